@@ -1,0 +1,11 @@
+package dev.pgleap.api;
+
+/** The containers that pg_dump writes. */
+public enum ArchiveFormat {
+  /** One file, from {@code pg_dump -Fc}. */
+  CUSTOM,
+  /** A folder with a file per table, from {@code pg_dump -Fd}. */
+  DIRECTORY,
+  /** A tar file, from {@code pg_dump -Ft}. */
+  TAR
+}

@@ -1,0 +1,129 @@
+package dev.pgleap.toc;
+
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Quoting;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An archive's header and entries, with the three settings that entries carry. Immutable. */
+public final class Toc {
+  private final Header header;
+  private final List<TocEntry> entries;
+  private final Layout layout;
+
+  /** Dump ID in the high half and list index in the low: a map would cost ten times the heap. */
+  private final long[] sortedIds;
+
+  private final Encoding encoding;
+  private final boolean standardStrings;
+  private final @Nullable String searchPath;
+
+  /** Where the table of contents lies in its file. */
+  public static final class Layout {
+    private final long start;
+    private final long[] entryEnds;
+    private final long end;
+
+    public Layout(long start, long[] entryEnds, long end) {
+      this.start = start;
+      this.entryEnds = entryEnds;
+      this.end = end;
+    }
+
+    /** The offset of the entry count. */
+    public long start() {
+      return start;
+    }
+
+    /** The offset just past an entry, whose last field is its data location. */
+    public long entryEnd(int index) {
+      return entryEnds[index];
+    }
+
+    /** The offset of a custom archive's first block. */
+    public long end() {
+      return end;
+    }
+  }
+
+  public Toc(Header header, List<TocEntry> entries, Layout layout) {
+    this.header = header;
+    this.entries = List.copyOf(entries);
+    this.layout = layout;
+    sortedIds = new long[entries.size()];
+    Arrays.setAll(sortedIds, index -> (long) entries.get(index).dumpId() << 32 | index);
+    Arrays.sort(sortedIds);
+    String encodingSql = setting(EntryKind.ENCODING);
+    encoding = encodingSql == null ? Encoding.SQL_ASCII : new Encoding(quotedValue(encodingSql));
+    String stringsSql = setting(EntryKind.STDSTRINGS);
+    standardStrings = stringsSql != null && quotedValue(stringsSql).equals("on");
+    searchPath = setting(EntryKind.SEARCHPATH);
+  }
+
+  public Header header() {
+    return header;
+  }
+
+  public List<TocEntry> entries() {
+    return entries;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  /** The entry's place in {@link #entries}, or -1 if the archive lacks the ID. */
+  public int indexOf(int dumpId) {
+    int found = Arrays.binarySearch(sortedIds, (long) dumpId << 32);
+    int at = found >= 0 ? found : -found - 1;
+    return at < sortedIds.length && sortedIds[at] >> 32 == dumpId ? (int) sortedIds[at] : -1;
+  }
+
+  public @Nullable TocEntry find(int dumpId) {
+    int index = indexOf(dumpId);
+    return index < 0 ? null : entries.get(index);
+  }
+
+  public int highestDumpId() {
+    return sortedIds.length == 0 ? 0 : (int) (sortedIds[sortedIds.length - 1] >> 32);
+  }
+
+  public Encoding encoding() {
+    return encoding;
+  }
+
+  public boolean standardStrings() {
+    return standardStrings;
+  }
+
+  /** The SQL that sets the search path; null before version 1.13, whose names are unqualified. */
+  public @Nullable String searchPath() {
+    return searchPath;
+  }
+
+  /** Quotes raw text for a session that has this archive's settings. */
+  public String literal(String raw) {
+    return Quoting.literal(raw, encoding, standardStrings);
+  }
+
+  /** The entry's name as people read it. */
+  public String displayName(TocEntry entry) {
+    return encoding.display(entry.label());
+  }
+
+  private @Nullable String setting(EntryKind kind) {
+    String sql = null;
+    for (TocEntry entry : entries) {
+      if (entry.kind() == kind) {
+        sql = entry.definition();
+      }
+    }
+    return sql;
+  }
+
+  private static String quotedValue(String sql) {
+    String[] pieces = sql.split("'", 3);
+    return pieces.length == 3 ? pieces[1] : "";
+  }
+}
