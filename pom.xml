@@ -221,6 +221,11 @@
         <version>3.5.6</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>
