@@ -54,10 +54,7 @@ public final class Postgres {
   }
 
   private static Postgres find(String major) {
-    Result search =
-        Command.of(Fixtures.ROOT.resolve("bin/postgres-bin"), major)
-            .env("PG_BIN", System.getenv().getOrDefault("PG_BIN", ""))
-            .run();
+    Result search = Tools.search("postgresql", major);
     if (search.exitCode() == 0) {
       List<String> asNobody =
           List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups");

@@ -1,0 +1,101 @@
+package dev.pgleap;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds the package rules of docs/architecture.md. */
+class ArchitectureTest {
+  private static final String CLI = "dev.pgleap.cli";
+
+  /** A package may use only those after it. */
+  private static final List<String> ORDER =
+      Stream.of(
+              ".cli", ".tune", "", ".restore", ".export", ".check", ".db", ".plan", ".archive",
+              ".locate", ".toc", ".sql", ".io", ".api")
+          .map(suffix -> "dev.pgleap" + suffix)
+          .toList();
+
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.pgleap");
+
+  @Test
+  void everyPackageHasItsPlaceInTheOrder() {
+    classes().should().resideInAnyPackage(ORDER.toArray(String[]::new)).check(PRODUCT);
+  }
+
+  @Test
+  void importsPointDownTheOrder() {
+    for (int place = 1; place < ORDER.size(); place++) {
+      noClasses()
+          .that()
+          .resideInAPackage(ORDER.get(place))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(ORDER.subList(0, place).toArray(String[]::new))
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void theCommandLineGoesThroughTheFrontDoor() {
+    List<String> internal = ORDER.subList(ORDER.indexOf("dev.pgleap") + 1, ORDER.size() - 1);
+    noClasses()
+        .that()
+        .resideInAPackage(CLI)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(internal.toArray(String[]::new))
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "picocli.., dev.pgleap.cli",
+    "me.tongfei.., dev.pgleap.cli",
+    "org.postgresql.., dev.pgleap.db",
+    "com.sun.jna.., dev.pgleap.io",
+  })
+  void aLibraryStaysInItsPackage(String library, String owner) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(owner)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void planningDoesNoInputOrOutput() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.pgleap.plan")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theLibraryNeverPrintsOrExits() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(CLI)
+        .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+        .orShould()
+        .callMethod(System.class, "exit", int.class)
+        .check(PRODUCT);
+  }
+}
