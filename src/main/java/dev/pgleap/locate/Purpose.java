@@ -5,5 +5,7 @@ public enum Purpose {
   /** A script or extracted rows, which a person sees before anything changes: {@code tail} too. */
   OUTPUT,
   /** Changing a database, or vouching for the archive: exact locators only. */
-  EXACT
+  EXACT,
+  /** As {@link #EXACT}, but blocks behind damaged framing are found again. A pipe is spooled. */
+  SALVAGE
 }

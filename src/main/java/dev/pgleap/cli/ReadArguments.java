@@ -1,0 +1,239 @@
+package dev.pgleap.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.pgleap.api.IoStats;
+import dev.pgleap.api.Locator;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.tune.Sizes;
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that steer how an archive is read, shared by every command that reads one. */
+final class ReadArguments {
+  @Option(
+      names = "--skip",
+      paramLabel = "NAME",
+      description = "cross unwanted data by auto, seek, read, hybrid or your own strategy")
+  @Nullable String skip;
+
+  @Option(
+      names = "--skip-distance",
+      paramLabel = "SIZE",
+      description = "longest gap that hybrid reads through")
+  @Nullable String skipDistance;
+
+  @Option(
+      names = "--locate",
+      paramLabel = "NAME",
+      description = "find data by auto, trailer, walk, parallel, tail or leap")
+  @Nullable String locate;
+
+  @Option(
+      names = "--prefetch",
+      paramLabel = "auto|on|off",
+      description = "ask for data before it is needed")
+  @Nullable String prefetch;
+
+  @Option(names = "--direct-io", paramLabel = "auto|on|off", description = "bypass the page cache")
+  @Nullable String directIo;
+
+  @Option(names = "--io-concurrency", paramLabel = "N", description = "most reads in flight")
+  @Nullable String concurrency;
+
+  @Option(
+      names = "--io-combine-limit",
+      paramLabel = "SIZE",
+      description = "size of a sequential read, and of merged ranges")
+  @Nullable String combineLimit;
+
+  @Option(
+      names = "--offset-index",
+      paramLabel = "FILE",
+      description = "use an index that is not beside the archive")
+  @Nullable Path offsetIndex;
+
+  @Option(
+      names = "--io-stats",
+      arity = "0..1",
+      fallbackValue = "text",
+      paramLabel = "json",
+      description = "end with what reading cost, on standard error")
+  @Nullable String stats;
+
+  /** Checks the options and copies them to a builder, which it returns. */
+  ReadOptions.Builder applyTo(ReadOptions.Builder options, Map<String, String> environment)
+      throws IOException {
+    if (stats != null) {
+      oneOf("--io-stats", stats, "text", "json");
+    }
+    skipStrategy(environment).ifPresent(options::skip);
+    if (locate != null) {
+      oneOf("--locate", locate, "auto", "trailer", "walk", "parallel", "tail", "leap");
+      options.locator(Locator.valueOf(locate.toUpperCase(Locale.ROOT)));
+    }
+    toggle("--prefetch", prefetch).ifPresent(options::prefetch);
+    toggle("--direct-io", directIo).ifPresent(options::directIo);
+    if (concurrency != null) {
+      try {
+        options.ioConcurrency(Integer.parseInt(concurrency));
+      } catch (IllegalArgumentException e) {
+        throw invalid("--io-concurrency", concurrency, "give a number from 1 to 256");
+      }
+    }
+    if (combineLimit != null) {
+      try {
+        options.ioCombineLimit(Math.toIntExact(Sizes.parse(combineLimit)));
+      } catch (IllegalArgumentException | ArithmeticException e) {
+        throw invalid("--io-combine-limit", combineLimit, "give a size from 512 to 16MB");
+      }
+    }
+    if (offsetIndex != null) {
+      options.offsetIndex(offsetIndex);
+    }
+    return options.probeCache(probeCache(environment));
+  }
+
+  /** The line that ends standard error, without its line feed, if {@code --io-stats} asked. */
+  Optional<String> render(IoStats io) throws IOException {
+    if (stats == null) {
+      return Optional.empty();
+    }
+    return Optional.of(stats.equals("json") ? json(io) : text(io));
+  }
+
+  /** Where probes are saved. The XDG specification says to ignore a path that is not absolute. */
+  static Path probeCache(Map<String, String> environment) {
+    Path cache = Path.of(environment.getOrDefault("XDG_CACHE_HOME", ""));
+    if (!cache.isAbsolute()) {
+      cache = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".cache");
+    }
+    return cache.resolve("pgleap");
+  }
+
+  private Optional<SkipStrategy> skipStrategy(Map<String, String> environment) throws IOException {
+    SkipStrategy hybrid = SkipStrategy.HYBRID;
+    if (skipDistance != null) {
+      try {
+        hybrid = SkipStrategy.hybrid(Sizes.parse(skipDistance));
+      } catch (IllegalArgumentException e) {
+        throw invalid("--skip-distance", skipDistance, "give a size such as 4096, 128k or 1MB");
+      }
+    }
+    if (skip == null || skip.equals("auto")) {
+      return skipDistance == null ? Optional.empty() : Optional.of(hybrid);
+    }
+    return Optional.of(
+        switch (skip) {
+          case "seek" -> SkipStrategy.SEEK;
+          case "read" -> SkipStrategy.READ;
+          case "hybrid" -> hybrid;
+          default -> pluggedIn(skip, environment.getOrDefault("PGLEAP_CLASSPATH", ""));
+        });
+  }
+
+  private static SkipStrategy pluggedIn(String name, String classpath) throws IOException {
+    List<URL> jars = new ArrayList<>();
+    for (String jar : classpath.split(File.pathSeparator, -1)) {
+      if (!jar.isEmpty()) {
+        jars.add(Path.of(jar).toUri().toURL());
+      }
+    }
+    // The loader stays open, since the strategy may load more classes as it runs.
+    ClassLoader loader =
+        new URLClassLoader(jars.toArray(URL[]::new), SkipStrategy.class.getClassLoader());
+    List<String> known = new ArrayList<>(List.of("auto", "seek", "read", "hybrid"));
+    try {
+      for (SkipStrategy strategy : ServiceLoader.load(SkipStrategy.class, loader)) {
+        if (strategy.name().equals(name)) {
+          return strategy;
+        }
+        known.add(strategy.name());
+      }
+    } catch (ServiceConfigurationError | LinkageError e) {
+      throw new PgleapException(
+          "could not load a skip strategy: " + e.getMessage(),
+          "check the jars in PGLEAP_CLASSPATH",
+          e);
+    }
+    throw invalid(
+        "--skip",
+        name,
+        "choose one of " + String.join(", ", known) + ", or name its jar in PGLEAP_CLASSPATH");
+  }
+
+  private static Optional<Boolean> toggle(String option, @Nullable String value)
+      throws PgleapException {
+    if (value == null || value.equals("auto")) {
+      return Optional.empty();
+    }
+    oneOf(option, value, "auto", "on", "off");
+    return Optional.of(value.equals("on"));
+  }
+
+  private static void oneOf(String option, String value, String... choices) throws PgleapException {
+    if (!List.of(choices).contains(value)) {
+      throw invalid(option, value, "choose one of " + String.join(", ", choices));
+    }
+  }
+
+  private static PgleapException invalid(String option, String value, String hint) {
+    return new PgleapException("invalid value \"" + value + "\" for option " + option, hint);
+  }
+
+  private static String text(IoStats io) {
+    return String.format(
+        Locale.ROOT,
+        "locator=%s skip=%s prefetch=%s direct_io=%s reads=%d seeks=%d bytes_walked=%d"
+            + " bytes_requested=%d bytes_from_storage=%s seconds=%.3f",
+        io.locator(),
+        io.skip(),
+        io.prefetch() ? "on" : "off",
+        io.directIo() ? "on" : "off",
+        io.reads(),
+        io.seeks(),
+        io.bytesWalked(),
+        io.bytesRequested(),
+        io.bytesFromStorage().isPresent() ? io.bytesFromStorage().getAsLong() : "unknown",
+        io.elapsed().toMillis() / 1000.0);
+  }
+
+  private static String json(IoStats io) throws IOException {
+    StringWriter line = new StringWriter();
+    try (JsonGenerator json = new JsonFactory().createGenerator(line)) {
+      json.writeStartObject();
+      json.writeStringField("locator", io.locator());
+      json.writeStringField("skip", io.skip());
+      json.writeBooleanField("prefetch", io.prefetch());
+      json.writeBooleanField("direct_io", io.directIo());
+      json.writeNumberField("reads", io.reads());
+      json.writeNumberField("seeks", io.seeks());
+      json.writeNumberField("bytes_walked", io.bytesWalked());
+      json.writeNumberField("bytes_requested", io.bytesRequested());
+      json.writeFieldName("bytes_from_storage");
+      if (io.bytesFromStorage().isPresent()) {
+        json.writeNumber(io.bytesFromStorage().getAsLong());
+      } else {
+        json.writeNull();
+      }
+      json.writeNumberField("seconds", io.elapsed().toMillis() / 1000.0);
+      json.writeEndObject();
+    }
+    return line.toString();
+  }
+}

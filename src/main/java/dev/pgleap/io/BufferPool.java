@@ -1,0 +1,52 @@
+package dev.pgleap.io;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Reusable direct buffers, aligned for direct I/O. Direct memory is freed only by a garbage
+ * collection and is capped by the heap size, so it must not be allocated per entry. Thread-safe.
+ */
+public final class BufferPool {
+  /** The unit of the page cache, and the alignment that direct I/O needs. */
+  public static final int PAGE = 4096;
+
+  private static final int RUN_BYTES = 256 << 10;
+
+  private final Map<Integer, ArrayDeque<ByteBuffer>> idleByCapacity = new HashMap<>();
+
+  /** An empty big-endian buffer of a good size for one run of bytes. */
+  public ByteBuffer take() {
+    return take(RUN_BYTES);
+  }
+
+  /** An empty big-endian buffer whose limit is {@code bytes}; its capacity may be larger. */
+  public ByteBuffer take(int bytes) {
+    int capacity = Integer.highestOneBit(Math.max(bytes, PAGE) * 2 - 1);
+    ByteBuffer buffer;
+    synchronized (this) {
+      buffer = idle(capacity).pollLast();
+    }
+    if (buffer == null) {
+      buffer = ByteBuffer.allocateDirect(capacity + PAGE).alignedSlice(PAGE).slice(0, capacity);
+    }
+    return buffer.order(ByteOrder.BIG_ENDIAN).clear().limit(bytes);
+  }
+
+  /** Takes back, once, a buffer that came from this pool and that nothing uses any more. */
+  public synchronized void give(ByteBuffer buffer) {
+    idle(buffer.capacity()).addLast(buffer);
+  }
+
+  private ArrayDeque<ByteBuffer> idle(int capacity) {
+    ArrayDeque<ByteBuffer> idle = idleByCapacity.get(capacity);
+    if (idle == null) {
+      idle = new ArrayDeque<>();
+      idleByCapacity.put(capacity, idle);
+    }
+    return idle;
+  }
+}

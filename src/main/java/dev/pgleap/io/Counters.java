@@ -1,0 +1,86 @@
+package dev.pgleap.io;
+
+import dev.pgleap.api.IoStats;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What reading one archive has cost, and the choices made on the way. Thread-safe. */
+public final class Counters {
+  private final long startNanos = System.nanoTime();
+  private final OptionalLong storageAtStart = KernelAccounting.bytesReadByProcess();
+  private final AtomicLong reads = new AtomicLong();
+  private final AtomicLong seeks = new AtomicLong();
+  private final AtomicLong walked = new AtomicLong();
+  private final AtomicLong requested = new AtomicLong();
+  private volatile String locator = "none";
+  private volatile String skip;
+  private volatile boolean prefetch;
+  private volatile boolean directIo;
+
+  private record Snapshot(
+      String locator,
+      String skip,
+      boolean prefetch,
+      boolean directIo,
+      long reads,
+      long seeks,
+      long bytesWalked,
+      long bytesRequested,
+      OptionalLong bytesFromStorage,
+      Duration elapsed)
+      implements IoStats {}
+
+  Counters(String skip) {
+    this.skip = skip;
+  }
+
+  public IoStats snapshot() {
+    OptionalLong storage = KernelAccounting.bytesReadByProcess();
+    return new Snapshot(
+        locator,
+        skip,
+        prefetch,
+        directIo,
+        reads.get(),
+        seeks.get(),
+        walked.get(),
+        requested.get(),
+        storage.isPresent() && storageAtStart.isPresent()
+            ? OptionalLong.of(storage.getAsLong() - storageAtStart.getAsLong())
+            : OptionalLong.empty(),
+        Duration.ofNanos(System.nanoTime() - startNanos));
+  }
+
+  public void walked(long bytes) {
+    walked.addAndGet(bytes);
+  }
+
+  /** Records the locator, and returns whether it is another than before. */
+  public synchronized boolean usedLocator(String name) {
+    boolean changed = !locator.equals(name);
+    locator = name;
+    return changed;
+  }
+
+  public void usedSkip(String name) {
+    skip = name;
+  }
+
+  void usedPrefetch() {
+    prefetch = true;
+  }
+
+  void usedDirectIo() {
+    directIo = true;
+  }
+
+  void read(long bytes) {
+    reads.incrementAndGet();
+    requested.addAndGet(bytes);
+  }
+
+  void sought() {
+    seeks.incrementAndGet();
+  }
+}

@@ -1,0 +1,209 @@
+package dev.pgleap.io;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.SkipStrategy;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A buffered position in an {@link Input}, for one thread at a time. Closing it returns its buffer
+ * to the pool and leaves the input open.
+ */
+public final class Cursor implements Closeable {
+  private final Input input;
+  private final BufferPool buffers;
+  private Route route;
+  private int readSize;
+
+  /** The bytes from {@link #windowStart} on; its position is the cursor's. */
+  private ByteBuffer window = ByteBuffer.allocate(0);
+
+  private long windowStart;
+  private long wantedEnd;
+  private boolean seeking;
+
+  Cursor(Input input, Route route, long position) {
+    this.input = input;
+    this.route = route;
+    buffers = input.engine().buffers();
+    readSize = input.combineLimit();
+    windowStart = position;
+  }
+
+  public long position() {
+    return windowStart + window.position();
+  }
+
+  /**
+   * The buffered bytes at the cursor, little-endian, read anew when there are none left. Moving the
+   * buffer's position moves the cursor. It is empty only at the end of the input.
+   */
+  public ByteBuffer window() throws IOException {
+    if (!window.hasRemaining()) {
+      fill();
+    }
+    return window;
+  }
+
+  /** The next byte, or -1 at the end. */
+  public int read() throws IOException {
+    return window().hasRemaining() ? window.get() & 0xff : -1;
+  }
+
+  /** The next {@code count} bytes, fewer only at the end, without moving. */
+  public byte[] peek(int count) throws IOException {
+    long start = position();
+    if (window().remaining() >= count) {
+      byte[] bytes = new byte[count];
+      window.get(window.position(), bytes);
+      return bytes;
+    }
+    byte[] bytes = stream().readNBytes(count);
+    ByteBuffer joined = buffers.take(bytes.length + window.remaining()).put(bytes).put(window);
+    replaceWindow(joined.flip(), start);
+    return bytes;
+  }
+
+  /** Goes to any position of a file, or forward in a pipe; beyond the end there is nothing. */
+  public void moveTo(long target) throws IOException {
+    moveTo(target, input.forwardOnly() ? SkipStrategy.Move.READ : SkipStrategy.Move.SEEK);
+    seeking = false;
+  }
+
+  /** Goes to a position in the given way. After a seek, reads stay small until told otherwise. */
+  public void moveTo(long target, SkipStrategy.Move move) throws IOException {
+    if (!holds(target)) {
+      seeking = move == SkipStrategy.Move.SEEK && !input.forwardOnly();
+      if (seeking) {
+        input.engine().counters().sought();
+        windowStart = target;
+        window.limit(0);
+      }
+      while (target > windowStart + window.limit()) {
+        if (!window.position(window.limit()).hasRemaining() && !window().hasRemaining()) {
+          return;
+        }
+      }
+    }
+    window.position((int) (target - windowStart));
+  }
+
+  /** Whether the cursor can go to a position without a read or a seek. */
+  public boolean holds(long position) {
+    return position >= windowStart && position <= windowStart + window.limit();
+  }
+
+  /** Says that the bytes up to {@code end} are wanted, so that no read runs across it. */
+  public void wantUpTo(long end) {
+    wantedEnd = end;
+    seeking = false;
+  }
+
+  /** Takes another way to the bytes from the next read on. */
+  public void follow(Route route, int readSize) {
+    this.route = route;
+    this.readSize = readSize;
+  }
+
+  /** A view that moves this cursor and reads no byte ahead of it. Closing it does nothing. */
+  public InputStream stream() {
+    return new InputStream() {
+      @Override
+      public int read() throws IOException {
+        return Cursor.this.read();
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int length) throws IOException {
+        if (length == 0) {
+          return 0;
+        }
+        int count = Math.min(length, window().remaining());
+        window.get(into, offset, count);
+        return count == 0 ? -1 : count;
+      }
+    };
+  }
+
+  /**
+   * A view of the next {@code length} bytes, or of all the rest if that is negative. Input that
+   * ends sooner is damage. Closing the view does nothing.
+   */
+  public ByteRuns runs(long length) {
+    long end = length < 0 ? Long.MAX_VALUE : position() + length;
+    return new ByteRuns() {
+      @Override
+      public @Nullable ByteBuffer next() throws IOException {
+        if (position() >= end) {
+          return null;
+        }
+        int count = (int) Math.min(window().remaining(), end - position());
+        if (count > 0) {
+          int start = window.position();
+          return window.position(start + count).slice(start, count);
+        }
+        if (length < 0) {
+          return null;
+        }
+        throw new CorruptArchiveException(
+            input.name(), position(), "the file ends too soon, so it is truncated");
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public void close() {
+    replaceWindow(ByteBuffer.allocate(0), position());
+  }
+
+  private void fill() throws IOException {
+    long position = position();
+    long size = input.size();
+    if (size >= 0 && position >= size) {
+      return;
+    }
+    long end = seeking ? (position | (BufferPool.PAGE - 1)) + 1 : position + readSize;
+    if (position < wantedEnd) {
+      end = Math.min(end, wantedEnd);
+    }
+    if (size >= 0) {
+      end = Math.min(end, size);
+    }
+    Route way = seeking ? route.afterSeek() : route;
+    int unit = way.alignment();
+    long start = position - position % unit;
+    int length = (int) ((Math.min(end - start, Math.max(readSize, unit)) + unit - 1) / unit * unit);
+    if (window.capacity() < length) {
+      replaceWindow(buffers.take(Math.max(length, readSize)), position);
+    }
+    int skipped = (int) (position - start);
+    windowStart = position;
+    int count = 0;
+    try {
+      count = way.read(start, window.clear().limit(length));
+    } finally {
+      window.limit(0);
+    }
+    if (count > skipped) {
+      windowStart = start;
+      window.limit(count).position(skipped);
+    } else if (size >= 0) {
+      throw input.shrank(position);
+    }
+  }
+
+  private void replaceWindow(ByteBuffer next, long start) {
+    if (window.isDirect()) {
+      buffers.give(window);
+    }
+    window = next.order(ByteOrder.LITTLE_ENDIAN);
+    windowStart = start;
+  }
+}

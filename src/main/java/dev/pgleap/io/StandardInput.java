@@ -1,0 +1,57 @@
+package dev.pgleap.io;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Standard input, read through the inherited descriptor: after {@code sudo -u postgres pgleap <
+ * file}, the process may have no right to open the file again.
+ */
+final class StandardInput implements ByteSource {
+  private final FileChannel channel;
+  private final long start;
+  private final long size;
+
+  private StandardInput(FileChannel channel, long start, long size) {
+    this.channel = channel;
+    this.start = start;
+    this.size = size;
+  }
+
+  static ByteSource open() throws IOException {
+    FileChannel channel = new FileInputStream(FileDescriptor.in).getChannel();
+    if (!Files.isRegularFile(Path.of("/dev/stdin"))) {
+      return new StandardInput(channel, 0, -1);
+    }
+    long start = channel.position();
+    return new StandardInput(channel, start, Math.max(0, channel.size() - start));
+  }
+
+  @Override
+  public String name() {
+    return "standard input";
+  }
+
+  @Override
+  public Access access() {
+    return size < 0 ? Access.FORWARD : Access.LOCAL;
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
+    return size < 0 ? channel.read(into) : channel.read(into, start + position);
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,262 @@
+package dev.pgleap.locate;
+
+import dev.pgleap.api.Locator;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Engine;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.Spool;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The blocks of an archive that only goes forward. The block at the head of the pipe is read
+ * straight from it. To reach a later one, what is still wanted of the earlier ones goes to a {@link
+ * Backlog}, a run at a time, so that their readers never stall.
+ */
+final class PipedArea implements DataArea, ChunkReader.Owner {
+  private final Input input;
+  private final Engine engine;
+  private final Cursor cursor;
+  private final Framing framing;
+  private final Backlog backlog;
+  private final AtomicLong consumed = new AtomicLong();
+
+  // Guarded by the backlog's lock, as is the cursor.
+  private final BitSet expected = new BitSet();
+  private final long[] starts;
+  private final Backlog.@Nullable Stored[] kept;
+  private int head = -1;
+  private boolean rereading;
+  private @Nullable IOException failure;
+  private @Nullable Leftover leftover;
+
+  /** Salvage has to go back over damage, so it reads a spooled copy of the whole pipe. */
+  private volatile @Nullable DataArea copy;
+
+  PipedArea(Input input, Cursor afterToc, Toc toc) {
+    this.input = input;
+    engine = input.engine();
+    cursor = afterToc;
+    framing = new Framing(input.name(), toc);
+    backlog = new Backlog(input.name(), engine.buffers(), consumed);
+    starts = new long[framing.count() + 1];
+    kept = new Backlog.Stored[framing.count()];
+  }
+
+  @Override
+  public void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+    backlog.lock();
+    try {
+      if (purpose == Purpose.SALVAGE && head < 0 && copy == null) {
+        copy = spoolEverything();
+      }
+      expected.or(framing.blocksOf(entries));
+    } finally {
+      backlog.unlock();
+    }
+    DataArea spooled = copy;
+    if (spooled != null) {
+      spooled.expect(entries, purpose);
+    }
+  }
+
+  @Override
+  public void allowRereading() {
+    backlog.lock();
+    try {
+      rereading = true;
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  @Override
+  public Block open(TocEntry entry) throws IOException {
+    DataArea spooled = copy;
+    if (spooled != null) {
+      return spooled.open(entry);
+    }
+    int block = framing.blockOf(entry);
+    backlog.lock();
+    try {
+      expected.set(block);
+      advanceTo(block);
+      Backlog.Stored stored = kept[block];
+      if (stored == null) {
+        throw new PgleapException(
+            input.name() + " cannot seek, and has gone past " + framing.describe(block),
+            "save the archive to a file and read that");
+      }
+      if (!rereading) {
+        kept[block] = null;
+      }
+      return stored.open(rereading);
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  @Override
+  public long storedSize(TocEntry entry) {
+    return -1;
+  }
+
+  @Override
+  public long offset(TocEntry entry) throws IOException {
+    DataArea spooled = copy;
+    return spooled != null ? spooled.offset(entry) : startOf(framing.blockOf(entry));
+  }
+
+  @Override
+  public Leftover leftover() throws IOException {
+    DataArea spooled = copy;
+    if (spooled != null) {
+      return spooled.leftover();
+    }
+    backlog.lock();
+    try {
+      advanceTo(framing.count());
+      if (leftover == null) {
+        leftover = SecondToc.leftover(cursor, framing);
+      }
+      return leftover;
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  @Override
+  public void writeIndex(Path file) throws IOException {
+    throw new PgleapException(
+        input.name() + " cannot seek, so an index would be of no use",
+        "save the archive to a file, without outer compression, and index that");
+  }
+
+  @Override
+  public long storedBytesRead() {
+    DataArea spooled = copy;
+    return spooled != null ? spooled.storedBytesRead() : consumed.get();
+  }
+
+  @Override
+  public void close() throws IOException {
+    DataArea spooled = copy;
+    try (input;
+        backlog) {
+      if (spooled != null) {
+        spooled.close();
+      }
+    }
+  }
+
+  /** The backlog counts bytes as their readers get them, not as they leave the pipe. */
+  @Override
+  public void consumed(long bytes) {}
+
+  @Override
+  public void ended(int block, Cursor after) throws IOException {
+    int next = framing.standard() ? framing.blockAt(after) : Framing.NO_BLOCK;
+    if (next > block + 1) {
+      throw framing.overrun(after.position(), block);
+    }
+  }
+
+  @Override
+  public void released(Cursor shared) {}
+
+  private long startOf(int block) throws IOException {
+    backlog.lock();
+    try {
+      advanceTo(block);
+      return starts[block];
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  /** Brings a block to the head of the pipe, letting other threads in after each step. */
+  private void advanceTo(int block) throws IOException {
+    while (head < block) {
+      if (failure != null) {
+        throw failure;
+      }
+      try {
+        if (!backlog.drainOneRun()) {
+          enterNextBlock(block);
+        }
+      } catch (IOException e) {
+        failure = e;
+        throw e;
+      }
+      backlog.unlock();
+      backlog.lock();
+    }
+  }
+
+  private void enterNextBlock(int goal) throws IOException {
+    int block = head + 1;
+    if (block == 0) {
+      announce();
+    }
+    long start = cursor.position();
+    starts[block] = start;
+    if (block < framing.count() && (expected.get(block) || block == goal)) {
+      framing.readHeader(cursor, block);
+      kept[block] =
+          backlog.begin(
+              new ChunkReader(
+                  framing, block, cursor, start, Long.MAX_VALUE, engine.buffers(), this));
+    } else if (block < framing.count()) {
+      Chain chain = new Chain(framing, cursor, SkipStrategy.READ);
+      if (chain.enter(block)) {
+        chain.crossBlock(block, framing.largeObjects(block), Long.MAX_VALUE);
+      }
+      engine.counters().walked(cursor.position() - start);
+    }
+    head = block;
+  }
+
+  private void announce() {
+    Locator named = engine.options().locator();
+    if (named != Locator.AUTO && named != Locator.WALK) {
+      String text =
+          "the %s locator does not apply, because %s cannot seek; using walk"
+              .formatted(named.name().toLowerCase(Locale.ROOT), input.name());
+      engine.options().messages().report(Message.warning(text, null));
+    }
+    engine.counters().usedSkip(SkipStrategy.READ.name());
+    engine.counters().usedLocator("walk");
+    engine.options().messages().report(Message.verbose("locating data by: walk"));
+  }
+
+  /** The copy keeps every offset: zeros stand in for the table of contents, which is not reread. */
+  private DataArea spoolEverything() throws IOException {
+    Spool spool = new Spool(input.name());
+    try {
+      long start = cursor.position();
+      ByteBuffer zeros = ByteBuffer.allocate(64 << 10);
+      while (spool.size() < start) {
+        spool.append(zeros.clear().limit((int) Math.min(zeros.capacity(), start - spool.size())));
+      }
+      while (cursor.window().hasRemaining()) {
+        spool.append(cursor.window());
+      }
+      Input spooled = engine.open(spool);
+      return new SeekableArea(spooled, spooled.cursor(start), framing.toc());
+    } catch (IOException e) {
+      spool.close();
+      throw e;
+    }
+  }
+}
