@@ -1,0 +1,156 @@
+package dev.pgleap.db;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pgleap.api.PgleapException;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads {@code postgresql://user:password@host:port,host:port/database?keyword=value&...}, in which
+ * every part is optional, and pgjdbc's URLs. {@link java.net.URI} takes neither several hosts nor
+ * the unescaped characters that libpq allows, and its errors quote the password.
+ */
+final class ConnectionUri {
+  private static final Pattern URI =
+      Pattern.compile(
+          "(?:jdbc:)?postgres(?:ql)?://"
+              // An @ in the query is not the end of a user name.
+              + "(?:(?![^/@]*\\?\\w+=)(?<user>[^/:@]*(?:@[^/:?]*)?)(?::(?<password>[^/@]*(?:@[^/?]*)?))?@)?"
+              + "(?<hosts>[^/?]*)(?:/(?<database>[^?]*))?(?:\\?(?<query>.*))?",
+          Pattern.DOTALL);
+  private static final Pattern HOST =
+      Pattern.compile("(?:\\[(?<address>[^\\]]+)]|(?<name>[^:\\[]*))(?::(?<port>\\d*))?");
+
+  private static final Map<String, Parameter> JDBC_NAMES =
+      Map.of(
+          "ApplicationName", Parameter.APPLICATION_NAME,
+          "connectTimeout", Parameter.CONNECT_TIMEOUT,
+          "loginTimeout", Parameter.CONNECT_TIMEOUT,
+          "channelBinding", Parameter.CHANNEL_BINDING,
+          "gssEncMode", Parameter.GSSENCMODE,
+          "requireAuth", Parameter.REQUIRE_AUTH,
+          "sslNegotiation", Parameter.SSLNEGOTIATION);
+
+  /** These tune JDBC statements, which a restore does not use. */
+  private static final Set<String> JDBC_WITHOUT_EFFECT =
+      Set.of(
+          "autosave",
+          "binaryTransfer",
+          "currentSchema",
+          "defaultRowFetchSize",
+          "loggerLevel",
+          "preferQueryMode",
+          "prepareThreshold",
+          "reWriteBatchedInserts",
+          "stringtype");
+
+  private final boolean jdbc;
+  private final Map<Parameter, String> values = new EnumMap<>(Parameter.class);
+
+  private boolean afterSecret;
+
+  private ConnectionUri(boolean jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  static Map<Parameter, String> parse(String text) throws PgleapException {
+    Matcher uri = URI.matcher(text.replaceFirst("^jdbc:postgresql:(?!//)/?", "jdbc:postgresql:///"));
+    if (!uri.matches()) {
+      throw new PgleapException(
+          "invalid connection URI: unknown scheme", "start it with postgresql:// or postgres://");
+    }
+    return new ConnectionUri(text.startsWith("jdbc:")).read(uri);
+  }
+
+  private Map<Parameter, String> read(Matcher uri) throws PgleapException {
+    if (jdbc) {
+      values.put(Parameter.HOST, "localhost");
+    }
+    putPart(Parameter.USER, group(uri, "user"));
+    putPart(Parameter.PASSWORD, group(uri, "password"));
+    readHosts(group(uri, "hosts"));
+    putPart(Parameter.DBNAME, group(uri, "database"));
+    for (String pair : group(uri, "query").split("&", -1)) {
+      if (!pair.isEmpty()) {
+        readPair(pair);
+      }
+    }
+    return values;
+  }
+
+  private void readHosts(String list) throws PgleapException {
+    List<String> hosts = new ArrayList<>();
+    List<String> ports = new ArrayList<>();
+    for (String item : list.split(",", -1)) {
+      Matcher host = HOST.matcher(item);
+      if (!host.matches()) {
+        throw error("a host is not of the form name:port or [address]:port");
+      }
+      hosts.add(group(host, "address") + group(host, "name"));
+      ports.add(group(host, "port"));
+    }
+    putPart(Parameter.HOST, String.join(",", hosts));
+    putPart(Parameter.PORT, String.join(",", ports));
+  }
+
+  private void readPair(String pair) throws PgleapException {
+    String[] sides = pair.split("=", 2);
+    String keyword = decode(sides[0]);
+    if (keyword.equals("ssl") && (sides.length == 1 ? jdbc : sides[1].equals("true"))) {
+      values.putIfAbsent(Parameter.SSLMODE, jdbc ? "verify-full" : "require");
+      return;
+    }
+    if (jdbc && (JDBC_WITHOUT_EFFECT.contains(keyword) || pair.equals("ssl=false"))) {
+      return;
+    }
+    Optional<Parameter> parameter =
+        Parameter.named(keyword)
+            .or(() -> Optional.ofNullable(jdbc ? JDBC_NAMES.get(keyword) : null));
+    if (parameter.isEmpty() || sides.length == 1) {
+      String problem = parameter.isEmpty() ? "unknown parameter" : "missing \"=\" after";
+      throw error(problem + " " + describe(keyword));
+    }
+    values.put(parameter.get(), decode(sides[1]));
+    afterSecret |= parameter.get().isSecret();
+  }
+
+  /** A password with a bare ampersand spills into the parameters after it. */
+  private String describe(String keyword) {
+    return afterSecret || !keyword.matches("\\w+") ? "after the password" : '"' + keyword + '"';
+  }
+
+  private void putPart(Parameter parameter, String encoded) throws PgleapException {
+    if (!encoded.isEmpty()) {
+      values.put(parameter, decode(encoded));
+    }
+  }
+
+  private String decode(String encoded) throws PgleapException {
+    try {
+      // A plus sign is a space to pgjdbc, and itself to libpq.
+      return URLDecoder.decode(jdbc ? encoded : encoded.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      // Not kept as the cause, since its message quotes the text.
+      throw error("a percent sign is not followed by two hexadecimal digits");
+    }
+  }
+
+  private static String group(Matcher matcher, String name) {
+    String text = matcher.group(name);
+    return text == null ? "" : text;
+  }
+
+  private static PgleapException error(String problem) {
+    return new PgleapException(
+        "invalid connection URI: " + problem,
+        "check the spelling; in a password, write % as %25, / as %2F, ? as %3F and & as %26");
+  }
+}

@@ -1,0 +1,106 @@
+package dev.pgleap.db;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running {@code COPY FROM stdin}.
+ *
+ * <p>Once the data outgrows one buffer, a second thread reads the server's side. So a refusal is
+ * seen at the next write, and a trigger's warnings cannot fill the socket and block both ends.
+ */
+final class CopyIn implements Session.Copy {
+  private final Wire wire;
+  private final String statement;
+  private final SendBuffer buffer;
+  private final SendBuffer.Sender sender = this::send;
+
+  private @Nullable CompletableFuture<Void> verdict;
+  private boolean ended;
+
+  CopyIn(Wire wire, String statement, SendBuffer buffer) {
+    this.wire = wire;
+    this.statement = statement;
+    this.buffer = buffer;
+    buffer.clear();
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    buffer.write(bytes, offset, length, sender);
+  }
+
+  private void send(ByteBuffer data) throws IOException {
+    if (verdict == null) {
+      verdict = listen();
+    } else if (verdict.isCompletedExceptionally()) {
+      // After a refusal the server drops whatever of the data is still on its way.
+      awaitVerdict();
+    }
+    wire.write('d', data);
+  }
+
+  @Override
+  public void finish() throws IOException {
+    wire.write('d', buffer.take());
+    wire.send('c');
+    awaitVerdict();
+  }
+
+  @Override
+  public void abort() throws IOException {
+    if (ended || wire.isLost()) {
+      return;
+    }
+    wire.send('f', "the client gave up");
+    try {
+      awaitVerdict();
+    } catch (SqlError expected) {
+      // That is how the server confirms it.
+    }
+  }
+
+  private CompletableFuture<Void> listen() {
+    CompletableFuture<Void> result = new CompletableFuture<>();
+    Thread listener =
+        new Thread(
+            () -> {
+              try {
+                readVerdict();
+                result.complete(null);
+              } catch (IOException | RuntimeException | Error e) {
+                result.completeExceptionally(e);
+              }
+            },
+            "pgleap-copy-listener");
+    listener.setDaemon(true);
+    listener.start();
+    return result;
+  }
+
+  private void awaitVerdict() throws IOException {
+    ended = true;
+    if (verdict == null) {
+      readVerdict();
+      return;
+    }
+    try {
+      verdict.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof IOException failure) {
+        throw failure;
+      }
+      throw e;
+    }
+  }
+
+  private void readVerdict() throws IOException {
+    if (wire.receive(statement, false).awaitsCopyData()) {
+      wire.send('f', "a second COPY came without data");
+      wire.receive(statement, false);
+    }
+  }
+}

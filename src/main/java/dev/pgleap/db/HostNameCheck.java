@@ -1,0 +1,84 @@
+package dev.pgleap.db;
+
+import dev.pgleap.api.PgleapException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import javax.naming.InvalidNameException;
+import javax.naming.ldap.LdapName;
+import javax.naming.ldap.Rdn;
+
+/**
+ * Checks a certificate's names as libpq does for {@code verify-full}. The JDK's check for HTTPS
+ * turns down an address in the common name, which libpq accepts, and pgjdbc's prints to stderr.
+ */
+final class HostNameCheck {
+  private static final int DNS_NAME = 2;
+  private static final int IP_ADDRESS = 7;
+
+  private HostNameCheck() {}
+
+  static void require(String host, X509Certificate certificate) throws IOException {
+    boolean numeric = host.matches("\\d{1,3}(\\.\\d{1,3}){3}|.*:.*");
+    List<String> names = alternativeNames(certificate, DNS_NAME);
+    List<String> addresses = alternativeNames(certificate, IP_ADDRESS);
+    if ((numeric ? addresses : names).isEmpty()) {
+      names.addAll(commonName(certificate));
+    }
+    if (names.stream().anyMatch(name -> matches(name, host))
+        || (numeric && addresses.contains(InetAddress.getByName(host).getHostAddress()))) {
+      return;
+    }
+    names.addAll(addresses);
+    throw new Tls.Failure(
+        "the server's certificate for " + names + " does not match host name \"" + host + "\"",
+        "connect by one of those names; hostaddr can give the address",
+        null);
+  }
+
+  /** A leading {@code *.} stands for one label. */
+  static boolean matches(String name, String host) {
+    int dot = host.indexOf('.');
+    return name.equalsIgnoreCase(host)
+        || (dot > 0 && name.length() > 2 && name.equalsIgnoreCase("*" + host.substring(dot)));
+  }
+
+  private static List<String> alternativeNames(X509Certificate certificate, int type)
+      throws PgleapException {
+    try {
+      List<String> names = new ArrayList<>();
+      Collection<List<?>> all = certificate.getSubjectAlternativeNames();
+      for (List<?> entry : all == null ? List.<List<?>>of() : all) {
+        if (entry.get(0).equals(type)) {
+          names.add(entry.get(1).toString());
+        }
+      }
+      return names;
+    } catch (CertificateParsingException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private static List<String> commonName(X509Certificate certificate) throws PgleapException {
+    try {
+      return new LdapName(certificate.getSubjectX500Principal().getName())
+          .getRdns().stream()
+              .filter(part -> part.getType().equals("CN"))
+              .map(Rdn::getValue)
+              .map(Object::toString)
+              .limit(1)
+              .toList();
+    } catch (InvalidNameException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private static PgleapException unreadable(Exception cause) {
+    return new PgleapException(
+        "could not read the names in the server's certificate", "issue it again", cause);
+  }
+}

@@ -1,0 +1,82 @@
+package dev.pgleap.db;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A {@code .pgpass}: lines of {@code host:port:database:user:password}. A lone {@code *} matches
+ * anything, and a backslash takes the next character as it is.
+ */
+record PasswordFile(Path file, List<String> lines) {
+  private static final int PASSWORD_FIELD = 4;
+
+  /** A file that cannot be used counts as empty, with a warning unless it is simply absent. */
+  static PasswordFile read(Path file, MessageListener messages) {
+    try {
+      if (!Files.exists(file)) {
+        return new PasswordFile(file, List.of());
+      }
+      String name = "password file \"" + file + "\"";
+      if (!Files.isRegularFile(file)) {
+        throw new PgleapException(name + " is not a plain file", null);
+      }
+      if (SettingsFile.isShared(file, false)) {
+        throw new PgleapException(
+            name + " has group or world access, so it is ignored", "run chmod 600 on it");
+      }
+      return new PasswordFile(file, SettingsFile.lines(file, "password file"));
+    } catch (IOException e) {
+      String hint = e instanceof PgleapException known ? known.hint().orElse(null) : null;
+      messages.report(Message.warning(String.valueOf(e.getMessage()), hint));
+      return new PasswordFile(file, List.of());
+    }
+  }
+
+  /** The first line that matches. */
+  Optional<Password> find(List<String> hostNames, int port, String database, String user) {
+    List<List<String>> wanted =
+        List.of(hostNames, List.of(Integer.toString(port)), List.of(database), List.of(user));
+    for (int at = 0; at < lines.size(); at++) {
+      String line = lines.get(at).stripLeading();
+      List<String> fields = escapedFields(line);
+      if (!line.startsWith("#") && fields.size() > PASSWORD_FIELD && matches(fields, wanted)) {
+        String place = "line " + (at + 1) + " of \"" + file + "\"";
+        return Optional.of(new Password(unescape(fields.get(PASSWORD_FIELD)), place));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean matches(List<String> fields, List<List<String>> wanted) {
+    for (int at = 0; at < wanted.size(); at++) {
+      if (!fields.get(at).equals("*") && !wanted.get(at).contains(unescape(fields.get(at)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static List<String> escapedFields(String line) {
+    List<String> fields = new ArrayList<>();
+    int start = 0;
+    for (int at = 0; at < line.length(); at += line.charAt(at) == '\\' ? 2 : 1) {
+      if (line.charAt(at) == ':') {
+        fields.add(line.substring(start, at));
+        start = at + 1;
+      }
+    }
+    fields.add(line.substring(start));
+    return fields;
+  }
+
+  private static String unescape(String field) {
+    return field.replaceAll("\\\\(.)", "$1");
+  }
+}

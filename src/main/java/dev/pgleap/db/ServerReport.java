@@ -1,0 +1,57 @@
+package dev.pgleap.db;
+
+import dev.pgleap.sql.Encoding;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An error or notice from the server: raw fields by their one-letter protocol codes. */
+record ServerReport(Map<Character, String> fields, Encoding encoding) {
+  static ServerReport of(Packet packet, Encoding encoding) {
+    Map<Character, String> fields = new HashMap<>();
+    for (String field = packet.string(); !field.isEmpty(); field = packet.string()) {
+      fields.put(field.charAt(0), field.substring(1));
+    }
+    return new ServerReport(fields, encoding);
+  }
+
+  String sqlState() {
+    return field('C');
+  }
+
+  boolean isFatal() {
+    String severity = untranslatedSeverity();
+    return severity.equals("FATAL") || severity.equals("PANIC");
+  }
+
+  /** What libpq shows at its default verbosity. Each line ends in a line feed. */
+  String text(String sql) {
+    StringBuilder text = new StringBuilder(field('S') + ":  " + field('M') + "\n");
+    if (fields.containsKey('P')) {
+      text.append(Caret.under(sql, Integer.parseInt(field('P')), encoding));
+    } else if (fields.containsKey('p') && fields.containsKey('q')) {
+      text.append(Caret.under(fields.get('q'), Integer.parseInt(field('p')), encoding));
+    }
+    appendField(text, "DETAIL", 'D');
+    appendField(text, "HINT", 'H');
+    appendField(text, "QUERY", 'q');
+    if (isFatal() || untranslatedSeverity().equals("ERROR")) {
+      appendField(text, "CONTEXT", 'W');
+    }
+    return text.toString();
+  }
+
+  /** Servers before 9.6 send the translated one alone. */
+  private String untranslatedSeverity() {
+    return field(fields.containsKey('V') ? 'V' : 'S');
+  }
+
+  private void appendField(StringBuilder text, String label, char code) {
+    if (fields.containsKey(code)) {
+      text.append(label).append(":  ").append(field(code)).append('\n');
+    }
+  }
+
+  private String field(char code) {
+    return encoding.display(fields.getOrDefault(code, ""));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.pgleap.db;
+
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.Encoding;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tries each address of each host until one answers and is of the kind that was asked for. */
+final class ServerSearch {
+  private static final String STARTING_OR_STOPPING = "57P03";
+
+  private final Settings settings;
+  private final Passwords passwords;
+  private final MessageListener messages;
+  private final List<PgleapException> failures = new ArrayList<>();
+
+  /** The server, and the first session on it. */
+  record Found(Server server, Session session) {}
+
+  ServerSearch(Settings settings, Passwords passwords, MessageListener messages) {
+    this.settings = settings;
+    this.passwords = passwords;
+    this.messages = messages;
+  }
+
+  Found find(@Nullable String database, Encoding encoding) throws PgleapException {
+    List<Host> hosts = inOrder(Host.listedIn(settings));
+    String wanted = settings.choice(Parameter.TARGET_SESSION_ATTRS).toLowerCase(Locale.ROOT);
+    for (String kind : wanted.equals("prefer-standby") ? List.of("standby", "any") : List.of(wanted)) {
+      for (Host host : hosts) {
+        for (SocketAddress address : addresses(host)) {
+          Server server = new Server(settings, passwords, host, address, messages);
+          Optional<Session> session = tryServer(server, kind, database, encoding);
+          if (session.isPresent()) {
+            return new Found(server, session.get());
+          }
+        }
+      }
+    }
+    throw allFailures();
+  }
+
+  private Optional<Session> tryServer(
+      Server server, String kind, @Nullable String database, Encoding encoding)
+      throws PgleapException {
+    try {
+      Session session = server.connect(database, encoding);
+      if (isOfKind(session, kind)) {
+        return Optional.of(session);
+      }
+      session.close();
+      failures.add(
+          server.explain(
+              new PgleapException(
+                  "target_session_attrs is \"" + kind + "\", which this server is not",
+                  "list a server of that kind")));
+    } catch (IOException e) {
+      failures.add(server.explain(e));
+      // As in libpq, a server that answers and turns us down ends the search.
+      if (e instanceof PgleapException
+          && !(e instanceof Startup.Refused no && no.sqlState().equals(STARTING_OR_STOPPING))) {
+        throw allFailures();
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isOfKind(Session session, String kind) throws IOException {
+    String test =
+        switch (kind) {
+          case "primary" -> "NOT pg_catalog.pg_is_in_recovery()";
+          case "standby" -> "pg_catalog.pg_is_in_recovery()";
+          case "read-write" -> "pg_catalog.current_setting('transaction_read_only') = 'off'";
+          case "read-only" -> "pg_catalog.current_setting('transaction_read_only') = 'on'";
+          default -> "";
+        };
+    return test.isEmpty() || "t".equals(session.query("SELECT " + test).get(0).get(0));
+  }
+
+  private List<SocketAddress> addresses(Host host) {
+    try {
+      return inOrder(host.resolve());
+    } catch (UnknownHostException e) {
+      failures.add(
+          new PgleapException(
+              "could not translate host name \"" + host.name() + "\" to an address",
+              "check its spelling",
+              e));
+      return List.of();
+    }
+  }
+
+  private <T> List<T> inOrder(List<T> candidates) {
+    List<T> ordered = new ArrayList<>(candidates);
+    if (settings.is(Parameter.LOAD_BALANCE_HOSTS, "random")) {
+      Collections.shuffle(ordered);
+    }
+    return ordered;
+  }
+
+  private PgleapException allFailures() {
+    PgleapException last = failures.get(failures.size() - 1);
+    String text =
+        failures.stream().map(Throwable::getMessage).distinct().collect(Collectors.joining("\n"));
+    return new PgleapException(text, last.hint().orElse(null), last);
+  }
+}
