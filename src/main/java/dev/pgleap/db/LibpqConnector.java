@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class LibpqConnector implements Connector {
   private final ConnectionOptions options;
   private final MessageListener messages;
-  private @Nullable Server server;
+  private @Nullable Endpoint endpoint;
 
   LibpqConnector(ConnectionOptions options, MessageListener messages) {
     this.options = options;
@@ -22,22 +22,22 @@ final class LibpqConnector implements Connector {
 
   @Override
   public Session connect(@Nullable String database, Encoding encoding) throws IOException {
-    Server known;
+    Endpoint known;
     synchronized (this) {
-      if (server == null) {
-        ServerSearch.Found found = search(database, encoding);
-        server = found.server();
+      if (endpoint == null) {
+        EndpointSearch.Found found = search(database, encoding);
+        endpoint = found.endpoint();
         return found.session();
       }
-      known = server;
+      known = endpoint;
     }
     return known.connectAgain(database, encoding);
   }
 
-  private ServerSearch.Found search(@Nullable String database, Encoding encoding)
+  private EndpointSearch.Found search(@Nullable String database, Encoding encoding)
       throws IOException {
     Settings settings = Settings.resolve(options);
-    return new ServerSearch(settings, new Passwords(settings, options, messages), messages)
+    return new EndpointSearch(settings, new Passwords(settings, options, messages), messages)
         .find(database, encoding);
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.QueryExecutor;
 
 /** One address of one host, and all that it takes to open sessions there. */
-record Server(
+record Endpoint(
     Settings settings,
     Passwords passwords,
     Host host,

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tries each address of each host until one answers and is of the kind that was asked for. */
-final class ServerSearch {
+final class EndpointSearch {
   private static final String STARTING_OR_STOPPING = "57P03";
 
   private final Settings settings;
@@ -24,9 +24,9 @@ final class ServerSearch {
   private final List<PgleapException> failures = new ArrayList<>();
 
   /** The server, and the first session on it. */
-  record Found(Server server, Session session) {}
+  record Found(Endpoint endpoint, Session session) {}
 
-  ServerSearch(Settings settings, Passwords passwords, MessageListener messages) {
+  EndpointSearch(Settings settings, Passwords passwords, MessageListener messages) {
     this.settings = settings;
     this.passwords = passwords;
     this.messages = messages;
@@ -38,10 +38,10 @@ final class ServerSearch {
     for (String kind : wanted.equals("prefer-standby") ? List.of("standby", "any") : List.of(wanted)) {
       for (Host host : hosts) {
         for (SocketAddress address : addresses(host)) {
-          Server server = new Server(settings, passwords, host, address, messages);
-          Optional<Session> session = tryServer(server, kind, database, encoding);
+          Endpoint endpoint = new Endpoint(settings, passwords, host, address, messages);
+          Optional<Session> session = tryEndpoint(endpoint, kind, database, encoding);
           if (session.isPresent()) {
-            return new Found(server, session.get());
+            return new Found(endpoint, session.get());
           }
         }
       }
@@ -49,22 +49,22 @@ final class ServerSearch {
     throw allFailures();
   }
 
-  private Optional<Session> tryServer(
-      Server server, String kind, @Nullable String database, Encoding encoding)
+  private Optional<Session> tryEndpoint(
+      Endpoint endpoint, String kind, @Nullable String database, Encoding encoding)
       throws PgleapException {
     try {
-      Session session = server.connect(database, encoding);
+      Session session = endpoint.connect(database, encoding);
       if (isOfKind(session, kind)) {
         return Optional.of(session);
       }
       session.close();
       failures.add(
-          server.explain(
+          endpoint.explain(
               new PgleapException(
                   "target_session_attrs is \"" + kind + "\", which this server is not",
                   "list a server of that kind")));
     } catch (IOException e) {
-      failures.add(server.explain(e));
+      failures.add(endpoint.explain(e));
       // As in libpq, a server that answers and turns us down ends the search.
       if (e instanceof PgleapException
           && !(e instanceof Startup.Refused no && no.sqlState().equals(STARTING_OR_STOPPING))) {
