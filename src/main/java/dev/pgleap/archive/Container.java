@@ -1,7 +1,7 @@
 package dev.pgleap.archive;
 
 import dev.pgleap.api.ArchiveFormat;
-import dev.pgleap.io.ByteRuns;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -22,6 +22,9 @@ public interface Container extends Closeable {
 
   Toc toc();
 
+  /** The length of the file; -1 for a pipe, a compressed file or a directory. */
+  long size();
+
   /**
    * Whether the input only goes forward. Then an expected entry that is passed, or is still being
    * read when a later one is opened, waits in a temporary file.
@@ -35,7 +38,7 @@ public interface Container extends Closeable {
   void allowRereading() throws IOException;
 
   /** Decoded COPY or INSERT text, verbatim. A missing COPY terminator is damage. */
-  ByteRuns openRows(TocEntry entry) throws IOException;
+  EntryData openRows(TocEntry entry) throws IOException;
 
   LargeObjects openLargeObjects(TocEntry entry) throws IOException;
 
@@ -47,4 +50,22 @@ public interface Container extends Closeable {
 
   /** Stored bytes that readers of entries have consumed so far; for progress, from any thread. */
   long storedBytesRead();
+
+  /**
+   * The offset of the entry's block as pg_restore would know it by now, for its "Data Pos": the
+   * recorded one, or that of a block passed on the way to one opened earlier, or else 0.
+   */
+  long knownOffset(TocEntry entry) throws IOException;
+
+  /**
+   * Makes the last check on the data read, once all expected entries have been. Where only the
+   * compression around an archive has a checksum, this reads to the end of the input.
+   */
+  void finish() throws IOException;
+
+  /** Checks all that is not an entry's data, once every entry has been read. */
+  LayoutReport checkLayout() throws IOException;
+
+  /** The blocks of a custom archive; for another format, fails saying that it needs no action. */
+  CustomStorage custom(String action) throws PgleapException;
 }

@@ -4,6 +4,8 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +19,14 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class FieldReader {
+  private static final int PIECE_BYTES = 64 << 10;
+
   private final InputStream in;
   private final String file;
   private final Version version;
   private final int intSize;
   private long position;
+  private byte[] piece = new byte[0];
 
   /** Starts reading at {@code position} of {@code file}, which serve error messages. */
   public FieldReader(InputStream in, String file, long position, Version version, int intSize) {
@@ -59,12 +64,32 @@ public final class FieldReader {
     if (length > maxLength) {
       throw damaged("a string claims " + length + " bytes, and the limit is " + maxLength);
     }
-    byte[] bytes = in.readNBytes(length);
-    position += bytes.length;
-    if (bytes.length < length) {
+    if (length <= PIECE_BYTES) {
+      return length == 0 ? "" : readText(length);
+    }
+    List<String> pieces = new ArrayList<>();
+    for (int left = length; left > 0; left -= PIECE_BYTES) {
+      pieces.add(readText(Math.min(left, PIECE_BYTES)));
+    }
+    return String.join("", pieces);
+  }
+
+  /** No string holds a NUL and most other fields do, so a damaged length shows within a piece. */
+  private String readText(int length) throws IOException {
+    if (piece.length < length) {
+      piece = new byte[Math.min(2 * length, PIECE_BYTES)];
+    }
+    int count = in.readNBytes(piece, 0, length);
+    String text = new String(piece, 0, count, Encoding.RAW);
+    if (text.indexOf(0) >= 0) {
+      position += text.indexOf(0);
+      throw damaged("a string holds a NUL byte, so its length or text has changed");
+    }
+    position += count;
+    if (count < length) {
       throw truncated();
     }
-    return length == 0 ? "" : new String(bytes, Encoding.RAW);
+    return text;
   }
 
   public DataLocation readOffset(int offsetSize) throws IOException {
@@ -78,6 +103,9 @@ public final class FieldReader {
     }
     int state = readByte();
     long offset = readUnsigned(offsetSize);
+    if (offset < 0) {
+      throw damaged("file offset in dump file is too large");
+    }
     return switch (state) {
       case 1 -> DataLocation.UNKNOWN;
       case 2 -> new DataLocation.At(offset);
@@ -97,6 +125,8 @@ public final class FieldReader {
       long next = readByte();
       if (index < Long.BYTES) {
         value |= next << (8 * index);
+      } else if (next != 0) {
+        throw damaged("a number is too large");
       }
     }
     return value;
@@ -104,6 +134,9 @@ public final class FieldReader {
 
   private CorruptArchiveException truncated() {
     return new CorruptArchiveException(
-        file, position, "the file ends inside its table of contents, so it is truncated");
+        file,
+        position,
+        "could not read from input file: end of file inside the table of contents,"
+            + " so the archive is truncated");
   }
 }

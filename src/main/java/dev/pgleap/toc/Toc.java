@@ -55,9 +55,9 @@ public final class Toc {
     Arrays.setAll(sortedIds, index -> (long) entries.get(index).dumpId() << 32 | index);
     Arrays.sort(sortedIds);
     String encodingSql = setting(EntryKind.ENCODING);
-    encoding = encodingSql == null ? Encoding.SQL_ASCII : new Encoding(quotedValue(encodingSql));
+    encoding = encodingSql == null ? Encoding.SQL_ASCII : new Encoding(Settings.value(encodingSql));
     String stringsSql = setting(EntryKind.STDSTRINGS);
-    standardStrings = stringsSql != null && quotedValue(stringsSql).equals("on");
+    standardStrings = stringsSql != null && Settings.value(stringsSql).equals("on");
     searchPath = setting(EntryKind.SEARCHPATH);
   }
 
@@ -112,6 +112,16 @@ public final class Toc {
     return encoding.display(entry.label());
   }
 
+  /** An ID that two entries have, or 0. */
+  int repeatedDumpId() {
+    for (int at = 1; at < sortedIds.length; at++) {
+      if (sortedIds[at] >> 32 == sortedIds[at - 1] >> 32) {
+        return (int) (sortedIds[at] >> 32);
+      }
+    }
+    return 0;
+  }
+
   private @Nullable String setting(EntryKind kind) {
     String sql = null;
     for (TocEntry entry : entries) {
@@ -120,10 +130,5 @@ public final class Toc {
       }
     }
     return sql;
-  }
-
-  private static String quotedValue(String sql) {
-    String[] pieces = sql.split("'", 3);
-    return pieces.length == 3 ? pieces[1] : "";
   }
 }

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class TocReader {
   private static final int MAX_NAME_BYTES = 1 << 20;
   private static final int MAX_SQL_BYTES = 1 << 30;
+  private static final int MAX_ENTRIES = 100_000_000;
+  private static final int MAX_DEPENDENCIES = 10_000_000;
   private static final Version OLDEST = new Version(1, 0, 0);
 
   private final FieldReader fields;
@@ -71,6 +73,9 @@ public final class TocReader {
   private static Header readHeader(FieldReader fields, Version version, int intSize)
       throws IOException {
     int offsetSize = version.since(7) ? fields.readByte() : intSize;
+    if (offsetSize == 0 || offsetSize > 32) {
+      throw fields.damaged("offsets cannot have " + offsetSize + " bytes");
+    }
     int format = fields.readByte();
     if (format != 1 && format != 3) {
       throw fields.damaged("unknown format code " + format);
@@ -124,20 +129,27 @@ public final class TocReader {
   private Toc readEntries(MessageListener messages) throws IOException {
     long start = fields.position();
     int count = fields.readInt();
-    if (count < 0) {
-      throw fields.damaged("it claims " + count + " entries");
+    if (count < 0 || count > MAX_ENTRIES) {
+      throw fields.damaged("it claims " + count + " entries, and the limit is " + MAX_ENTRIES);
     }
     List<TocEntry> entries = new ArrayList<>();
     LongStream.Builder ends = LongStream.builder();
     while (entries.size() < count) {
-      entries.add(readEntry());
+      TocEntry entry = readEntry();
+      Settings.check(entry, fields);
+      entries.add(entry);
       ends.add(fields.position());
     }
     if (withOids) {
       messages.report(Message.warning("restoring tables WITH OIDS is not supported anymore", null));
     }
-    return new Toc(
-        header, entries, new Toc.Layout(start, ends.build().toArray(), fields.position()));
+    Toc toc =
+        new Toc(header, entries, new Toc.Layout(start, ends.build().toArray(), fields.position()));
+    int repeated = toc.repeatedDumpId();
+    if (repeated != 0) {
+      throw fields.damaged("two entries have the ID " + repeated);
+    }
+    return toc;
   }
 
   private TocEntry readEntry() throws IOException {
@@ -206,6 +218,9 @@ public final class TocReader {
   private List<Integer> readDependencies() throws IOException {
     List<Integer> ids = new ArrayList<>();
     for (String id; (id = fields.readString(MAX_NAME_BYTES)) != null; ) {
+      if (ids.size() == MAX_DEPENDENCIES) {
+        throw fields.damaged("an entry has more than " + MAX_DEPENDENCIES + " dependencies");
+      }
       ids.add(number(id));
     }
     return List.copyOf(ids);

@@ -1,0 +1,189 @@
+package dev.pgleap;
+
+import dev.pgleap.api.Entry;
+import dev.pgleap.api.IoStats;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.Verification;
+import dev.pgleap.archive.Container;
+import dev.pgleap.archive.Opener;
+import dev.pgleap.check.Repacker;
+import dev.pgleap.check.Verifier;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.Engine;
+import dev.pgleap.locate.DataArea;
+import dev.pgleap.toc.EntryView;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * An open pg_dump archive in custom, directory or tar format.
+ *
+ * <p>Opening reads the table of contents; data is read when it is asked for. The format, and any
+ * compression around the archive (gzip, zstd, lz4, xz, bzip2), is recognised by its contents. A
+ * file, a folder or a URL with range requests serves any number of operations, one after another.
+ * A stream or a compressed file only goes forward, so it serves one operation that reads data.
+ *
+ * <p>Failures are {@link dev.pgleap.api.PgleapException}s, which carry a next step, and for damage
+ * {@link dev.pgleap.api.CorruptArchiveException}s.
+ */
+public final class Archive implements Closeable {
+  private final Engine engine;
+  private final Container container;
+
+  private Archive(Engine engine, Container container) {
+    this.engine = engine;
+    this.container = container;
+  }
+
+  /**
+   * Opens a file, a named pipe, or a directory archive by its folder or its {@code toc.dat}.
+   *
+   * @param path where the archive is
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(Path path) throws IOException {
+    return open(path, ReadOptions.defaults());
+  }
+
+  /**
+   * Opens a file, a named pipe, or a directory archive by its folder or its {@code toc.dat}.
+   *
+   * @param path where the archive is
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(Path path, ReadOptions options) throws IOException {
+    Engine engine = new Engine(options);
+    return new Archive(engine, Opener.open(engine, path));
+  }
+
+  /**
+   * Opens a custom or tar archive that comes as a stream.
+   *
+   * @param stream the archive's bytes; closed with the archive, or at once if opening fails
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(InputStream stream) throws IOException {
+    return open(stream, ReadOptions.defaults());
+  }
+
+  /**
+   * Opens a custom or tar archive that comes as a stream.
+   *
+   * @param stream the archive's bytes; closed with the archive, or at once if opening fails
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(InputStream stream, ReadOptions options) throws IOException {
+    return open(ByteSource.of(stream, "input stream"), options);
+  }
+
+  /**
+   * Opens the process's standard input. Unlike {@code System.in} it can seek when it is redirected
+   * from a file, and it stays open when the archive is closed.
+   *
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive openStandardInput(ReadOptions options) throws IOException {
+    return open(ByteSource.standardInput(), options);
+  }
+
+  private static Archive open(ByteSource source, ReadOptions options) throws IOException {
+    Engine engine = new Engine(options);
+    return new Archive(engine, Opener.open(engine, source));
+  }
+
+  /** {@return the archive's name as messages give it; of a URL, without password or query} */
+  public String name() {
+    return container.name();
+  }
+
+  /** {@return the table of contents, in its own order} */
+  public List<Entry> entries() {
+    Toc toc = container.toc();
+    return toc.entries().stream().<Entry>map(raw -> new EntryView(raw, toc.encoding())).toList();
+  }
+
+  /**
+   * Measures an entry's data as it is stored. In a custom archive without offsets this follows the
+   * blocks up to the entry's end.
+   *
+   * @param entry one of {@link #entries}
+   * @return the size in bytes, still compressed; 0 for an entry without data, and -1 in input that
+   *     only goes forward
+   * @throws IOException if the data cannot be found
+   */
+  public long storedSize(Entry entry) throws IOException {
+    TocEntry raw = container.toc().find(entry.id());
+    if (raw == null) {
+      throw new IllegalArgumentException(name() + " has no entry " + entry.id());
+    }
+    return container.storedSize(raw);
+  }
+
+  /**
+   * Decodes and checks all data, on all processors, carrying on past damage.
+   *
+   * @return what was found; damage is reported there, not thrown
+   * @throws IOException if the archive cannot be read
+   */
+  public Verification verify() throws IOException {
+    return Verifier.verifyAll(container);
+  }
+
+  /**
+   * Writes a copy of a custom archive with its offsets filled in, which any pg_restore can seek in.
+   *
+   * @param target the copy, which appears whole or not at all
+   * @throws IOException if the archive is not custom, its blocks are damaged, or writing fails
+   */
+  public void repack(Path target) throws IOException {
+    Repacker.repack(container, target, messages());
+  }
+
+  /**
+   * Finds every block of a custom archive and saves the offsets, so that later runs need not search.
+   *
+   * @param target the index, which appears whole or not at all; see {@link #indexBeside}
+   * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
+   */
+  public void writeIndex(Path target) throws IOException {
+    container.custom("index").area().writeIndex(target);
+  }
+
+  /**
+   * {@return where an index is found without being named}
+   *
+   * @param archive the archive's path
+   */
+  public static Path indexBeside(Path archive) {
+    return DataArea.indexBeside(archive);
+  }
+
+  /** {@return what has been read so far, and how; also after closing} */
+  public IoStats ioStats() {
+    return engine.stats();
+  }
+
+  /** Closes the input and removes temporary files. Work that is still running fails. */
+  @Override
+  public void close() throws IOException {
+    container.close();
+  }
+
+  private MessageListener messages() {
+    return engine.options().messages();
+  }
+}

@@ -1,0 +1,257 @@
+package dev.pgleap.archive;
+
+import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.ByteRuns;
+import dev.pgleap.locate.Purpose;
+import dev.pgleap.toc.DataLocation;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Adds decoding and the end checks, which all formats share, to one format's storage. */
+final class DecodingContainer implements Container {
+  private final String name;
+  private final ArchiveFormat format;
+  private final Toc toc;
+  private final Storage storage;
+  private final Decoders decoders;
+  private final @Nullable Unwrapped wrapping;
+  private volatile boolean checksummed = true;
+
+  DecodingContainer(
+      String name,
+      ArchiveFormat format,
+      Toc toc,
+      Storage storage,
+      Decoders decoders,
+      @Nullable Unwrapped wrapping) {
+    this.name = name;
+    this.format = format;
+    this.toc = toc;
+    this.storage = storage;
+    this.decoders = decoders;
+    this.wrapping = wrapping;
+  }
+
+  /** How messages refer to an entry's data. */
+  static String describe(Toc toc, TocEntry entry) {
+    return entry.kind() == EntryKind.BLOBS
+        ? "the large objects of entry " + entry.dumpId()
+        : "the data of " + toc.displayName(entry);
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public ArchiveFormat format() {
+    return format;
+  }
+
+  @Override
+  public Toc toc() {
+    return toc;
+  }
+
+  @Override
+  public long size() {
+    return storage.size();
+  }
+
+  @Override
+  public boolean forwardOnly() {
+    return storage.forwardOnly();
+  }
+
+  @Override
+  public void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+    storage.expect(entries, purpose);
+  }
+
+  @Override
+  public void allowRereading() {
+    storage.allowRereading();
+  }
+
+  @Override
+  public EntryData openRows(TocEntry entry) throws IOException {
+    return Terminated.check(decoded(open(entry), entry, 0), entry);
+  }
+
+  @Override
+  public LargeObjects openLargeObjects(TocEntry entry) throws IOException {
+    DeclaredObjects declared = DeclaredObjects.of(toc, entry);
+    return new Objects(open(entry), entry, declared);
+  }
+
+  @Override
+  public long storedSize(TocEntry entry) throws IOException {
+    return entry.hasData() ? storage.storedSize(entry) : 0;
+  }
+
+  @Override
+  public long storedBytesRead() {
+    return storage.storedBytesRead();
+  }
+
+  @Override
+  public long knownOffset(TocEntry entry) throws IOException {
+    return storage.knownOffset(entry);
+  }
+
+  @Override
+  public void finish() throws IOException {
+    if (wrapping != null && (!checksummed || wrapping.damage() != null)) {
+      wrapping.finish();
+    }
+  }
+
+  @Override
+  public LayoutReport checkLayout() throws IOException {
+    List<CorruptArchiveException> damage = new ArrayList<>();
+    List<String> warnings = new ArrayList<>();
+    try {
+      storage.checkLayout(damage, warnings);
+    } catch (CorruptArchiveException e) {
+      damage.add(e);
+    }
+    try {
+      if (wrapping != null) {
+        wrapping.finish();
+      }
+    } catch (CorruptArchiveException e) {
+      damage.add(e);
+    }
+    return new LayoutReport(damage, List.copyOf(warnings), checksummed);
+  }
+
+  @Override
+  public CustomStorage custom(String action) throws PgleapException {
+    if (storage instanceof CustomStorage custom) {
+      return custom;
+    }
+    throw new PgleapException(
+        "%s is not a custom archive, so there is nothing to %s".formatted(name, action),
+        "the tables of a directory or tar archive can be reached directly as it is");
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (decoders) {
+      storage.close();
+    }
+  }
+
+  private StoredEntry open(TocEntry entry) throws IOException {
+    if (entry.location() instanceof DataLocation.None) {
+      throw new CorruptArchiveException(
+          name,
+          toc.layout().entryEnd(toc.indexOf(entry.dumpId())),
+          "the table of contents gives no place for " + describe(toc, entry));
+    }
+    try {
+      return storage.open(entry);
+    } catch (CorruptArchiveException e) {
+      throw explained(e);
+    }
+  }
+
+  private EntryData decoded(StoredEntry stored, TocEntry entry, long oid) {
+    if (!stored.codec().checksummed()) {
+      checksummed = false;
+    }
+    return decoders.decode(stored.codec(), new Stream(stored, entry, oid));
+  }
+
+  private CorruptArchiveException explained(CorruptArchiveException damage) {
+    return wrapping == null ? damage : wrapping.explain(damage);
+  }
+
+  /** The current stream of an entry: a table's only one, or with an OID that of a large object. */
+  private final class Stream implements EntryData {
+    private final StoredEntry stored;
+    private final TocEntry entry;
+    private final long oid;
+
+    Stream(StoredEntry stored, TocEntry entry, long oid) {
+      this.stored = stored;
+      this.entry = entry;
+      this.oid = oid;
+    }
+
+    @Override
+    public @Nullable ByteBuffer next() throws IOException {
+      try {
+        return stored.next();
+      } catch (CorruptArchiveException e) {
+        throw explained(e);
+      }
+    }
+
+    @Override
+    public CorruptArchiveException damaged(String problem) {
+      String subject = oid == 0 ? describe(toc, entry) : "large object " + oid;
+      return explained(
+          new CorruptArchiveException(
+              stored.file(), stored.position(), "in " + subject + ", " + problem));
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (oid == 0) {
+        stored.close();
+      }
+    }
+  }
+
+  private final class Objects implements LargeObjects {
+    private final StoredEntry stored;
+    private final TocEntry entry;
+    private final DeclaredObjects declared;
+    private long oid;
+    private long count;
+    private long oidSum;
+
+    Objects(StoredEntry stored, TocEntry entry, DeclaredObjects declared) {
+      this.stored = stored;
+      this.entry = entry;
+      this.declared = declared;
+    }
+
+    @Override
+    public long nextOid() throws IOException {
+      try {
+        oid = stored.nextOid();
+      } catch (CorruptArchiveException e) {
+        throw explained(e);
+      }
+      if (oid != 0) {
+        count++;
+        oidSum += oid;
+      } else if (declared.count() > 0 && !declared.equals(new DeclaredObjects(count, oidSum))) {
+        String problem = "the %d stored objects are not the %d that the table of contents lists";
+        throw new Stream(stored, entry, 0).damaged(problem.formatted(count, declared.count()));
+      }
+      return oid;
+    }
+
+    @Override
+    public ByteRuns contents() {
+      return decoded(stored, entry, oid);
+    }
+
+    @Override
+    public void close() throws IOException {
+      stored.close();
+    }
+  }
+}

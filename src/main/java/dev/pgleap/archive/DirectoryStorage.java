@@ -1,0 +1,198 @@
+package dev.pgleap.archive;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.Engine;
+import dev.pgleap.io.Input;
+import dev.pgleap.locate.Purpose;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The files of a directory archive or of an unpacked tar: see formats/directory.md. */
+final class DirectoryStorage implements Storage {
+  private static final List<Codec> SEARCH_ORDER =
+      List.of(Codec.NONE, Codec.GZIP, Codec.LZ4, Codec.ZSTD);
+
+  private final Path folder;
+  private final Toc toc;
+  private final Engine engine;
+  private final Decoders decoders;
+  private final AtomicLong consumed = new AtomicLong();
+
+  /** A file that exists. Its suffix decides the codec, whatever the header says. */
+  record Member(Path path, Codec codec) {}
+
+  DirectoryStorage(Path folder, Toc toc, Engine engine, Decoders decoders) {
+    this.folder = folder;
+    this.toc = toc;
+    this.engine = engine;
+    this.decoders = decoders;
+  }
+
+  static @Nullable Member find(Path folder, String name) {
+    for (Codec codec : SEARCH_ORDER) {
+      Path path = folder.resolve(name + codec.suffix);
+      if (Files.exists(path)) {
+        return new Member(path, codec);
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public boolean forwardOnly() {
+    return false;
+  }
+
+  @Override
+  public void expect(List<TocEntry> entries, Purpose purpose) {}
+
+  @Override
+  public void allowRereading() {}
+
+  @Override
+  public StoredEntry open(TocEntry entry) throws IOException {
+    Member member = memberOf(entry);
+    return new Reader(entry, member, entry.kind() == EntryKind.BLOBS ? list(entry, member) : null);
+  }
+
+  @Override
+  public long storedSize(TocEntry entry) throws IOException {
+    Member member = memberOf(entry);
+    if (entry.kind() != EntryKind.BLOBS) {
+      return Files.size(member.path());
+    }
+    long size = 0;
+    try (ObjectList list = list(entry, member)) {
+      while (list.next()) {
+        size += Files.size(require(list.fileName(), entry).path());
+      }
+    }
+    return size;
+  }
+
+  @Override
+  public long storedBytesRead() {
+    return consumed.get();
+  }
+
+  @Override
+  public void checkLayout(List<CorruptArchiveException> damage, List<String> warnings) {}
+
+  @Override
+  public void close() {}
+
+  private Member memberOf(TocEntry entry) throws CorruptArchiveException {
+    requirePlain(MemberNames.recorded(entry), entry);
+    return require(MemberNames.of(toc, entry), entry);
+  }
+
+  private Member require(String name, TocEntry entry) throws CorruptArchiveException {
+    requirePlain(name, entry);
+    Member member = find(folder, name);
+    if (member == null) {
+      throw new CorruptArchiveException(
+          folder.resolve(name).toString(),
+          0,
+          "could not open input file for %s: it is missing, also as .gz, .lz4 and .zst"
+              .formatted(DecodingContainer.describe(toc, entry)),
+          "copy the whole folder again, or use --salvage to get the other tables");
+    }
+    return member;
+  }
+
+  private void requirePlain(String name, TocEntry entry) throws CorruptArchiveException {
+    if (!MemberNames.isPlain(name)) {
+      throw new CorruptArchiveException(
+          folder.toString(),
+          0,
+          "\"%s\", named for %s, is not a plain file name inside the archive's folder"
+              .formatted(toc.encoding().display(name), DecodingContainer.describe(toc, entry)),
+          "pg_dump writes no such name, so find out who changed the archive before you use it");
+    }
+  }
+
+  private ObjectList list(TocEntry entry, Member member) throws IOException {
+    return new ObjectList(
+        decoders.decode(member.codec(), read(member)), DecodingContainer.describe(toc, entry));
+  }
+
+  private StoredFile read(Member member) throws IOException {
+    Input input = engine.open(ByteSource.open(member.path()));
+    return new StoredFile(input, input.cursor(0));
+  }
+
+  /** Reads a table's file, or the files of a list of large objects one after another. */
+  private final class Reader implements StoredEntry {
+    private final TocEntry entry;
+    private final Member first;
+    private final @Nullable ObjectList list;
+    private Member member;
+    private @Nullable StoredFile file;
+
+    Reader(TocEntry entry, Member first, @Nullable ObjectList list) throws IOException {
+      this.entry = entry;
+      this.first = first;
+      this.list = list;
+      member = first;
+      file = list == null ? read(first) : null;
+    }
+
+    @Override
+    public long nextOid() throws IOException {
+      closeFile();
+      member = first;
+      if (list == null || !list.next()) {
+        return 0;
+      }
+      member = require(list.fileName(), entry);
+      file = read(member);
+      return list.oid();
+    }
+
+    @Override
+    public @Nullable ByteBuffer next() throws IOException {
+      ByteBuffer run = file == null ? null : file.next();
+      consumed.addAndGet(run == null ? 0 : run.remaining());
+      return run;
+    }
+
+    @Override
+    public long position() {
+      return file == null ? 0 : file.position();
+    }
+
+    @Override
+    public String file() {
+      return member.path().toString();
+    }
+
+    @Override
+    public Codec codec() {
+      return member.codec();
+    }
+
+    @Override
+    public void close() throws IOException {
+      try (list) {
+        closeFile();
+      }
+    }
+
+    private void closeFile() throws IOException {
+      StoredFile open = file;
+      file = null;
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
+}

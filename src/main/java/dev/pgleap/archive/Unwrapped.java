@@ -1,0 +1,138 @@
+package dev.pgleap.archive;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Input;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.compress.compressors.CompressorException;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The archive inside a compressed file, as a pipe. Damage to the wrapping reads as the end of the
+ * archive, so that all before it stays usable; {@link #explain} and {@link #finish} report it.
+ */
+final class Unwrapped implements ByteSource {
+  private final Input outer;
+  private final EntryData decoded;
+  private final ReentrantLock reading = new ReentrantLock();
+  private ByteBuffer run = ByteBuffer.allocate(0);
+  private boolean ended;
+  private volatile @Nullable CorruptArchiveException damage;
+
+  Unwrapped(Input outer, Cursor atStart, Codec codec, Decoders decoders) {
+    this.outer = outer;
+    this.decoded = decoders.decode(codec, new StoredFile(outer, atStart));
+  }
+
+  /** The compression that a file's first bytes announce. */
+  static Codec codecOf(byte[] head) {
+    try {
+      return switch (CompressorStreamFactory.detect(new ByteArrayInputStream(head))) {
+        case CompressorStreamFactory.GZIP -> Codec.GZIP;
+        case CompressorStreamFactory.ZSTANDARD -> Codec.ZSTD;
+        case CompressorStreamFactory.LZ4_FRAMED -> Codec.LZ4;
+        case CompressorStreamFactory.XZ -> Codec.XZ;
+        case CompressorStreamFactory.BZIP2 -> Codec.BZIP2;
+        default -> Codec.NONE;
+      };
+    } catch (CompressorException noneMatches) {
+      return Codec.NONE;
+    }
+  }
+
+  @Override
+  public String name() {
+    return outer.name();
+  }
+
+  @Override
+  public Access access() {
+    return Access.FORWARD;
+  }
+
+  @Override
+  public long size() {
+    return -1;
+  }
+
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
+    reading.lock();
+    try {
+      if (!run.hasRemaining() && !advance()) {
+        return -1;
+      }
+      int count = Math.min(run.remaining(), into.remaining());
+      into.put(run.slice(run.position(), count));
+      run.position(run.position() + count);
+      return count;
+    } finally {
+      reading.unlock();
+    }
+  }
+
+  /** The damage to the wrapping that has shown so far. */
+  @Nullable CorruptArchiveException damage() {
+    return damage;
+  }
+
+  /** Adds to damage in the archive that the wrapping is damaged, which is the likely cause. */
+  CorruptArchiveException explain(CorruptArchiveException inner) {
+    CorruptArchiveException cause = damage;
+    return cause == null
+        ? inner
+        : new CorruptArchiveException(
+            inner.file(), inner.offset(), inner.problem() + "; " + cause.problem());
+  }
+
+  /** Reads to the end, where the wrapping has its checksum, and throws any damage to it. */
+  void finish() throws IOException {
+    reading.lock();
+    try {
+      while (advance()) {
+        run.position(run.limit());
+      }
+    } finally {
+      reading.unlock();
+    }
+    CorruptArchiveException found = damage;
+    if (found != null) {
+      throw found;
+    }
+  }
+
+  private boolean advance() throws IOException {
+    try {
+      ByteBuffer next = ended ? null : decoded.next();
+      if (next != null) {
+        run = next;
+        return true;
+      }
+    } catch (CorruptArchiveException e) {
+      damage =
+          new CorruptArchiveException(
+              e.file(), e.offset(), "in the compression around the archive, " + e.problem());
+    }
+    ended = true;
+    return false;
+  }
+
+  /** A reader may be stuck on the pipe, and its decoder must not be freed under it. */
+  @Override
+  public void close() throws IOException {
+    outer.close();
+    if (reading.tryLock()) {
+      try {
+        run = ByteBuffer.allocate(0);
+        decoded.close();
+      } finally {
+        reading.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.pgleap.check;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.archive.Container;
+import dev.pgleap.archive.CustomStorage;
+import dev.pgleap.archive.RunsStream;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.RangeCopy;
+import dev.pgleap.io.WholeFile;
+import dev.pgleap.locate.DataArea;
+import dev.pgleap.locate.Leftover;
+import dev.pgleap.locate.Purpose;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Copies a custom archive with its offsets filled in. An offset takes the same room whether it is
+ * known or not, so no block moves, and the copy is the file that {@code pg_dump -f} would have
+ * written.
+ */
+public final class Repacker {
+  private static final int OFFSET_IS_SET = 2;
+
+  private final Toc toc;
+  private final Input input;
+  private final DataArea area;
+
+  private Repacker(Toc toc, CustomStorage storage) {
+    this.toc = toc;
+    this.input = storage.input();
+    this.area = storage.area();
+  }
+
+  public static void repack(Container container, Path target, MessageListener messages)
+      throws IOException {
+    new Repacker(container.toc(), container.custom("repack")).writeTo(target, messages);
+  }
+
+  private void writeTo(Path target, MessageListener messages) throws IOException {
+    requireRepackable(target);
+    List<TocEntry> entries = toc.entries();
+    area.expect(entries, Purpose.EXACT);
+    Leftover leftover = area.leftover();
+    long[] offsets = new long[entries.size()];
+    for (int index = 0; index < offsets.length; index++) {
+      offsets[index] = entries.get(index).hasData() ? area.offset(entries.get(index)) : 0;
+    }
+    int offsetSize = toc.header().offsetSize();
+    if (offsetSize < Long.BYTES && leftover.blocksEnd() >> (8 * offsetSize - 1) != 0) {
+      throw new PgleapException(
+          input.name() + " is too large for its offsets of " + offsetSize + " bytes", null);
+    }
+    WholeFile.write(
+        target,
+        (channel, temporary) -> {
+          writeToc(offsets, channel);
+          long start = toc.layout().end();
+          RangeCopy.copy(input, start, leftover.blocksEnd() - start, channel, temporary);
+        });
+    if (leftover.kind() == Leftover.Kind.ANOTHER_DUMP
+        || leftover.kind() == Leftover.Kind.UNKNOWN_BYTES) {
+      String what = leftover.kind() == Leftover.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
+      messages.report(
+          Message.warning(
+              "%s has %s from byte %d on, which the copy leaves out"
+                  .formatted(input.name(), what, leftover.offset()),
+              null));
+    }
+  }
+
+  private void requireRepackable(Path target) throws IOException {
+    if (input.forwardOnly()) {
+      throw new PgleapException(
+          input.name() + " cannot seek, so it cannot be repacked",
+          "save the archive to a file, without outer compression, and repack that");
+    }
+    if (!toc.header().version().since(7)) {
+      throw new PgleapException(
+          input.name() + " is from before PostgreSQL 7.3, and cannot be repacked",
+          "restore it and dump it again");
+    }
+    Optional<Path> source = input.path();
+    if (source.isPresent() && Files.exists(target) && Files.isSameFile(source.get(), target)) {
+      throw new PgleapException(
+          "\"" + target + "\" is the archive itself, which is never changed",
+          "name another file for the copy");
+    }
+  }
+
+  /** Each entry ends in its offset: a state byte, then the number, little-endian. */
+  private void writeToc(long[] offsets, FileChannel channel) throws IOException {
+    int offsetSize = toc.header().offsetSize();
+    OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 256 << 10);
+    try (Cursor cursor = input.cursor(0)) {
+      for (int index = 0; index < offsets.length; index++) {
+        if (offsets[index] != 0) {
+          long end = toc.layout().entryEnd(index);
+          copyUpTo(end - 1 - offsetSize, cursor, out);
+          out.write(OFFSET_IS_SET);
+          for (int shift = 0; shift < 8 * offsetSize; shift += 8) {
+            out.write(shift < Long.SIZE ? (int) (offsets[index] >>> shift) : 0);
+          }
+          cursor.moveTo(end);
+        }
+      }
+      copyUpTo(toc.layout().end(), cursor, out);
+    }
+    out.flush();
+  }
+
+  private static void copyUpTo(long end, Cursor cursor, OutputStream out) throws IOException {
+    new RunsStream(cursor.runs(end - cursor.position())).transferTo(out);
+  }
+}
