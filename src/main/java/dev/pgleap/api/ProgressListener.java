@@ -1,0 +1,12 @@
+package dev.pgleap.api;
+
+/** Follows a restore. Called from a thread of pgleap's, one call at a time, and once at the end. */
+@FunctionalInterface
+public interface ProgressListener {
+  /**
+   * Takes the latest state.
+   *
+   * @param progress how far the restore has come
+   */
+  void update(Progress progress);
+}

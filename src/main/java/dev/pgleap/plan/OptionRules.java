@@ -1,0 +1,81 @@
+package dev.pgleap.plan;
+
+import static dev.pgleap.api.RestoreFlag.CLEAN;
+import static dev.pgleap.api.RestoreFlag.CREATE;
+import static dev.pgleap.api.RestoreFlag.DATA_ONLY;
+import static dev.pgleap.api.RestoreFlag.IF_EXISTS;
+import static dev.pgleap.api.RestoreFlag.NO_DATA;
+import static dev.pgleap.api.RestoreFlag.NO_SCHEMA;
+import static dev.pgleap.api.RestoreFlag.NO_STATISTICS;
+import static dev.pgleap.api.RestoreFlag.RESUME;
+import static dev.pgleap.api.RestoreFlag.SALVAGE;
+import static dev.pgleap.api.RestoreFlag.SCHEMA_ONLY;
+import static dev.pgleap.api.RestoreFlag.SINGLE_TRANSACTION;
+import static dev.pgleap.api.RestoreFlag.STATISTICS;
+import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
+import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+
+/** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
+public final class OptionRules {
+  private final RestoreOptions options;
+
+  private OptionRules(RestoreOptions options) {
+    this.options = options;
+  }
+
+  public static void check(RestoreOptions options) throws PgleapException {
+    OptionRules rules = new OptionRules(options);
+    rules.checkAsPgRestore();
+    rules.checkResume();
+  }
+
+  private void checkAsPgRestore() throws PgleapException {
+    if (!options.restrictKey().orElse("unset").matches("[A-Za-z0-9]+")) {
+      throw new PgleapException("invalid restrict key", null);
+    }
+    refuse(SCHEMA_ONLY, DATA_ONLY);
+    refuse(SCHEMA_ONLY, STATISTICS_ONLY);
+    refuse(DATA_ONLY, STATISTICS_ONLY);
+    refuse(DATA_ONLY, NO_DATA);
+    refuse(SCHEMA_ONLY, NO_SCHEMA);
+    refuse(STATISTICS_ONLY, NO_STATISTICS);
+    refuse(STATISTICS, NO_STATISTICS);
+    refuse(DATA_ONLY, STATISTICS);
+    refuse(SCHEMA_ONLY, STATISTICS);
+    refuse(CLEAN, DATA_ONLY);
+    refuse(SINGLE_TRANSACTION, options.transactionSize() > 0, "--transaction-size");
+    refuse(CREATE, SINGLE_TRANSACTION);
+    if (options.has(SINGLE_TRANSACTION) && options.jobs() > 1) {
+      throw new PgleapException("cannot specify both --single-transaction and multiple jobs", null);
+    }
+    if (options.has(IF_EXISTS) && !options.has(CLEAN)) {
+      throw new PgleapException("option --if-exists requires option -c/--clean", null);
+    }
+  }
+
+  /** The journal needs transactions of its own, and a plan that the target does not change. */
+  private void checkResume() throws PgleapException {
+    refuse(RESUME, SINGLE_TRANSACTION);
+    refuse(RESUME, options.transactionSize() > 0, "--transaction-size");
+    refuse(RESUME, WITH_DEPENDENTS);
+    refuse(RESUME, !options.renamedTables().isEmpty(), "--rename-table");
+    refuse(RESUME, SALVAGE);
+  }
+
+  private void refuse(RestoreFlag first, RestoreFlag second) throws PgleapException {
+    refuse(first, options.has(second), String.join("/", second.options()));
+  }
+
+  private void refuse(RestoreFlag first, boolean hasSecond, String second) throws PgleapException {
+    if (options.has(first) && hasSecond) {
+      throw new PgleapException(
+          "options %s and %s cannot be used together"
+              .formatted(String.join("/", first.options()), second),
+          null);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.pgleap.plan;
+
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The partition trees of an archive, and each table's data entry. */
+public final class Partitions {
+  private final Map<Integer, TocEntry> parents = new HashMap<>();
+  private final Map<Integer, List<TocEntry>> children = new HashMap<>();
+  private final Map<Integer, TocEntry> data = new HashMap<>();
+
+  public Partitions(Toc toc) {
+    for (TocEntry entry : toc.entries()) {
+      switch (entry.kind()) {
+        case TABLE_DATA -> {
+          if (!entry.dependencies().isEmpty()) {
+            data.put(entry.dependencies().get(0), entry);
+          }
+        }
+        case TABLE_ATTACH -> attach(toc, entry);
+        case TABLE, FOREIGN_TABLE -> attachInline(toc, entry);
+        default -> {}
+      }
+    }
+  }
+
+  public static boolean isTable(TocEntry entry) {
+    return entry.kind() == EntryKind.TABLE || entry.kind() == EntryKind.FOREIGN_TABLE;
+  }
+
+  /** Whether the table is partitioned, and so has no rows of its own. */
+  public static boolean isPartitioned(TocEntry table) {
+    return table.partitioned() || table.definition().contains("\nPARTITION BY ");
+  }
+
+  /** The partitioned table that this one is attached to. */
+  public @Nullable TocEntry parent(TocEntry table) {
+    return parents.get(table.dumpId());
+  }
+
+  /** The table, then its partitions at every level, parents before their own. */
+  public List<TocEntry> tree(TocEntry table) {
+    List<TocEntry> tree = new ArrayList<>(List.of(table));
+    Set<Integer> seen = new HashSet<>(Set.of(table.dumpId()));
+    for (int next = 0; next < tree.size(); next++) {
+      for (TocEntry child : children.getOrDefault(tree.get(next).dumpId(), List.of())) {
+        if (seen.add(child.dumpId())) {
+          tree.add(child);
+        }
+      }
+    }
+    return tree;
+  }
+
+  /** The table's {@code TABLE DATA} entry; such an entry is its own. */
+  public @Nullable TocEntry data(TocEntry table) {
+    return table.kind() == EntryKind.TABLE_DATA ? table : data.get(table.dumpId());
+  }
+
+  /** The entry is named after the partition, and depends on it and on its parent. */
+  private void attach(Toc toc, TocEntry attachment) {
+    TocEntry child = null;
+    TocEntry parent = null;
+    for (TocEntry table : tablesOf(toc, attachment)) {
+      if (table.tag().equals(attachment.tag()) && table.label().equals(attachment.label())) {
+        child = table;
+      } else {
+        parent = table;
+      }
+    }
+    if (child != null && parent != null) {
+      link(child, parent);
+    }
+  }
+
+  /** Before PostgreSQL 14 a partition's own definition attached it. */
+  private void attachInline(Toc toc, TocEntry table) {
+    for (TocEntry parent : tablesOf(toc, table)) {
+      String sql = table.definition();
+      for (String name :
+          List.of(
+              Quoting.qualified(parent.schema(), parent.tag()), Quoting.identifier(parent.tag()))) {
+        if (sql.contains("ALTER TABLE ONLY " + name + " ATTACH PARTITION ")
+            || sql.contains(" PARTITION OF " + name + "\n")
+            || sql.contains(" PARTITION OF " + name + " ")) {
+          link(table, parent);
+        }
+      }
+    }
+  }
+
+  private void link(TocEntry child, TocEntry parent) {
+    if (parents.putIfAbsent(child.dumpId(), parent) == null) {
+      children.computeIfAbsent(parent.dumpId(), id -> new ArrayList<>()).add(child);
+    }
+  }
+
+  /** The tables among an entry's direct dependencies. */
+  static List<TocEntry> tablesOf(Toc toc, TocEntry entry) {
+    List<TocEntry> tables = new ArrayList<>();
+    for (int id : entry.dependencies()) {
+      TocEntry dependency = toc.find(id);
+      if (dependency != null && isTable(dependency)) {
+        tables.add(dependency);
+      }
+    }
+    return tables;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.pgleap.plan;
+
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Everything that a restore will do, for a script and a database alike. Entries may be rewritten
+ * copies of the archive's or made up; stored data is found by dump ID.
+ *
+ * @param drops the entries to drop first, in the order of dropping
+ * @param steps in the order of a serial restore: by pass, then as given
+ */
+public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps) {
+  public Plan {
+    drops = List.copyOf(drops);
+    steps = steps.stream().sorted(Comparator.comparing(step -> Pass.of(step.entry()))).toList();
+  }
+
+  public boolean has(RestoreFlag flag) {
+    return options.has(flag);
+  }
+
+  /** The entries whose stored data is read. */
+  public List<TocEntry> dataEntries() {
+    return steps.stream().filter(Step::readsData).map(Step::entry).toList();
+  }
+
+  /** Whether the user set the transactions, which also makes every error fatal. */
+  public boolean explicitTransactions() {
+    return has(RestoreFlag.SINGLE_TRANSACTION) || options.transactionSize() > 0;
+  }
+
+  /** Triggers are turned off only around rows that arrive without any schema. */
+  public boolean disablesTriggers() {
+    return has(RestoreFlag.DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::schema);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.Toc;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The SET block that starts a script and every connection. */
+final class SessionSetup {
+  private SessionSetup() {}
+
+  /** Leaves out the settings that a server of that version does not know. */
+  static List<String> statements(Plan plan, int serverVersion) throws PgleapException {
+    Toc toc = plan.toc();
+    List<String> sql = new ArrayList<>();
+    sql.add("SET statement_timeout = 0;\n");
+    if (serverVersion >= 9_03_00) {
+      sql.add("SET lock_timeout = 0;\n");
+    }
+    if (serverVersion >= 9_06_00) {
+      sql.add("SET idle_in_transaction_session_timeout = 0;\n");
+    }
+    if (serverVersion >= 17_00_00) {
+      sql.add("SET transaction_timeout = 0;\n");
+    }
+    sql.add("SET client_encoding = " + toc.literal(toc.encoding().name()) + ";\n");
+    sql.add("SET standard_conforming_strings = " + onOff(toc.standardStrings()));
+    Optional<String> role = plan.options().role();
+    if (role.isPresent()) {
+      sql.add("SET ROLE " + Quoting.identifier(raw(toc, role.get())) + ";\n");
+    }
+    if (toc.searchPath() != null) {
+      sql.add(toc.searchPath());
+    }
+    sql.add("SET check_function_bodies = false;\n");
+    sql.add("SET xmloption = content;\n");
+    sql.add("SET client_min_messages = warning;\n");
+    if (!toc.standardStrings()) {
+      sql.add("SET escape_string_warning = off;\n");
+    }
+    if (serverVersion >= 9_05_00) {
+      sql.add("SET row_security = " + onOff(plan.has(RestoreFlag.ENABLE_ROW_SECURITY)));
+    }
+    return sql;
+  }
+
+  /** A role's name as the user typed it, in the archive's encoding. */
+  static String raw(Toc toc, String role) throws PgleapException {
+    return toc.encoding()
+        .raw(role)
+        .orElseThrow(
+            () ->
+                new PgleapException(
+                    "the archive's encoding, %s, cannot hold the role name \"%s\""
+                        .formatted(toc.encoding().name(), role),
+                    "use a role with an ASCII name"));
+  }
+
+  private static String onOff(boolean on) {
+    return on ? "on;\n" : "off;\n";
+  }
+}

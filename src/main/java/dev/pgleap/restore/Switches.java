@@ -1,0 +1,108 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The session's user, schema, tablespace and access method, each set only when it changes. */
+final class Switches {
+  private static final int FIRST_WITH_ACCESS_METHODS = 12_00_00;
+
+  private final Plan plan;
+  private final SqlSink sink;
+  private @Nullable String user;
+  private @Nullable String schema;
+  private @Nullable String tablespace;
+  private @Nullable String accessMethod;
+
+  Switches(Plan plan, SqlSink sink) {
+    this.plan = plan;
+    this.sink = sink;
+  }
+
+  /** Takes over what another instance believes about the same session. */
+  void copyFrom(Switches other) {
+    user = other.user;
+    schema = other.schema;
+    tablespace = other.tablespace;
+    accessMethod = other.accessMethod;
+  }
+
+  void forgetAll() {
+    copyFrom(new Switches(plan, sink));
+  }
+
+  void forgetUser() {
+    user = null;
+  }
+
+  void forgetSchema() {
+    schema = null;
+  }
+
+  /** Sets everything that creating the entry depends on. */
+  void toAllOf(TocEntry entry) throws IOException {
+    toOwnerAndSchemaOf(entry);
+    if (!plan.has(RestoreFlag.NO_TABLESPACES)) {
+      toTablespace(entry.tablespace());
+    }
+    if (!plan.has(RestoreFlag.NO_TABLE_ACCESS_METHOD) && !entry.partitioned()) {
+      toAccessMethod(entry.accessMethod());
+    }
+  }
+
+  void toOwnerAndSchemaOf(TocEntry entry) throws IOException {
+    if (plan.has(RestoreFlag.USE_SET_SESSION_AUTHORIZATION) && !plan.has(RestoreFlag.NO_OWNER)) {
+      toUser(Objects.requireNonNullElse(entry.owner(), ""));
+    }
+    toSchema(entry.schema());
+  }
+
+  /** An empty name means the user who logged in. */
+  void toUser(String wanted) throws IOException {
+    if (!wanted.equals(user)) {
+      String value = wanted.isEmpty() ? "DEFAULT" : plan.toc().literal(wanted);
+      sink.switchUser("SET SESSION AUTHORIZATION " + value + ";\n\n", wanted);
+      user = wanted;
+    }
+  }
+
+  void toSchema(@Nullable String wanted) throws IOException {
+    if (plan.toc().searchPath() != null
+        || wanted == null
+        || wanted.isEmpty()
+        || wanted.equals(schema)) {
+      return;
+    }
+    String path = Quoting.identifier(wanted) + (wanted.equals("pg_catalog") ? "" : ", pg_catalog");
+    sink.setting(
+        "SET search_path = " + path + ";\n\n", "could not set \"search_path\" to \"" + wanted + '"');
+    schema = wanted;
+  }
+
+  private void toTablespace(@Nullable String wanted) throws IOException {
+    if (wanted != null && !wanted.equals(tablespace)) {
+      String value = wanted.isEmpty() ? "''" : Quoting.identifier(wanted);
+      sink.setting(
+          "SET default_tablespace = " + value + ";\n\n",
+          "could not set \"default_tablespace\" to " + value);
+      tablespace = wanted;
+    }
+  }
+
+  private void toAccessMethod(@Nullable String wanted) throws IOException {
+    if (wanted == null || wanted.equals(accessMethod)) {
+      return;
+    }
+    if (sink.serverVersion() >= FIRST_WITH_ACCESS_METHODS || !wanted.equals("heap")) {
+      sink.setting(
+          "SET default_table_access_method = " + Quoting.identifier(wanted) + ";\n\n",
+          "could not set \"default_table_access_method\"");
+    }
+    accessMethod = wanted;
+  }
+}
