@@ -13,11 +13,22 @@ import java.util.List;
  *
  * @param drops the entries to drop first, in the order of dropping
  * @param steps in the order of a serial restore: by pass, then as given
+ * @param disablesTriggers whether triggers are off while rows load
  */
-public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps) {
+public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps, boolean disablesTriggers) {
   public Plan {
     drops = List.copyOf(drops);
     steps = steps.stream().sorted(Comparator.comparing(step -> Pass.of(step.entry()))).toList();
+  }
+
+  /** Turns triggers off, if asked to, only around rows that arrive without any schema. */
+  public Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps) {
+    this(toc, options, drops, steps, options.has(RestoreFlag.DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::schema));
+  }
+
+  /** A part of this plan, to be carried out just as it would have been within the whole. */
+  public Plan with(List<TocEntry> someDrops, List<Step> someSteps) {
+    return new Plan(toc, options, someDrops, someSteps, disablesTriggers);
   }
 
   public boolean has(RestoreFlag flag) {
@@ -34,8 +45,8 @@ public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<S
     return has(RestoreFlag.SINGLE_TRANSACTION) || options.transactionSize() > 0;
   }
 
-  /** Triggers are turned off only around rows that arrive without any schema. */
-  public boolean disablesTriggers() {
-    return has(RestoreFlag.DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::schema);
+  /** Whether sessions may run as another user than the one who logged in. */
+  public boolean switchesUser() {
+    return has(RestoreFlag.USE_SET_SESSION_AUTHORIZATION) || has(RestoreFlag.DISABLE_TRIGGERS);
   }
 }

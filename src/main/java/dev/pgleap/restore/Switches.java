@@ -13,13 +13,13 @@ final class Switches {
   private static final int FIRST_WITH_ACCESS_METHODS = 12_00_00;
 
   private final Plan plan;
-  private final SqlSink sink;
+  private final StatementSink sink;
   private @Nullable String user;
   private @Nullable String schema;
   private @Nullable String tablespace;
   private @Nullable String accessMethod;
 
-  Switches(Plan plan, SqlSink sink) {
+  Switches(Plan plan, StatementSink sink) {
     this.plan = plan;
     this.sink = sink;
   }

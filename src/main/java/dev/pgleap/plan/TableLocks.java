@@ -1,0 +1,70 @@
+package dev.pgleap.plan;
+
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Keeps apart the steps that would block or deadlock on the server. Loads and index builds share a
+ * table; anything else has it, and every table below it, to itself. Not thread-safe.
+ */
+public final class TableLocks {
+  private enum Mode {
+    SHARED,
+    EXCLUSIVE,
+    SHARED_BELOW,
+    EXCLUSIVE_BELOW;
+
+    boolean conflictsWith(Mode other) {
+      return this == EXCLUSIVE
+          || other == EXCLUSIVE
+          || (this == SHARED && other == EXCLUSIVE_BELOW)
+          || (this == EXCLUSIVE_BELOW && other == SHARED);
+    }
+  }
+
+  private record Lock(int table, Mode mode) {}
+
+  private final TableFamilies families;
+  private final Map<Lock, Integer> held = new HashMap<>();
+
+  public TableLocks(TableFamilies families) {
+    this.families = families;
+  }
+
+  public boolean isFree(Step step) {
+    for (Lock lock : locksOf(step)) {
+      for (Mode other : Mode.values()) {
+        if (lock.mode().conflictsWith(other) && held.containsKey(new Lock(lock.table(), other))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  public void take(Step step) {
+    locksOf(step).forEach(lock -> held.merge(lock, 1, Integer::sum));
+  }
+
+  public void release(Step step) {
+    for (Lock lock : locksOf(step)) {
+      held.computeIfPresent(lock, (key, count) -> count == 1 ? null : count - 1);
+    }
+  }
+
+  private List<Lock> locksOf(Step step) {
+    boolean shared = step.readsData() || step.entry().kind() == EntryKind.INDEX;
+    List<Lock> locks = new ArrayList<>();
+    for (TocEntry table : families.tablesOf(step.entry())) {
+      locks.add(new Lock(table.dumpId(), shared ? Mode.SHARED : Mode.EXCLUSIVE));
+      for (TocEntry ancestor : families.ancestors(table)) {
+        locks.add(new Lock(ancestor.dumpId(), shared ? Mode.SHARED_BELOW : Mode.EXCLUSIVE_BELOW));
+      }
+    }
+    return locks;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.io.ByteRuns;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Copies decoded data into the arrays that the driver takes. */
+final class DataReader implements Closeable {
+  private final ByteRuns runs;
+  private @Nullable ByteBuffer run = ByteBuffer.allocate(0);
+  private long total;
+
+  DataReader(ByteRuns runs) {
+    this.runs = runs;
+  }
+
+  /** Returns less than {@code length} only at the end, after the data has passed its checks. */
+  int fill(byte[] into, int offset, int length) throws IOException {
+    int filled = 0;
+    while (filled < length && run != null) {
+      if (run.hasRemaining()) {
+        int count = Math.min(length - filled, run.remaining());
+        run.get(into, offset + filled, count);
+        filled += count;
+      } else {
+        run = runs.next();
+      }
+    }
+    total += filled;
+    return filled;
+  }
+
+  long bytesRead() {
+    return total;
+  }
+
+  @Override
+  public void close() throws IOException {
+    runs.close();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+
+/** Takes the statements that define objects. All text is raw. */
+interface StatementSink {
+  /** Introduces an entry; only a script shows it. */
+  default void banner(TocEntry entry, String prefix) throws IOException {}
+
+  /** One piece of SQL that succeeds or fails as a unit, with the line feeds of its script form. */
+  void statement(String sql) throws IOException;
+
+  /** A SET of a session default, with the words that report its failure. */
+  default void setting(String sql, String failure) throws IOException {
+    statement(sql);
+  }
+
+  /** A change of session user. Its failure is fatal: objects would get the wrong owner. */
+  default void switchUser(String sql, String user) throws IOException {
+    statement(sql);
+  }
+
+  /** The PostgreSQL whose settings and functions may be used, as server_version_num. */
+  int serverVersion() throws IOException;
+}

@@ -1,0 +1,100 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.api.Cancellation;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreOptions;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Why a restore has to end early: the first fatal failure on any thread, or cancellation. */
+final class Stop {
+  /** How long a waiting thread may go without looking here. */
+  static final int POLL_MILLIS = 100;
+
+  private final RestoreOptions options;
+  private final AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
+
+  Stop(RestoreOptions options) {
+    this.options = options;
+  }
+
+  static void checkCancellation(RestoreOptions options) throws PgleapException {
+    if (isCancelled(options)) {
+      throw cancelled();
+    }
+  }
+
+  /** Later failures are mostly echoes of the first, which alone is kept. */
+  void because(Throwable failure) {
+    cause.compareAndSet(null, isCancelled(options) ? cancelled() : failure);
+  }
+
+  boolean isRequested() {
+    return cause.get() != null || isCancelled(options);
+  }
+
+  /** Throws the reason to stop, if there is one. */
+  void check() throws IOException {
+    rethrow(cause.get());
+    checkCancellation(options);
+  }
+
+  /** Waits a moment on a monitor that the caller holds, then checks. */
+  @SuppressWarnings("WaitNotInLoop") // Each caller loops on its own condition.
+  void await(Object monitor) throws IOException {
+    try {
+      monitor.wait(POLL_MILLIS);
+    } catch (InterruptedException e) {
+      because(cancelled());
+    }
+    check();
+  }
+
+  /** Waits a moment for a thread to end. An interrupt counts as cancellation. */
+  void join(Thread thread) {
+    try {
+      thread.join(POLL_MILLIS);
+    } catch (InterruptedException e) {
+      because(cancelled());
+    }
+  }
+
+  /** Throws, on this thread, what another thread caught. */
+  static void rethrow(@Nullable Throwable failure) throws IOException {
+    if (failure instanceof IOException checked) {
+      throw checked;
+    }
+    if (failure instanceof RuntimeException unchecked) {
+      throw unchecked;
+    }
+    if (failure instanceof Error error) {
+      throw error;
+    }
+  }
+
+  /** Runs work on a thread that cannot keep the JVM alive, since a read of a pipe may never end. */
+  Thread spawn(String name, Work work) {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } catch (IOException | RuntimeException | Error e) {
+                because(e);
+              }
+            },
+            "pgleap " + name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  private static boolean isCancelled(RestoreOptions options) {
+    return options.cancellation().map(Cancellation::isCancelled).orElse(false);
+  }
+
+  private static PgleapException cancelled() {
+    return new PgleapException("terminated by user", null);
+  }
+}

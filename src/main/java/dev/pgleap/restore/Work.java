@@ -1,0 +1,9 @@
+package dev.pgleap.restore;
+
+import java.io.IOException;
+
+/** A piece of a restore, to be wrapped in a transaction or a measurement. */
+@FunctionalInterface
+interface Work {
+  void run() throws IOException;
+}
