@@ -377,9 +377,15 @@ transactionSize = objects;
       return this;
     }
 
-    /** {@return the options; those that conflict are refused when they are used} */
+    /**
+     * {@return the options}
+     *
+     * @throws IllegalArgumentException if they conflict, as {@code -a} and {@code -s} do
+     */
     public RestoreOptions build() {
-      return new RestoreOptions(this);
+      RestoreOptions options = new RestoreOptions(this);
+      OptionRules.check(options);
+      return options;
     }
   }
 }

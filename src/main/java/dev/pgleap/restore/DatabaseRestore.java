@@ -8,6 +8,7 @@ import dev.pgleap.api.Section;
 import dev.pgleap.archive.Container;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
+import dev.pgleap.locate.Purpose;
 import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
@@ -65,7 +66,8 @@ public final class DatabaseRestore {
       plan = resume.whatIsLeft(tables, errors);
       session = resume.openWorkingSession();
     }
-    ArchiveData data = ArchiveData.forDatabase(container, plan, messages);
+    ArchiveData data = new ArchiveData(container, plan, Purpose.EXACT, messages);
+    data.verifyBeforeDrops(stop);
     durability = new Durability(plan);
     try (Activity activity = new Activity(plan, container, plan.options().jobs())) {
       Journal journal = resume == null ? null : resume.journal();
@@ -78,7 +80,7 @@ public final class DatabaseRestore {
     } finally {
       errors.sumUpMissingRoles();
     }
-    data.reportLosses(errors.count(), errors.first());
+    data.conclude(errors.count(), errors.first());
   }
 
   private void carryOut(Run run, Job leader, @Nullable Resume resume) throws IOException {
@@ -103,6 +105,7 @@ public final class DatabaseRestore {
     } else {
       restoreSerially(run, leader, steps);
     }
+    run.data().finish();
     leader.commit();
     if (resume != null) {
       resume.journal().drop(leader.link());

@@ -5,6 +5,7 @@ import static dev.pgleap.restore.Comments.oneLine;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.archive.Container;
+import dev.pgleap.locate.Purpose;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.toc.Header;
@@ -36,9 +37,9 @@ public final class ScriptRestore {
   public static void write(
       Container container, Plan plan, OutputStream stream, MessageListener messages)
       throws IOException {
-    ArchiveData data = ArchiveData.forScript(container, plan, messages);
+    ArchiveData data = new ArchiveData(container, plan, Purpose.OUTPUT, messages);
     new ScriptRestore(plan, stream).write(container, data, messages);
-    data.reportLosses(0, null);
+    data.conclude(0, null);
   }
 
   private void write(Container container, ArchiveData data, MessageListener messages)
@@ -56,6 +57,7 @@ public final class ScriptRestore {
         Stop.checkCancellation(plan.options());
         activity.run(0, step, () -> writer.restore(step));
       }
+      data.finish();
       writer.finish();
       writeClosing();
     } finally {

@@ -27,7 +27,6 @@ final class ScriptSink implements SqlSink {
   private final ArchiveData data;
   private final ScriptOutput out;
   private final String restrictKey;
-  private int furthestBlockRead = -1;
 
   ScriptSink(
       Plan plan, Container container, ArchiveData data, ScriptOutput out, String restrictKey) {
@@ -100,7 +99,6 @@ final class ScriptSink implements SqlSink {
 
   @Override
   public void rows(TocEntry entry) throws IOException {
-    noteRead(entry);
     try (ByteRuns rows = data.rows(entry)) {
       out.write(entry.copyStatement());
       for (ByteBuffer run; (run = nextOrFailCopy(entry, rows)) != null; ) {
@@ -111,7 +109,6 @@ final class ScriptSink implements SqlSink {
 
   @Override
   public void largeObjects(TocEntry entry) throws IOException {
-    noteRead(entry);
     out.write(plan.explicitTransactions() ? "" : "BEGIN;\n\n");
     byte[] piece = new byte[LARGE_OBJECT_WRITE_BYTES];
     String literal = plan.toc().standardStrings() ? "'\\x" : "'\\\\x";
@@ -147,11 +144,6 @@ final class ScriptSink implements SqlSink {
     }
   }
 
-  private void noteRead(TocEntry entry) {
-    furthestBlockRead = Math.max(furthestBlockRead, plan.toc().indexOf(entry.dumpId()));
-  }
-
-  /** pg_restore shows an unrecorded offset only once its own search has passed the block. */
   private String locationLine(TocEntry entry) throws IOException {
     DataLocation location = entry.location();
     if (!plan.toc().header().custom()) {
@@ -159,12 +151,6 @@ final class ScriptSink implements SqlSink {
           ? "-- File: " + oneLine(member.name(), "") + '\n'
           : "";
     }
-    long offset = 0;
-    if (location instanceof DataLocation.At at) {
-      offset = at.offset();
-    } else if (entry.hasData() && plan.toc().indexOf(entry.dumpId()) < furthestBlockRead) {
-      offset = container.knownOffset(entry);
-    }
-    return "-- Data Pos: " + Math.max(offset, 0) + '\n';
+    return "-- Data Pos: " + container.knownOffset(entry) + '\n';
   }
 }

@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.api;
 
 import static dev.pgleap.api.RestoreFlag.CLEAN;
 import static dev.pgleap.api.RestoreFlag.CREATE;
@@ -15,27 +15,24 @@ import static dev.pgleap.api.RestoreFlag.STATISTICS;
 import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
-import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
 
 /** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
-public final class OptionRules {
+final class OptionRules {
   private final RestoreOptions options;
 
   private OptionRules(RestoreOptions options) {
     this.options = options;
   }
 
-  public static void check(RestoreOptions options) throws PgleapException {
+  static void check(RestoreOptions options) {
     OptionRules rules = new OptionRules(options);
     rules.checkAsPgRestore();
     rules.checkResume();
   }
 
-  private void checkAsPgRestore() throws PgleapException {
+  private void checkAsPgRestore() {
     if (!options.restrictKey().orElse("unset").matches("[A-Za-z0-9]+")) {
-      throw new PgleapException("invalid restrict key", null);
+      throw new IllegalArgumentException("invalid restrict key");
     }
     refuse(SCHEMA_ONLY, DATA_ONLY);
     refuse(SCHEMA_ONLY, STATISTICS_ONLY);
@@ -50,15 +47,15 @@ public final class OptionRules {
     refuse(SINGLE_TRANSACTION, options.transactionSize() > 0, "--transaction-size");
     refuse(CREATE, SINGLE_TRANSACTION);
     if (options.has(SINGLE_TRANSACTION) && options.jobs() > 1) {
-      throw new PgleapException("cannot specify both --single-transaction and multiple jobs", null);
+      throw new IllegalArgumentException("cannot specify both --single-transaction and multiple jobs");
     }
     if (options.has(IF_EXISTS) && !options.has(CLEAN)) {
-      throw new PgleapException("option --if-exists requires option -c/--clean", null);
+      throw new IllegalArgumentException("option --if-exists requires option -c/--clean");
     }
   }
 
   /** The journal needs transactions of its own, and a plan that the target does not change. */
-  private void checkResume() throws PgleapException {
+  private void checkResume() {
     refuse(RESUME, SINGLE_TRANSACTION);
     refuse(RESUME, options.transactionSize() > 0, "--transaction-size");
     refuse(RESUME, WITH_DEPENDENTS);
@@ -66,16 +63,15 @@ public final class OptionRules {
     refuse(RESUME, SALVAGE);
   }
 
-  private void refuse(RestoreFlag first, RestoreFlag second) throws PgleapException {
+  private void refuse(RestoreFlag first, RestoreFlag second) {
     refuse(first, options.has(second), String.join("/", second.options()));
   }
 
-  private void refuse(RestoreFlag first, boolean hasSecond, String second) throws PgleapException {
+  private void refuse(RestoreFlag first, boolean hasSecond, String second) {
     if (options.has(first) && hasSecond) {
-      throw new PgleapException(
+      throw new IllegalArgumentException(
           "options %s and %s cannot be used together"
-              .formatted(String.join("/", first.options()), second),
-          null);
+              .formatted(String.join("/", first.options()), second));
     }
   }
 }

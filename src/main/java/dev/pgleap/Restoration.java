@@ -1,0 +1,81 @@
+package dev.pgleap;
+
+import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.archive.Container;
+import dev.pgleap.db.Connector;
+import dev.pgleap.db.Connectors;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.restore.DatabaseRestore;
+import dev.pgleap.restore.DryRun;
+import dev.pgleap.restore.Listing;
+import dev.pgleap.restore.ScriptRestore;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import javax.sql.DataSource;
+
+/** The restoring side of {@link Archive}. */
+final class Restoration {
+  private final Container container;
+  private final MessageListener messages;
+
+  Restoration(Container container, MessageListener messages) {
+    this.container = container;
+    this.messages = messages;
+  }
+
+  void writeListing(OutputStream out, RestoreOptions options) throws IOException {
+    Listing.write(container, options, out, messages);
+  }
+
+  void writeScript(OutputStream out, RestoreOptions options) throws IOException {
+    ScriptRestore.write(container, planScript(options), out, messages);
+  }
+
+  /** Writes in place, as pg_restore does, since the path may be a device or a FIFO. */
+  void writeScript(Path file, RestoreOptions options) throws IOException {
+    Plan plan = planScript(options);
+    try (OutputStream out = create(file)) {
+      ScriptRestore.write(container, plan, out, messages);
+    }
+  }
+
+  void restore(DataSource target, RestoreOptions options) throws IOException {
+    restore(Connectors.of(target, messages), options);
+  }
+
+  void restore(ConnectionOptions target, RestoreOptions options) throws IOException {
+    restore(Connectors.of(target, messages), options);
+  }
+
+  boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
+      throws IOException {
+    return DryRun.report(container, Connectors.of(target, messages), options, report, messages);
+  }
+
+  private void restore(Connector connector, RestoreOptions options) throws IOException {
+    DatabaseRestore.restore(container, connector, options, messages);
+  }
+
+  private Plan planScript(RestoreOptions options) throws PgleapException {
+    if (options.has(RestoreFlag.RESUME)) {
+      throw new PgleapException("option --resume requires option -d/--dbname", null);
+    }
+    return Planner.plan(container.toc(), options, messages);
+  }
+
+  private static OutputStream create(Path file) throws PgleapException {
+    try {
+      return new FileOutputStream(file.toFile());
+    } catch (FileNotFoundException e) {
+      throw new PgleapException("could not open output file: " + e.getMessage(), null, e);
+    }
+  }
+}

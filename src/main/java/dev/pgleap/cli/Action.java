@@ -1,0 +1,17 @@
+package dev.pgleap.cli;
+
+import java.io.IOException;
+
+/** A command whose options picocli has filled in. {@link Main} reports what it throws. */
+interface Action {
+  /** Returns the exit code. */
+  int run(Console console) throws IOException;
+
+  /** Whether a broken pipe can only mean that the reader of our output has left. */
+  default boolean writesToStdout() {
+    return true;
+  }
+
+  /** Runs last, after any error has been reported. */
+  default void afterwards(Console console) throws IOException {}
+}

@@ -1,0 +1,44 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.Archive;
+import dev.pgleap.api.ReadOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+
+/** Opens a command's ARCHIVE with the reading options, and shows their statistics at the end. */
+final class ArchiveOpener {
+  @Mixin private ReadArguments read = new ReadArguments();
+
+  private @Nullable Archive opened;
+
+  static boolean isUrl(String archive) {
+    return archive.matches("(?is)https?://.*");
+  }
+
+  /** Takes a path, a URL, or null for standard input. */
+  Archive open(@Nullable String archive, Console console) throws IOException {
+    return open(archive, console, ReadOptions.builder());
+  }
+
+  Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
+      throws IOException {
+    ReadOptions options = read.applyTo(builder, console.environment()).messages(console).build();
+    if (archive != null) {
+      opened = Archive.open(Path.of(archive), options);
+    } else if (console.ownsProcess()) {
+      opened = Archive.openStandardInput(options);
+    } else {
+      opened = Archive.open(console.stdin(), options);
+    }
+    return opened;
+  }
+
+  /** For {@link Action#afterwards}. */
+  void printStats(Console console) throws IOException {
+    if (opened != null) {
+      read.render(opened.ioStats()).ifPresent(console::printToStderr);
+    }
+  }
+}

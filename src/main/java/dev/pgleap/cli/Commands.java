@@ -1,0 +1,62 @@
+package dev.pgleap.cli;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Builds picocli's models, one command at a time: each costs start-up time. */
+final class Commands {
+  static final List<String> SUBCOMMANDS = List.of();
+
+  private Commands() {}
+
+  static CommandLine restore() {
+    CommandLine command = configure(new RestoreCommand());
+    Flags.addTo(command.getCommandSpec());
+    command
+        .getCommandSpec()
+        .addOption(
+            OptionSpec.builder("-V", "--version")
+                .versionHelp(true)
+                .description("Show the version and exit.")
+                .build());
+    return command;
+  }
+
+  static @Nullable CommandLine subcommand(String name) {
+    Action action =
+        switch (name) {
+          default -> null;
+        };
+    return action == null ? null : configure(action);
+  }
+
+  /** The restore command with all subcommands, for help, manual pages and completion. */
+  static CommandLine tree() {
+    CommandLine tree = restore();
+    SUBCOMMANDS.forEach(name -> tree.addSubcommand(name, subcommand(name)));
+    return tree;
+  }
+
+  private static CommandLine configure(Action action) {
+    CommandLine command =
+        new CommandLine(action)
+            .setExpandAtFiles(false)
+            .setOverwrittenOptionsAllowed(true)
+            .setAllowOptionsAsOptionParameters(true)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setUsageHelpWidth(100)
+            .setUsageHelpLongOptionsMaxWidth(32);
+    // Else picocli would expand ${...} in what users type.
+    command.getCommandSpec().interpolateVariables(false);
+    command
+        .getCommandSpec()
+        .addOption(
+            OptionSpec.builder("-?", "--help")
+                .usageHelp(true)
+                .description("Show this help and exit.")
+                .build());
+    return command;
+  }
+}

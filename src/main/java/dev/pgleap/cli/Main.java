@@ -1,0 +1,146 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.api.IncompleteRestoreException;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.PgleapException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+
+/** The command line's entry: picks the command, and turns failures into messages and exit codes. */
+public final class Main {
+  private static final String PG_RESTORE = "pg_restore";
+  private static final int FAILED = 1;
+
+  /** What a shell reports for a program that SIGPIPE ended, as it does pg_restore. */
+  private static final int BROKEN_PIPE = 141;
+
+  private final Console console;
+  private String helpCommand;
+  private @Nullable Action action;
+
+  private Main(String program, Console console) {
+    this.console = console;
+    console.setProgram(program);
+    helpCommand = program;
+  }
+
+  public static void main(String[] args) {
+    String program = System.getProperty("pgleap.program", "pgleap");
+    System.exit(run(program, List.of(args), Console.ofProcess()));
+  }
+
+  /** Runs one command line and returns its exit code. */
+  public static int run(String programName, List<String> args, Console console) {
+    Main main = new Main(programName, console);
+    try {
+      return main.runAndReport(args);
+    } finally {
+      console.interruption().runEnded();
+    }
+  }
+
+  private int runAndReport(List<String> args) {
+    int exitCode;
+    try {
+      exitCode = dispatch(args);
+    } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
+      exitCode = report(e);
+    }
+    try {
+      if (action != null) {
+        action.afterwards(console);
+      }
+    } catch (IOException e) {
+      exitCode = report(e);
+    }
+    return exitCode;
+  }
+
+  private int dispatch(List<String> args) throws IOException {
+    boolean dropIn = console.program().equals(PG_RESTORE);
+    CommandLine subcommand = dropIn || args.isEmpty() ? null : Commands.subcommand(args.get(0));
+    CommandLine command = subcommand == null ? Commands.restore() : subcommand;
+    if (subcommand != null) {
+      helpCommand += " " + args.get(0);
+    }
+    List<String> normalized =
+        Getopt.normalize(
+            command.getCommandSpec(),
+            subcommand == null ? RestoreCommand.ADDED_OPTIONS : Set.of(),
+            args.subList(subcommand == null ? 0 : 1, args.size()));
+    try {
+      command.parseArgs(normalized.toArray(String[]::new));
+    } catch (CommandLine.ParameterException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
+    if (command.isUsageHelpRequested()) {
+      CommandLine shown = subcommand == null && !dropIn ? Commands.tree() : command;
+      console.print(shown.setCommandName(helpCommand).getUsageMessage(Ansi.OFF));
+      return 0;
+    }
+    if (command.isVersionHelpRequested()) {
+      String version =
+          "pgleap "
+              + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "dev");
+      // Deploy tools compare the number on this line with their server's.
+      console.print((dropIn ? "pg_restore (PostgreSQL) 18.6 (" + version + ")" : version) + '\n');
+      return 0;
+    }
+    Action chosen = command.getCommand();
+    action = chosen;
+    return chosen.run(console);
+  }
+
+  private int report(Throwable failure) {
+    console.setStatus(List.of());
+    if (action != null && action.writesToStdout() && isBrokenPipe(failure)) {
+      return BROKEN_PIPE;
+    }
+    console.report(messageFor(failure));
+    return FAILED;
+  }
+
+  private Message messageFor(Throwable failure) {
+    String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    if (failure instanceof UncheckedIOException wrapper && wrapper.getCause() != null) {
+      return messageFor(wrapper.getCause());
+    }
+    if (failure instanceof UsageException usage) {
+      return new Message(
+          usage.fromGetopt() ? Message.Level.NOTE : Message.Level.ERROR,
+          text,
+          "Try \"" + helpCommand + " --help\" for more information.");
+    }
+    if (failure instanceof IncompleteRestoreException) {
+      return Message.warning(text, null);
+    }
+    if (failure instanceof PgleapException known) {
+      return Message.error(text.stripTrailing(), known.hint().orElse(null));
+    }
+    if (failure instanceof OutOfMemoryError) {
+      return Message.error(
+          "out of memory: the table of contents and each SQL statement must fit the Java heap",
+          "give it more, for example with JAVA_OPTS=-Xmx4g");
+    }
+    if (failure instanceof IOException || failure instanceof InvalidPathException) {
+      return Message.error(text, null);
+    }
+    StackTraceElement[] trace = failure.getStackTrace();
+    return Message.error(
+        "internal error: " + failure + (trace.length == 0 ? "" : " at " + trace[0]),
+        "please report this, with the command that you ran");
+  }
+
+  /** Whoever read our output has had enough, which is no news to them. */
+  private static boolean isBrokenPipe(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? "Broken pipe".equals(failure.getMessage()) : isBrokenPipe(cause);
+  }
+}

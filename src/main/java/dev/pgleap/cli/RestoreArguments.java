@@ -1,0 +1,135 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.api.Section;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options with values that say what to restore and how. */
+final class RestoreArguments {
+  /** Split at the first equals sign outside double quotes. */
+  private static final Pattern RENAME = Pattern.compile("(?s)((?:\"[^\"]*+\"|[^\"=])++)=(.+)");
+
+  @Option(names = {"-t", "--table"}, paramLabel = "NAME", description = "Restore this table, view or sequence; NAME may be schema.table.")
+  private List<String> tables = new ArrayList<>();
+
+  @Option(names = {"-n", "--schema"}, paramLabel = "NAME", description = "Restore only objects in this schema.")
+  private List<String> schemas = new ArrayList<>();
+
+  @Option(names = {"-N", "--exclude-schema"}, paramLabel = "NAME", description = "Leave out objects in this schema.")
+  private List<String> excludedSchemas = new ArrayList<>();
+
+  @Option(names = {"-I", "--index"}, paramLabel = "NAME", description = "Restore this index.")
+  private List<String> indexes = new ArrayList<>();
+
+  @Option(names = {"-P", "--function"}, paramLabel = "NAME(args)", description = "Restore this routine.")
+  private List<String> functions = new ArrayList<>();
+
+  @Option(names = {"-T", "--trigger"}, paramLabel = "NAME", description = "Restore this trigger; NAME is the table, a space and the trigger.")
+  private List<String> triggers = new ArrayList<>();
+
+  @Option(names = "--section", paramLabel = "SECTION", description = "Restore this section: pre-data, data or post-data.")
+  private List<String> sections = new ArrayList<>();
+
+  @Option(names = {"-L", "--use-list"}, paramLabel = "FILE", description = "Restore the entries of this edited listing, in its order.")
+  private @Nullable String listFile;
+
+  @Option(names = "--filter", paramLabel = "FILE", description = "Read include and exclude lines from this file (- for standard input).")
+  private List<String> filterFiles = new ArrayList<>();
+
+  @Option(names = "--exclude-table-data", paramLabel = "PATTERN", description = "Leave out the rows of the tables that match.")
+  private List<String> excludedTableData = new ArrayList<>();
+
+  @Option(names = "--rename-table", paramLabel = "OLD=NEW", description = "Restore a table as a copy beside the live one.")
+  private List<String> renames = new ArrayList<>();
+
+  @Option(names = {"-j", "--jobs"}, paramLabel = "NUM", description = "Restore on this many connections at once.")
+  private @Nullable String jobs;
+
+  @Option(names = "--transaction-size", paramLabel = "N", description = "Commit after every N objects.")
+  private @Nullable String transactionSize;
+
+  @Option(names = {"-S", "--superuser"}, paramLabel = "NAME", description = "The user that turns triggers off.")
+  private @Nullable String superuser;
+
+  @Option(names = "--role", paramLabel = "NAME", description = "Set this role before restoring.")
+  private @Nullable String role;
+
+  @Option(names = "--restrict-key", paramLabel = "KEY", description = "The key of the script's restrict command.")
+  private @Nullable String restrictKey;
+
+  boolean hasRestrictKey() {
+    return restrictKey != null;
+  }
+
+  /** Reads the list and filter files too. */
+  RestoreOptions.Builder builder(Console console) throws IOException {
+    RestoreOptions.Builder options = RestoreOptions.builder();
+    tables.forEach(options::table);
+    schemas.forEach(options::schema);
+    excludedSchemas.forEach(options::excludeSchema);
+    indexes.forEach(options::index);
+    functions.forEach(options::function);
+    triggers.forEach(options::trigger);
+    excludedTableData.forEach(options::excludeTableData);
+    for (String name : sections) {
+      options.section(section(name));
+    }
+    for (String file : filterFiles) {
+      FilterFile.apply(file, console, options);
+    }
+    for (String rename : renames) {
+      Matcher names = RENAME.matcher(rename);
+      if (!names.matches()) {
+        throw new UsageException("option --rename-table takes OLD=NEW, not \"" + rename + '"');
+      }
+      options.renameTable(names.group(1), names.group(2));
+    }
+    if (listFile != null) {
+      options.list(TextFile.read(listFile, "TOC").lines().toList());
+    }
+    if (jobs != null) {
+      options.jobs(positive("-j/--jobs", jobs));
+    }
+    if (transactionSize != null) {
+      options.transactionSize(positive("--transaction-size", transactionSize));
+    }
+    if (superuser != null && !superuser.isEmpty()) {
+      options.superuser(superuser);
+    }
+    if (role != null) {
+      options.role(role);
+    }
+    if (restrictKey != null) {
+      options.restrictKey(restrictKey);
+    }
+    return options;
+  }
+
+  private static Section section(String name) throws UsageException {
+    return switch (name) {
+      case "pre-data" -> Section.PRE_DATA;
+      case "data" -> Section.DATA;
+      case "post-data" -> Section.POST_DATA;
+      default -> throw new UsageException("unrecognized section name: \"" + name + '"');
+    };
+  }
+
+  private static int positive(String option, String text) throws PgleapException {
+    if (!text.strip().matches("[-+]?[0-9]+")) {
+      throw new PgleapException("invalid value \"" + text + "\" for option " + option, null);
+    }
+    BigInteger value = new BigInteger(text.strip());
+    if (value.signum() <= 0 || value.bitLength() >= Integer.SIZE) {
+      throw new PgleapException(option + " must be in range 1.." + Integer.MAX_VALUE, null);
+    }
+    return value.intValue();
+  }
+}

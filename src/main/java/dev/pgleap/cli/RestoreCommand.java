@@ -1,0 +1,220 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.Archive;
+import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The main command, which stands in for pg_restore: a listing, a script or a database. */
+@Command(
+    name = "pgleap",
+    abbreviateSynopsis = true,
+    description = "Restores a pg_dump archive into a database or as a script.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {"0:Everything was restored.", "1:Something failed or was lost."})
+final class RestoreCommand implements Action {
+  /** The long options that pg_restore's getopt table lacks. */
+  static final Set<String> ADDED_OPTIONS =
+      Set.of(
+          """
+          --help --version --skip --skip-distance --locate --prefetch --direct-io --io-concurrency
+          --io-combine-limit --io-stats --offset-index --with-dependents --exclude-table-data
+          --rename-table --create-roles --dry-run --resume --salvage --no-verify --progress
+          """
+              .split("\\s"));
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private RestoreArguments restore = new RestoreArguments();
+  @Mixin private ConnectionArguments connection = new ConnectionArguments();
+  @Mixin private ArchiveOpener opener = new ArchiveOpener();
+
+  @Parameters(
+      paramLabel = "ARCHIVE",
+      description = "A file, a directory or an http(s) URL; standard input if there is none.")
+  private List<String> operands = new ArrayList<>();
+
+  @Option(
+      names = {"-d", "--dbname"},
+      paramLabel = "NAME",
+      description = "Restore into this database: a name, a keyword string or a URI.")
+  private @Nullable String database;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Write a script, or the listing, to this file (- for standard output).")
+  private @Nullable String file;
+
+  @Option(
+      names = {"-l", "--list"},
+      description = "List the archive's contents.")
+  private boolean list;
+
+  @Option(
+      names = {"-F", "--format"},
+      paramLabel = "c|d|t",
+      description = "Insist on the custom, directory or tar format.")
+  private String format = "";
+
+  @Option(names = "--dry-run", description = "With -d: show the plan and what would fail.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--progress",
+      paramLabel = "auto|on|off",
+      description = "Show progress: by default a bar, and only on a terminal.")
+  private String progress = "auto";
+
+  @Option(
+      names = {"-R", "--no-reconnect"},
+      hidden = true)
+  boolean obsoleteAndIgnored;
+
+  @Override
+  public int run(Console console) throws IOException {
+    RestoreOptions.Builder builder =
+        restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
+    checkDestination();
+    RestoreOptions options = build(builder);
+    console.setVerbose(options.has(RestoreFlag.VERBOSE));
+    ProgressDisplay.choose(progress, console, database != null || !toStdout())
+        .ifPresent(builder::progress);
+    try (Archive archive = opener.open(archiveName(), console, readOptions())) {
+      if (list) {
+        writeListing(archive, options, console);
+      } else if (database != null) {
+        return restoreInto(connection.options(database, console.environment()), archive, builder, console);
+      } else if (toStdout()) {
+        archive.writeScript(console.stdout(), builder.build());
+      } else {
+        archive.writeScript(outputFile(), builder.build());
+      }
+      return 0;
+    }
+  }
+
+  @Override
+  public boolean writesToStdout() {
+    return database == null || list || dryRun;
+  }
+
+  @Override
+  public void afterwards(Console console) throws IOException {
+    console.setStatus(List.of());
+    opener.printStats(console);
+  }
+
+  private int restoreInto(
+      ConnectionOptions target, Archive archive, RestoreOptions.Builder options, Console console)
+      throws IOException {
+    if (dryRun) {
+      StringBuilder report = new StringBuilder();
+      boolean wouldWork = archive.dryRun(target, options.build(), report);
+      console.print(report.toString());
+      return wouldWork ? 0 : 1;
+    }
+    if (console.ownsProcess()) {
+      options.cancellation(console.interruption().watch());
+    }
+    archive.restore(target, options.build());
+    return 0;
+  }
+
+  private void writeListing(Archive archive, RestoreOptions options, Console console)
+      throws IOException {
+    if (toStdout()) {
+      archive.writeListing(console.stdout(), options);
+      return;
+    }
+    try (OutputStream out = new FileOutputStream(outputFile().toFile())) {
+      archive.writeListing(out, options);
+    } catch (FileNotFoundException e) {
+      throw new PgleapException("could not open output file: " + e.getMessage(), null, e);
+    }
+  }
+
+  private void checkDestination() throws IOException {
+    if (operands.size() > 1) {
+      String extra = operands.get(1).replaceFirst("(?s)^(\\w+://).*", "$1..."); // It may be secret.
+      throw new UsageException("too many command-line arguments (first is \"" + extra + "\")");
+    }
+    if (database == null && file == null && !list) {
+      throw new PgleapException("one of -d/--dbname and -f/--file must be specified", null);
+    }
+    if (database != null && file != null) {
+      throw new UsageException("options -d/--dbname and -f/--file cannot be used together");
+    }
+    if (database != null && restore.hasRestrictKey()) {
+      throw new PgleapException(
+          "options -d/--dbname and --restrict-key cannot be used together", null);
+    }
+    if (database == null && dryRun) {
+      throw new UsageException("option --dry-run requires option -d/--dbname");
+    }
+  }
+
+  private static RestoreOptions build(RestoreOptions.Builder builder) throws PgleapException {
+    try {
+      return builder.build();
+    } catch (IllegalArgumentException conflict) {
+      throw new PgleapException(String.valueOf(conflict.getMessage()), null, conflict);
+    }
+  }
+
+  private ReadOptions.Builder readOptions() throws PgleapException {
+    ReadOptions.Builder options = ReadOptions.builder();
+    return switch (format.toLowerCase(Locale.ROOT)) {
+      case "" -> options;
+      case "c", "custom" -> options.format(ArchiveFormat.CUSTOM);
+      case "d", "directory" -> options.format(ArchiveFormat.DIRECTORY);
+      case "t", "tar" -> options.format(ArchiveFormat.TAR);
+      case "p", "plain" ->
+          throw new PgleapException(
+              "archive format \"" + format + "\" is not supported; please use psql", null);
+      default ->
+          throw new PgleapException(
+              "unrecognized archive format \"" + format + "\"; please specify \"c\", \"d\", or \"t\"",
+              null);
+    };
+  }
+
+  private @Nullable String archiveName() {
+    return operands.isEmpty() ? null : operands.get(0);
+  }
+
+  private boolean toStdout() {
+    return file == null || file.equals("-");
+  }
+
+  /** Refuses the archive itself: {@code -f backup.dump} is an easy slip for one who dumps daily. */
+  private Path outputFile() throws IOException {
+    Path output = Path.of(String.valueOf(file));
+    String archive = archiveName();
+    Path input = Path.of(archive == null ? "/dev/stdin" : archive);
+    if (Files.isRegularFile(output) && Files.exists(input) && Files.isSameFile(output, input)) {
+      throw new PgleapException(
+          "the output file \"" + file + "\" is the archive itself", "give -f another name");
+    }
+    return output;
+  }
+}
