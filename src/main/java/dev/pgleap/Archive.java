@@ -1,9 +1,11 @@
 package dev.pgleap;
 
+import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Verification;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.Opener;
@@ -18,16 +20,18 @@ import dev.pgleap.toc.TocEntry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import javax.sql.DataSource;
 
 /**
  * An open pg_dump archive in custom, directory or tar format.
  *
  * <p>Opening reads the table of contents; data is read when it is asked for. The format, and any
  * compression around the archive (gzip, zstd, lz4, xz, bzip2), is recognised by its contents. A
- * file, a folder or a URL with range requests serves any number of operations, one after another.
- * A stream or a compressed file only goes forward, so it serves one operation that reads data.
+ * file, a folder or a URL with range requests serves any number of operations, one after another. A
+ * stream or a compressed file only goes forward, so it serves one operation that reads data.
  *
  * <p>Failures are {@link dev.pgleap.api.PgleapException}s, which carry a next step, and for damage
  * {@link dev.pgleap.api.CorruptArchiveException}s.
@@ -134,6 +138,113 @@ public final class Archive implements Closeable {
   }
 
   /**
+   * Restores everything into a database.
+   *
+   * @param target gives PostgreSQL connections, one for each job; they come back with their
+   *     settings unchanged
+   * @throws IOException if the restore stops, or as {@link
+   *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
+   */
+  public void restore(DataSource target) throws IOException {
+    restore(target, RestoreOptions.defaults());
+  }
+
+  /**
+   * Restores into a database.
+   *
+   * @param target gives PostgreSQL connections, one for each job; they come back with their
+   *     settings unchanged
+   * @param options what to restore, and how
+   * @throws IOException if the restore stops, or as {@link
+   *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
+   */
+  public void restore(DataSource target, RestoreOptions options) throws IOException {
+    restoration().restore(target, options);
+  }
+
+  /**
+   * Restores everything into a database.
+   *
+   * @param target a database name, a libpq keyword string or a URI, completed from the PG variables
+   * @throws IOException if the restore stops, or as {@link
+   *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
+   */
+  public void restore(String target) throws IOException {
+    restore(target, RestoreOptions.defaults());
+  }
+
+  /**
+   * Restores into a database.
+   *
+   * @param target a database name, a libpq keyword string or a URI, completed from the PG variables
+   * @param options what to restore, and how
+   * @throws IOException if the restore stops, or as {@link
+   *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
+   */
+  public void restore(String target, RestoreOptions options) throws IOException {
+    restore(ConnectionOptions.of(target), options);
+  }
+
+  /**
+   * Restores into a database.
+   *
+   * @param target where and how to connect
+   * @param options what to restore, and how
+   * @throws IOException if the restore stops, or as {@link
+   *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
+   */
+  public void restore(ConnectionOptions target, RestoreOptions options) throws IOException {
+    restoration().restore(target, options);
+  }
+
+  /**
+   * Says what a restore would do and what would fail, and changes nothing.
+   *
+   * @param target where and how to connect
+   * @param options what to restore, and how
+   * @param report takes the text, which is for people and may change
+   * @return whether nothing is expected to fail
+   * @throws IOException if the target cannot be read
+   */
+  public boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
+      throws IOException {
+    return restoration().dryRun(target, options, report);
+  }
+
+  /**
+   * Writes the psql script that pg_restore would, in the archive's encoding.
+   *
+   * @param out the destination, which is flushed and left open
+   * @param options what to restore, and how
+   * @throws IOException if reading or writing fails
+   */
+  public void writeScript(OutputStream out, RestoreOptions options) throws IOException {
+    restoration().writeScript(out, options);
+  }
+
+  /**
+   * Writes the psql script that pg_restore would, in the archive's encoding.
+   *
+   * @param file the script, which is written in place once the plan is made
+   * @param options what to restore, and how
+   * @throws IOException if reading or writing fails
+   */
+  public void writeScript(Path file, RestoreOptions options) throws IOException {
+    restoration().writeScript(file, options);
+  }
+
+  /**
+   * Writes the listing that {@code pg_restore -l} would, in the archive's encoding.
+   *
+   * @param out the destination, which is flushed and left open
+   * @param options which entries to list
+   * @throws IOException if writing fails
+   */
+  public void writeListing(OutputStream out, RestoreOptions options) throws IOException {
+    restoration().writeListing(out, options);
+  }
+
+  /**
    * Decodes and checks all data, on all processors, carrying on past damage.
    *
    * @return what was found; damage is reported there, not thrown
@@ -154,7 +265,8 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Finds every block of a custom archive and saves the offsets, so that later runs need not search.
+   * Finds every block of a custom archive and saves the offsets, so that later runs need not
+   * search.
    *
    * @param target the index, which appears whole or not at all; see {@link #indexBeside}
    * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
@@ -181,6 +293,10 @@ public final class Archive implements Closeable {
   @Override
   public void close() throws IOException {
     container.close();
+  }
+
+  private Restoration restoration() {
+    return new Restoration(container, messages());
   }
 
   private MessageListener messages() {

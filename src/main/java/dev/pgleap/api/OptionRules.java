@@ -15,7 +15,6 @@ import static dev.pgleap.api.RestoreFlag.STATISTICS;
 import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
-
 /** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
 final class OptionRules {
   private final RestoreOptions options;
@@ -47,7 +46,8 @@ final class OptionRules {
     refuse(SINGLE_TRANSACTION, options.transactionSize() > 0, "--transaction-size");
     refuse(CREATE, SINGLE_TRANSACTION);
     if (options.has(SINGLE_TRANSACTION) && options.jobs() > 1) {
-      throw new IllegalArgumentException("cannot specify both --single-transaction and multiple jobs");
+      throw new IllegalArgumentException(
+          "cannot specify both --single-transaction and multiple jobs");
     }
     if (options.has(IF_EXISTS) && !options.has(CLEAN)) {
       throw new IllegalArgumentException("option --if-exists requires option -c/--clean");

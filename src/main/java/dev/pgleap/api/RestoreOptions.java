@@ -335,9 +335,9 @@ public final class RestoreOptions {
      */
     public Builder jobs(int jobs) {
       if (jobs < 1) {
- throw new IllegalArgumentException("jobs must be 1 or more: " + jobs);
-}
-this.jobs = jobs;
+        throw new IllegalArgumentException("jobs must be 1 or more: " + jobs);
+      }
+      this.jobs = jobs;
       return this;
     }
 
@@ -349,9 +349,9 @@ this.jobs = jobs;
      */
     public Builder transactionSize(int objects) {
       if (objects < 0) {
- throw new IllegalArgumentException("the transaction size is negative: " + objects);
-}
-transactionSize = objects;
+        throw new IllegalArgumentException("the transaction size is negative: " + objects);
+      }
+      transactionSize = objects;
       return this;
     }
 

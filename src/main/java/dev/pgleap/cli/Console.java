@@ -29,7 +29,10 @@ public final class Console implements MessageListener {
 
   /** A console for a run inside another program, such as a test. */
   public Console(
-      InputStream stdin, OutputStream stdout, OutputStream stderr, Map<String, String> environment) {
+      InputStream stdin,
+      OutputStream stdout,
+      OutputStream stderr,
+      Map<String, String> environment) {
     this(stdin, stdout, stderr, environment, false);
   }
 

@@ -12,8 +12,17 @@ final class FilterFile {
   /** pg_dump's types too, which are known but not allowed here. */
   private static final Set<String> TYPES =
       Set.of(
-          "table", "index", "function", "trigger", "schema", "table_data",
-          "table_data_and_children", "table_and_children", "database", "extension", "foreign_data");
+          "table",
+          "index",
+          "function",
+          "trigger",
+          "schema",
+          "table_data",
+          "table_data_and_children",
+          "table_and_children",
+          "database",
+          "extension",
+          "foreign_data");
 
   private final String source;
   private final Iterator<String> lines;

@@ -56,11 +56,14 @@ final class Flags {
       case NO_TABLE_ACCESS_METHOD -> "Create tables with the default access method.";
       case NO_TABLESPACES -> "Create objects in the default tablespace.";
       case STRICT_NAMES -> "Fail if a selected name matches nothing.";
-      case USE_SET_SESSION_AUTHORIZATION -> "Create objects as their owner, instead of handing them over.";
+      case USE_SET_SESSION_AUTHORIZATION ->
+          "Create objects as their owner, instead of handing them over.";
       case VERBOSE -> "Report each step, and add detail to scripts and listings.";
-      case WITH_DEPENDENTS -> "Restore the selected tables whole: keys, indexes, triggers, grants and partitions too.";
+      case WITH_DEPENDENTS ->
+          "Restore the selected tables whole: keys, indexes, triggers, grants and partitions too.";
       case CREATE_ROLES -> "Create the roles that the target lacks, without login.";
-      case RESUME -> "Keep a journal in the target, so that the same restore carries on after a crash.";
+      case RESUME ->
+          "Keep a journal in the target, so that the same restore carries on after a crash.";
       case SALVAGE -> "Carry on past damage in the archive, and keep what is whole.";
       case NO_VERIFY -> "Let --clean drop objects without first checking the archive's data.";
     };

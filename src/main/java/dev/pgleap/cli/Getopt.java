@@ -114,7 +114,8 @@ final class Getopt {
     if (candidates.size() > 1) {
       String names =
           candidates.stream().map(o -> " '" + o.longestName() + "'").collect(Collectors.joining());
-      throw new UsageException("option '" + prefix + "' is ambiguous; possibilities:" + names, true);
+      throw new UsageException(
+          "option '" + prefix + "' is ambiguous; possibilities:" + names, true);
     }
     return candidates.get(0);
   }

@@ -88,7 +88,8 @@ public final class Main {
     if (command.isVersionHelpRequested()) {
       String version =
           "pgleap "
-              + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "dev");
+              + Objects.requireNonNullElse(
+                  Main.class.getPackage().getImplementationVersion(), "dev");
       // Deploy tools compare the number on this line with their server's.
       console.print((dropIn ? "pg_restore (PostgreSQL) 18.6 (" + version + ")" : version) + '\n');
       return 0;

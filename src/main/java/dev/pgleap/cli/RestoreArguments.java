@@ -17,52 +17,97 @@ final class RestoreArguments {
   /** Split at the first equals sign outside double quotes. */
   private static final Pattern RENAME = Pattern.compile("(?s)((?:\"[^\"]*+\"|[^\"=])++)=(.+)");
 
-  @Option(names = {"-t", "--table"}, paramLabel = "NAME", description = "Restore this table, view or sequence; NAME may be schema.table.")
+  @Option(
+      names = {"-t", "--table"},
+      paramLabel = "NAME",
+      description = "Restore this table, view or sequence; NAME may be schema.table.")
   private List<String> tables = new ArrayList<>();
 
-  @Option(names = {"-n", "--schema"}, paramLabel = "NAME", description = "Restore only objects in this schema.")
+  @Option(
+      names = {"-n", "--schema"},
+      paramLabel = "NAME",
+      description = "Restore only objects in this schema.")
   private List<String> schemas = new ArrayList<>();
 
-  @Option(names = {"-N", "--exclude-schema"}, paramLabel = "NAME", description = "Leave out objects in this schema.")
+  @Option(
+      names = {"-N", "--exclude-schema"},
+      paramLabel = "NAME",
+      description = "Leave out objects in this schema.")
   private List<String> excludedSchemas = new ArrayList<>();
 
-  @Option(names = {"-I", "--index"}, paramLabel = "NAME", description = "Restore this index.")
+  @Option(
+      names = {"-I", "--index"},
+      paramLabel = "NAME",
+      description = "Restore this index.")
   private List<String> indexes = new ArrayList<>();
 
-  @Option(names = {"-P", "--function"}, paramLabel = "NAME(args)", description = "Restore this routine.")
+  @Option(
+      names = {"-P", "--function"},
+      paramLabel = "NAME(args)",
+      description = "Restore this routine.")
   private List<String> functions = new ArrayList<>();
 
-  @Option(names = {"-T", "--trigger"}, paramLabel = "NAME", description = "Restore this trigger; NAME is the table, a space and the trigger.")
+  @Option(
+      names = {"-T", "--trigger"},
+      paramLabel = "NAME",
+      description = "Restore this trigger; NAME is the table, a space and the trigger.")
   private List<String> triggers = new ArrayList<>();
 
-  @Option(names = "--section", paramLabel = "SECTION", description = "Restore this section: pre-data, data or post-data.")
+  @Option(
+      names = "--section",
+      paramLabel = "SECTION",
+      description = "Restore this section: pre-data, data or post-data.")
   private List<String> sections = new ArrayList<>();
 
-  @Option(names = {"-L", "--use-list"}, paramLabel = "FILE", description = "Restore the entries of this edited listing, in its order.")
+  @Option(
+      names = {"-L", "--use-list"},
+      paramLabel = "FILE",
+      description = "Restore the entries of this edited listing, in its order.")
   private @Nullable String listFile;
 
-  @Option(names = "--filter", paramLabel = "FILE", description = "Read include and exclude lines from this file (- for standard input).")
+  @Option(
+      names = "--filter",
+      paramLabel = "FILE",
+      description = "Read include and exclude lines from this file (- for standard input).")
   private List<String> filterFiles = new ArrayList<>();
 
-  @Option(names = "--exclude-table-data", paramLabel = "PATTERN", description = "Leave out the rows of the tables that match.")
+  @Option(
+      names = "--exclude-table-data",
+      paramLabel = "PATTERN",
+      description = "Leave out the rows of the tables that match.")
   private List<String> excludedTableData = new ArrayList<>();
 
-  @Option(names = "--rename-table", paramLabel = "OLD=NEW", description = "Restore a table as a copy beside the live one.")
+  @Option(
+      names = "--rename-table",
+      paramLabel = "OLD=NEW",
+      description = "Restore a table as a copy beside the live one.")
   private List<String> renames = new ArrayList<>();
 
-  @Option(names = {"-j", "--jobs"}, paramLabel = "NUM", description = "Restore on this many connections at once.")
+  @Option(
+      names = {"-j", "--jobs"},
+      paramLabel = "NUM",
+      description = "Restore on this many connections at once.")
   private @Nullable String jobs;
 
-  @Option(names = "--transaction-size", paramLabel = "N", description = "Commit after every N objects.")
+  @Option(
+      names = "--transaction-size",
+      paramLabel = "N",
+      description = "Commit after every N objects.")
   private @Nullable String transactionSize;
 
-  @Option(names = {"-S", "--superuser"}, paramLabel = "NAME", description = "The user that turns triggers off.")
+  @Option(
+      names = {"-S", "--superuser"},
+      paramLabel = "NAME",
+      description = "The user that turns triggers off.")
   private @Nullable String superuser;
 
   @Option(names = "--role", paramLabel = "NAME", description = "Set this role before restoring.")
   private @Nullable String role;
 
-  @Option(names = "--restrict-key", paramLabel = "KEY", description = "The key of the script's restrict command.")
+  @Option(
+      names = "--restrict-key",
+      paramLabel = "KEY",
+      description = "The key of the script's restrict command.")
   private @Nullable String restrictKey;
 
   boolean hasRestrictKey() {

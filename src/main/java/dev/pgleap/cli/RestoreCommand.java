@@ -103,7 +103,8 @@ final class RestoreCommand implements Action {
       if (list) {
         writeListing(archive, options, console);
       } else if (database != null) {
-        return restoreInto(connection.options(database, console.environment()), archive, builder, console);
+        return restoreInto(
+            connection.options(database, console.environment()), archive, builder, console);
       } else if (toStdout()) {
         archive.writeScript(console.stdout(), builder.build());
       } else {
@@ -193,7 +194,9 @@ final class RestoreCommand implements Action {
               "archive format \"" + format + "\" is not supported; please use psql", null);
       default ->
           throw new PgleapException(
-              "unrecognized archive format \"" + format + "\"; please specify \"c\", \"d\", or \"t\"",
+              "unrecognized archive format \""
+                  + format
+                  + "\"; please specify \"c\", \"d\", or \"t\"",
               null);
     };
   }

@@ -40,9 +40,25 @@ public final class EntrySql {
   /** What follows {@code ALTER} to set the owner; empty if the kind has no owner of its own. */
   public static Optional<String> ownedObject(TocEntry entry) throws PgleapException {
     return switch (entry.kind()) {
-      case TABLE, VIEW, MATERIALIZED_VIEW, SEQUENCE, FOREIGN_TABLE, TYPE, DOMAIN, COLLATION,
-          CONVERSION, STATISTICS, TEXT_SEARCH_DICTIONARY, TEXT_SEARCH_CONFIGURATION, DATABASE,
-          SCHEMA, PROCEDURAL_LANGUAGE, EVENT_TRIGGER, FOREIGN_DATA_WRAPPER, SERVER, PUBLICATION,
+      case TABLE,
+          VIEW,
+          MATERIALIZED_VIEW,
+          SEQUENCE,
+          FOREIGN_TABLE,
+          TYPE,
+          DOMAIN,
+          COLLATION,
+          CONVERSION,
+          STATISTICS,
+          TEXT_SEARCH_DICTIONARY,
+          TEXT_SEARCH_CONFIGURATION,
+          DATABASE,
+          SCHEMA,
+          PROCEDURAL_LANGUAGE,
+          EVENT_TRIGGER,
+          FOREIGN_DATA_WRAPPER,
+          SERVER,
+          PUBLICATION,
           SUBSCRIPTION ->
           Optional.of(entry.description() + ' ' + Quoting.qualified(entry.schema(), entry.tag()));
       // Only the drop statement spells out the argument types.
@@ -50,8 +66,18 @@ public final class EntrySql {
           Optional.ofNullable(entry.dropStatement())
               .map(drop -> drop.replaceFirst("^DROP ", "").replaceFirst("[;\n]+\\z", ""));
       case BLOB -> Optional.of(LARGE_OBJECT + entry.tag());
-      case CAST, CONSTRAINT, CHECK_CONSTRAINT, FK_CONSTRAINT, DEFAULT, INDEX, RULE, TRIGGER, POLICY,
-          ROW_SECURITY, USER_MAPPING, DATABASE_PROPERTIES ->
+      case CAST,
+          CONSTRAINT,
+          CHECK_CONSTRAINT,
+          FK_CONSTRAINT,
+          DEFAULT,
+          INDEX,
+          RULE,
+          TRIGGER,
+          POLICY,
+          ROW_SECURITY,
+          USER_MAPPING,
+          DATABASE_PROPERTIES ->
           Optional.empty();
       default ->
           throw new PgleapException(

@@ -15,7 +15,12 @@ import java.util.List;
  * @param steps in the order of a serial restore: by pass, then as given
  * @param disablesTriggers whether triggers are off while rows load
  */
-public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps, boolean disablesTriggers) {
+public record Plan(
+    Toc toc,
+    RestoreOptions options,
+    List<TocEntry> drops,
+    List<Step> steps,
+    boolean disablesTriggers) {
   public Plan {
     drops = List.copyOf(drops);
     steps = steps.stream().sorted(Comparator.comparing(step -> Pass.of(step.entry()))).toList();
@@ -23,7 +28,12 @@ public record Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<S
 
   /** Turns triggers off, if asked to, only around rows that arrive without any schema. */
   public Plan(Toc toc, RestoreOptions options, List<TocEntry> drops, List<Step> steps) {
-    this(toc, options, drops, steps, options.has(RestoreFlag.DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::schema));
+    this(
+        toc,
+        options,
+        drops,
+        steps,
+        options.has(RestoreFlag.DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::schema));
   }
 
   /** A part of this plan, to be carried out just as it would have been within the whole. */

@@ -61,7 +61,8 @@ public final class WorkGraph {
         wireTables(nodeOf(step), step.entry());
       }
     }
-    // Entries that do not run here still carry an order from their dependencies to their dependents.
+    // Entries that do not run here still carry an order from their dependencies to their
+    // dependents.
     for (TocEntry entry; (entry = unwiredBystanders.poll()) != null; ) {
       wireDependencies(Objects.requireNonNull(bystanders.get(entry.dumpId())), entry);
     }

@@ -47,7 +47,9 @@ final class ArchiveData {
   /** Makes sure that the data can replace what the plan drops, before anything is dropped. */
   void verifyBeforeDrops(Stop stop) throws IOException {
     boolean rollsBackAnyway = container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION);
-    if (plan.drops().isEmpty() || plan.has(RestoreFlag.NO_VERIFY) || (rollsBackAnyway && !salvage)) {
+    if (plan.drops().isEmpty()
+        || plan.has(RestoreFlag.NO_VERIFY)
+        || (rollsBackAnyway && !salvage)) {
       return;
     }
     messages.report(Message.verbose("verifying the data before dropping anything"));
@@ -80,7 +82,9 @@ final class ArchiveData {
           long kept = damage.rowsBefore();
           lose(
               "table " + plan.toc().displayName(entry),
-              kept == 0 ? "all rows" : "all rows after the first " + kept + ", which are unverified",
+              kept == 0
+                  ? "all rows"
+                  : "all rows after the first " + kept + ", which are unverified",
               damage.cause());
         }
         rows.close();

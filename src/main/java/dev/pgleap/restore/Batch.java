@@ -6,7 +6,6 @@ import dev.pgleap.api.Section;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Step;
 import dev.pgleap.toc.TocEntry;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 

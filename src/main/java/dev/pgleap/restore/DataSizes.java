@@ -31,7 +31,8 @@ final class DataSizes {
       return OptionalLong.empty();
     }
     if (wanted.stream().anyMatch(entry -> entry.location() instanceof DataLocation.Unknown)) {
-      boolean all = wanted.size() == plan.toc().entries().stream().filter(TocEntry::hasData).count();
+      boolean all =
+          wanted.size() == plan.toc().entries().stream().filter(TocEntry::hasData).count();
       return all
           ? OptionalLong.of(container.size() - plan.toc().layout().end())
           : OptionalLong.empty();

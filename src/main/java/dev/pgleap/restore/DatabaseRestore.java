@@ -73,7 +73,16 @@ public final class DatabaseRestore {
       Journal journal = resume == null ? null : resume.journal();
       Run run =
           new Run(
-              plan, data, families, tables, sessions, durability, journal, errors, stop, activity,
+              plan,
+              data,
+              families,
+              tables,
+              sessions,
+              durability,
+              journal,
+              errors,
+              stop,
+              activity,
               messages);
       carryOut(run, new Job(run, 0, session), resume);
       activity.timings().forEach(line -> messages.report(Message.verbose(line)));

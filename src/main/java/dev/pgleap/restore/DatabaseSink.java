@@ -116,10 +116,13 @@ final class DatabaseSink implements SqlSink {
         () -> {
           if (LargeObjectSql.createdByData(run.plan())) {
             link.execute(
-                LargeObjectSql.unlinkFirst(run.plan(), oid) + "SELECT " + LargeObjectSql.create(oid));
+                LargeObjectSql.unlinkFirst(run.plan(), oid)
+                    + "SELECT "
+                    + LargeObjectSql.create(oid));
           }
           Session.Sink object = link.session().writeLargeObject(oid);
-          orFail("could not write to large object " + oid, null, () -> pour(contents, piece, object));
+          orFail(
+              "could not write to large object " + oid, null, () -> pour(contents, piece, object));
         });
   }
 

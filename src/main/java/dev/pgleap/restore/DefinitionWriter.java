@@ -127,7 +127,8 @@ final class DefinitionWriter {
   }
 
   private void writeLargeObjectGrants(TocEntry acl) throws IOException {
-    TocEntry group = acl.dependencies().isEmpty() ? null : plan.toc().find(acl.dependencies().get(0));
+    TocEntry group =
+        acl.dependencies().isEmpty() ? null : plan.toc().find(acl.dependencies().get(0));
     if (group == null) {
       throw new PgleapException(
           "could not find the large objects that entry " + acl.dumpId() + " grants",
@@ -145,5 +146,4 @@ final class DefinitionWriter {
     }
     sink.statement("\n");
   }
-
 }

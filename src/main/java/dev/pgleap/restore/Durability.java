@@ -64,7 +64,8 @@ final class Durability {
     } catch (IOException e) {
       messages.report(
           Message.warning(
-              "the last commits could not be flushed, so a server crash may have undone them", null));
+              "the last commits could not be flushed, so a server crash may have undone them",
+              null));
     }
   }
 }

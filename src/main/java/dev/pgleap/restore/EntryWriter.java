@@ -1,24 +1,17 @@
 package dev.pgleap.restore;
 
 import static dev.pgleap.api.RestoreFlag.IF_EXISTS;
-import static dev.pgleap.api.RestoreFlag.NO_OWNER;
-import static dev.pgleap.api.RestoreFlag.NO_TABLE_ACCESS_METHOD;
 import static dev.pgleap.api.RestoreFlag.SINGLE_TRANSACTION;
-import static dev.pgleap.api.RestoreFlag.USE_SET_SESSION_AUTHORIZATION;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
-import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * Takes one script or connection through drops and steps, with pg_restore's session set-up,

@@ -45,7 +45,11 @@ record Fingerprint(String archive, long size, String options) {
     WallClock created = toc.header().created();
     digest.add(created == null ? null : created.time()).add(toc.header().database());
     for (TocEntry entry : toc.entries()) {
-      digest.add(entry.dumpId()).add(entry.description()).add(entry.label()).add(entry.definition());
+      digest
+          .add(entry.dumpId())
+          .add(entry.description())
+          .add(entry.label())
+          .add(entry.definition());
     }
     return digest.hex();
   }

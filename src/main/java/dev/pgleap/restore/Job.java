@@ -78,8 +78,7 @@ final class Job implements AutoCloseable {
 
   /** Runs one step of any kind, or several that {@link Batch#admits}. */
   void runTogether(List<Step> steps) throws IOException {
-    boolean worthBatching =
-        steps.size() > 1 || EntrySql.isLargeObjectGroup(steps.get(0).entry());
+    boolean worthBatching = steps.size() > 1 || EntrySql.isLargeObjectGroup(steps.get(0).entry());
     if (worthBatching && !link.inTransaction() && tryAsBatch(steps)) {
       return;
     }

@@ -2,9 +2,9 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.db.Session;
-import java.io.IOException;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.TableFamilies;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** What all the jobs of one database restore share. */

@@ -91,7 +91,8 @@ final class ScriptSink implements SqlSink {
       connect = "\\connect " + Quoting.identifier(database);
     } else {
       String conninfo = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + '\'';
-      connect = "\\encoding SQL_ASCII\n\\connect -reuse-previous=on " + Quoting.identifier(conninfo);
+      connect =
+          "\\encoding SQL_ASCII\n\\connect -reuse-previous=on " + Quoting.identifier(conninfo);
     }
     out.write(
         "\\unrestrict " + restrictKey + '\n' + connect + "\n\\restrict " + restrictKey + "\n\n");
@@ -116,7 +117,8 @@ final class ScriptSink implements SqlSink {
         entry,
         (oid, contents) -> {
           out.write(LargeObjectSql.unlinkFirst(plan, oid));
-          String id = LargeObjectSql.createdByData(plan) ? LargeObjectSql.create(oid) : "'" + oid + "'";
+          String id =
+              LargeObjectSql.createdByData(plan) ? LargeObjectSql.create(oid) : "'" + oid + "'";
           out.write("SELECT pg_catalog.lo_open(" + id + ", 131072);\n");
           for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
             String hex = HexFormat.of().formatHex(piece, 0, length);

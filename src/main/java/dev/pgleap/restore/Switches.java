@@ -80,7 +80,8 @@ final class Switches {
     }
     String path = Quoting.identifier(wanted) + (wanted.equals("pg_catalog") ? "" : ", pg_catalog");
     sink.setting(
-        "SET search_path = " + path + ";\n\n", "could not set \"search_path\" to \"" + wanted + '"');
+        "SET search_path = " + path + ";\n\n",
+        "could not set \"search_path\" to \"" + wanted + '"');
     schema = wanted;
   }
 

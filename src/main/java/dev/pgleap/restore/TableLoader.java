@@ -7,7 +7,9 @@ import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 
-/** Runs a job's COPYs, each in the cheapest way that gives the same rows: split, frozen or plain. */
+/**
+ * Runs a job's COPYs, each in the cheapest way that gives the same rows: split, frozen or plain.
+ */
 final class TableLoader {
   /** Read before choosing a way; a table that ends within it is never split. */
   private static final int HEAD_BYTES = 1024 * 1024;
@@ -89,7 +91,9 @@ final class TableLoader {
   }
 
   private boolean shouldSplit(TocEntry data) {
-    return !link.inTransaction() && !run.families().rowOrderMatters(data) && crew.wouldStraggle(data);
+    return !link.inTransaction()
+        && !run.families().rowOrderMatters(data)
+        && crew.wouldStraggle(data);
   }
 
   private void copyUnsplit(TocEntry data, boolean fresh, int headLength, DataReader reader)

@@ -24,7 +24,8 @@ final class UnloggedRedo {
   private final Set<Integer> dumpIds = new HashSet<>();
   private final List<String> undo = new ArrayList<>();
 
-  UnloggedRedo(Plan plan, TableFamilies families, List<Step> finished, Session session) throws IOException {
+  UnloggedRedo(Plan plan, TableFamilies families, List<Step> finished, Session session)
+      throws IOException {
     this.families = families;
     Relations relations = new Relations(session);
     for (Step step : finished) {
