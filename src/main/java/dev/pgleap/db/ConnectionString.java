@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
  * give a position and never the text.
  */
 final class ConnectionString {
-  private static final Pattern SCHEME = Pattern.compile("\\s*([\\w+:.-]+://|jdbc:postgresql:)");
+  /** Mistyped URIs too, or the server would repeat them as the name of a missing database. */
+  private static final Pattern SCHEME =
+      Pattern.compile("[\\s\"']*([\\w+:.-]+://|postgres(ql)?:/|jdbc:postgresql:)");
 
   private final String text;
   private final Map<Parameter, String> values = new EnumMap<>(Parameter.class);

@@ -22,8 +22,9 @@ final class ConnectionUri {
   private static final Pattern URI =
       Pattern.compile(
           "(?:jdbc:)?postgres(?:ql)?://"
-              // An @ in the query is not the end of a user name.
-              + "(?:(?![^/@]*\\?\\w+=)(?<user>[^/:@]*(?:@[^/:?]*)?)(?::(?<password>[^/@]*(?:@[^/?]*)?))?@)?"
+              // The user and password end at the last @ before the path or the query.
+              + "(?:(?<user>(?:(?!\\?\\w+=)[^/:])*)"
+              + "(?::(?<password>(?:(?!\\?(?:user|password|options)=)[^/])*))?@)?"
               + "(?<hosts>[^/?]*)(?:/(?<database>[^?]*))?(?:\\?(?<query>.*))?",
           Pattern.DOTALL);
   private static final Pattern HOST =
@@ -55,7 +56,7 @@ final class ConnectionUri {
   private final boolean jdbc;
   private final Map<Parameter, String> values = new EnumMap<>(Parameter.class);
 
-  private boolean afterSecret;
+  private boolean mayHoldSecret;
 
   private ConnectionUri(boolean jdbc) {
     this.jdbc = jdbc;
@@ -71,6 +72,11 @@ final class ConnectionUri {
   }
 
   private Map<Parameter, String> read(Matcher uri) throws PgleapException {
+    // In user:12/34@host/db, the halves of a password would pass for a port and a database.
+    boolean hasColon = uri.group("password") != null || group(uri, "hosts").contains(":");
+    if (hasColon && group(uri, "database").contains("@")) {
+      throw error("an @ follows a /, so a password may hold a slash");
+    }
     if (jdbc) {
       values.put(Parameter.HOST, "localhost");
     }
@@ -78,6 +84,7 @@ final class ConnectionUri {
     putPart(Parameter.PASSWORD, group(uri, "password"));
     readHosts(group(uri, "hosts"));
     putPart(Parameter.DBNAME, group(uri, "database"));
+    mayHoldSecret = hasColon && group(uri, "query").contains("@");
     for (String pair : group(uri, "query").split("&", -1)) {
       if (!pair.isEmpty()) {
         readPair(pair);
@@ -115,16 +122,16 @@ final class ConnectionUri {
         Parameter.named(keyword)
             .or(() -> Optional.ofNullable(jdbc ? JDBC_NAMES.get(keyword) : null));
     if (parameter.isEmpty() || sides.length == 1) {
-      String problem = parameter.isEmpty() ? "unknown parameter" : "missing \"=\" after";
+      String problem = parameter.isEmpty() ? "unknown parameter" : "no value for parameter";
       throw error(problem + " " + describe(keyword));
     }
     values.put(parameter.get(), decode(sides[1]));
-    afterSecret |= parameter.get().isSecret();
+    mayHoldSecret |= parameter.get().isSecret();
   }
 
   /** A password with a bare ampersand spills into the parameters after it. */
   private String describe(String keyword) {
-    return afterSecret || !keyword.matches("\\w+") ? "after the password" : '"' + keyword + '"';
+    return mayHoldSecret || !keyword.matches("\\w+") ? "(not shown: it may be part of a password)" : '"' + keyword + '"';
   }
 
   private void putPart(Parameter parameter, String encoded) throws PgleapException {
@@ -151,6 +158,7 @@ final class ConnectionUri {
   private static PgleapException error(String problem) {
     return new PgleapException(
         "invalid connection URI: " + problem,
-        "check the spelling; in a password, write % as %25, / as %2F, ? as %3F and & as %26");
+        "check the spelling; in a name or password write % as %25, / as %2F, @ as %40, ? as %3F"
+            + " and & as %26");
   }
 }
