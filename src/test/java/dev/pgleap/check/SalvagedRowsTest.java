@@ -1,0 +1,83 @@
+package dev.pgleap.check;
+
+import static dev.pgleap.sql.Encoding.RAW;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pgleap.archive.Container;
+import dev.pgleap.archive.Contents;
+import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.locate.Purpose;
+import dev.pgleap.testing.Fixtures;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Objects;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SalvagedRowsTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @MethodSource("dev.pgleap.archive.TinyArchives#names")
+  void passesSoundTablesUnchanged(String name) throws IOException {
+    try (Container container = Contents.open(TinyArchives.get(name))) {
+      for (TocEntry entry : Contents.withData(container)) {
+        if (entry.kind() == EntryKind.TABLE_DATA) {
+          SalvagedRows rows = new SalvagedRows(container, entry);
+          assertThat(Contents.text(rows)).isEqualTo(Contents.read(container, entry));
+          assertThat(rows.damage()).isNull();
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"none.dir, '\n', '\\.\n\n\n'", "none.inserts, ';\n', '\n\n'"})
+  void keepsExactlyTheWholeRowsBeforeEachCut(String name, String rowEnd, String ending)
+      throws IOException {
+    Path archive = TinyArchives.copy(name, folder);
+    try (Container container = Contents.open(archive)) {
+      TocEntry apples = Contents.rowsOf(container, "apples");
+      Path member = archive.resolve(apples.dumpId() + ".dat");
+      String text = Files.readString(member, RAW);
+      for (int length = 0; length <= text.length() - ending.length(); length++) {
+        String cut = text.substring(0, length);
+        Files.writeString(member, cut, RAW);
+        String whole =
+            cut.contains(rowEnd) ? cut.substring(0, cut.lastIndexOf(rowEnd) + rowEnd.length()) : "";
+        SalvagedRows rows = new SalvagedRows(container, apples);
+        assertThat(Contents.text(rows)).isEqualTo(whole + ending);
+        assertThat(Objects.requireNonNull(rows.damage()).rowsBefore())
+            .isEqualTo(whole.split(rowEnd, -1).length - 1);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "gzip"})
+  void keepsTheRowsBeforeTheEndOfATruncatedPipe(String codec) throws IOException {
+    Path archive = Fixtures.archive("small-" + codec + "-piped.dump");
+    String all;
+    try (Container container = Contents.open(archive)) {
+      all = Contents.read(container, Contents.rowsOf(container, "orders"));
+    }
+    byte[] bytes = Files.readAllBytes(archive);
+    try (Container container = Contents.pipe(Arrays.copyOf(bytes, bytes.length - 1000))) {
+      container.expect(Contents.withData(container), Purpose.SALVAGE);
+      SalvagedRows orders = new SalvagedRows(container, Contents.rowsOf(container, "orders"));
+      assertThat(all).startsWith(Contents.text(orders).replace("\\.\n\n\n", ""));
+      assertThat(Objects.requireNonNull(orders.damage()).rowsBefore()).isBetween(150L, 199L);
+
+      SalvagedRows lost = new SalvagedRows(container, Contents.rowsOf(container, "tags"));
+      assertThat(Contents.text(lost)).isEqualTo("\\.\n\n\n");
+      assertThat(Objects.requireNonNull(lost.damage()).rowsBefore()).isZero();
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.pgleap.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.archive.Container;
+import dev.pgleap.archive.Contents;
+import dev.pgleap.archive.TinyArchives;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** An archive that is cut short never verifies, and never reads as other data. */
+class TruncationTest {
+  private static final String ARCHIVES = "dev.pgleap.archive.TinyArchives#names";
+
+  @TempDir Path folder;
+
+  @FunctionalInterface
+  private interface Opening {
+    Container open() throws IOException;
+  }
+
+  @ParameterizedTest
+  @MethodSource(ARCHIVES)
+  void isReportedAtSampledLengths(String name) throws IOException {
+    truncate(name, 40);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource(ARCHIVES)
+  void isReportedAtEveryLength(String name) throws IOException {
+    truncate(name, Integer.MAX_VALUE);
+  }
+
+  private void truncate(String name, int cutsPerFile) throws IOException {
+    Path archive = TinyArchives.copy(name, folder);
+    Map<Integer, String> whole = Contents.readAll(Contents.open(archive));
+    for (Path file : TinyArchives.files(archive)) {
+      byte[] bytes = Files.readAllBytes(file);
+      int step = 1 + bytes.length / cutsPerFile;
+      for (int length = bytes.length - 1; length >= 0; length -= step) {
+        if (leavesNoTrace(name, file, bytes, length)) {
+          continue;
+        }
+        byte[] cut = Arrays.copyOf(bytes, length);
+        Files.write(file, cut);
+        String what = file.getFileName() + " cut to " + length;
+        check(() -> Contents.open(archive), whole, what);
+        if (file.equals(archive)) {
+          check(() -> Contents.pipe(cut), whole, what + ", piped");
+        }
+      }
+      Files.write(file, bytes);
+    }
+  }
+
+  /** The cuts that leave a well-formed archive, which docs/damage.md lists. */
+  private static boolean leavesNoTrace(String name, Path file, byte[] bytes, int length)
+      throws IOException {
+    String member = file.getFileName().toString();
+    if (member.startsWith("blob_")) {
+      return member.endsWith(".dat") || (length == 0 && !member.endsWith(".gz"));
+    }
+    if (name.endsWith(".redirected")) {
+      return length == Files.size(TinyArchives.get("gzip.piped"));
+    }
+    boolean rowsOfCopy = name.equals("none.dir") && member.matches("\\d+\\.dat");
+    int sparePadding = member.endsWith(".toc") ? 1 : rowsOfCopy ? 2 : 0;
+    return bytes.length - length <= sparePadding;
+  }
+
+  private static void check(Opening archive, Map<Integer, String> whole, String what)
+      throws IOException {
+    try (Container container = archive.open()) {
+      assertThat(Verifier.verifyAll(container).damage()).as(what).isNotEmpty();
+      assertThat(Contents.readAll(archive.open())).as(what).isEqualTo(whole);
+    } catch (PgleapException reported) {
+      assertThat(reported.hint()).as(what).isPresent();
+    }
+  }
+}
