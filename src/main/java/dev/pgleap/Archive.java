@@ -2,7 +2,14 @@ package dev.pgleap;
 
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.Entry;
+import dev.pgleap.api.ExtractOptions;
+import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.IoStats;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RowReader;
+import dev.pgleap.export.Extraction;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
@@ -40,7 +47,11 @@ public final class Archive implements Closeable {
   private final Engine engine;
   private final Container container;
 
-  private Archive(Engine engine, Container container) {
+  /** Null unless the archive was opened by its path. */
+  private final @Nullable Path path;
+
+  private Archive(Engine engine, Container container, @Nullable Path path) {
+    this.path = path;
     this.engine = engine;
     this.container = container;
   }
@@ -66,7 +77,7 @@ public final class Archive implements Closeable {
    */
   public static Archive open(Path path, ReadOptions options) throws IOException {
     Engine engine = new Engine(options);
-    return new Archive(engine, Opener.open(engine, path));
+    return new Archive(engine, Opener.open(engine, path), path);
   }
 
   /**
@@ -106,7 +117,7 @@ public final class Archive implements Closeable {
 
   private static Archive open(ByteSource source, ReadOptions options) throws IOException {
     Engine engine = new Engine(options);
-    return new Archive(engine, Opener.open(engine, source));
+    return new Archive(engine, Opener.open(engine, source), null);
   }
 
   /** {@return the archive's name as messages give it; of a URL, without password or query} */
@@ -122,11 +133,10 @@ public final class Archive implements Closeable {
 
   /**
    * Measures an entry's data as it is stored. In a custom archive without offsets this follows the
-   * blocks up to the entry's end.
+   * blocks up to the entry's end. Input that only goes forward is read through, so ask in order.
    *
    * @param entry one of {@link #entries}
-   * @return the size in bytes, still compressed; 0 for an entry without data, and -1 in input that
-   *     only goes forward
+   * @return the size in bytes, still compressed; 0 for an entry without data
    * @throws IOException if the data cannot be found
    */
   public long storedSize(Entry entry) throws IOException {
@@ -134,7 +144,47 @@ public final class Archive implements Closeable {
     if (raw == null) {
       throw new IllegalArgumentException(name() + " has no entry " + entry.id());
     }
-    return container.storedSize(raw);
+    return container.measure(raw);
+  }
+
+  /**
+   * Streams a table's rows; those of a partitioned table come from all its partitions.
+   *
+   * @param table the name as the archive has it, or {@code schema.table} with SQL quoting
+   * @return the rows, which the caller closes
+   * @throws IOException if the name fits no table or several, or the rows are not stored as COPY
+   *     text
+   */
+  public RowReader rows(String table) throws IOException {
+    return new Extraction(container, table, messages()).rows();
+  }
+
+  /**
+   * Writes a table's rows as CSV, JSON Lines or COPY text, in UTF-8.
+   *
+   * @param table as for {@link #rows}
+   * @param out where to write; it is flushed and left open
+   * @param options the format, and what to do about damage
+   * @return the number of rows, and the damage that was salvaged
+   * @throws IOException as for {@link #rows}, or if reading or writing fails
+   */
+  public ExtractResult extract(String table, OutputStream out, ExtractOptions options)
+      throws IOException {
+    return new Extraction(container, table, messages()).writeTo(out, options);
+  }
+
+  /**
+   * Writes a table's rows to a file, which appears whole or not at all.
+   *
+   * @param table as for {@link #rows}
+   * @param file the file to create or replace; a device or a named pipe is written in place
+   * @param options the format, and what to do about damage
+   * @return the number of rows, and the damage that was salvaged
+   * @throws IOException as for {@link #rows}, or if reading or writing fails
+   */
+  public ExtractResult extract(String table, Path file, ExtractOptions options) throws IOException {
+    requireOtherFile(file);
+    return new Extraction(container, table, messages()).writeTo(file, options);
   }
 
   /**
@@ -261,6 +311,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, its blocks are damaged, or writing fails
    */
   public void repack(Path target) throws IOException {
+    requireOtherFile(target);
     Repacker.repack(container, target, messages());
   }
 
@@ -272,6 +323,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
    */
   public void writeIndex(Path target) throws IOException {
+    requireOtherFile(target);
     container.custom("index").area().writeIndex(target);
   }
 
@@ -297,6 +349,13 @@ public final class Archive implements Closeable {
 
   private Restoration restoration() {
     return new Restoration(container, messages());
+  }
+
+  private void requireOtherFile(Path output) throws IOException {
+    if (path != null && Files.exists(output) && Files.isSameFile(path, output)) {
+      throw new PgleapException(
+          "\"" + output + "\" is the archive itself, which is never changed", "name another file");
+    }
   }
 
   private MessageListener messages() {

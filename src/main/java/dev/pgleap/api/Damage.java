@@ -2,7 +2,10 @@ package dev.pgleap.api;
 
 import java.util.Optional;
 
-/** One damaged place in an archive. Only pgleap implements this interface. */
+/**
+ * One damaged place in an archive; its {@code toString} gives file, offset and problem. Only pgleap
+ * implements this interface.
+ */
 public interface Damage {
   /** {@return the entry whose data is affected; empty for damage outside any entry's data} */
   Optional<Entry> entry();

@@ -48,6 +48,9 @@ public interface Container extends Closeable {
    */
   long storedSize(TocEntry entry) throws IOException;
 
+  /** As {@link #storedSize}, but input that only goes forward is read through the entry to tell. */
+  long measure(TocEntry entry) throws IOException;
+
   /** Stored bytes that readers of entries have consumed so far; for progress, from any thread. */
   long storedBytesRead();
 

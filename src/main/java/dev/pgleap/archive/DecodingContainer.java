@@ -99,6 +99,22 @@ final class DecodingContainer implements Container {
   }
 
   @Override
+  public long measure(TocEntry entry) throws IOException {
+    if (!entry.hasData() || !forwardOnly()) {
+      return storedSize(entry);
+    }
+    long before = storedBytesRead();
+    try (StoredEntry stored = open(entry)) {
+      do {
+        while (stored.next() != null) {
+          // Only the count of bytes is wanted.
+        }
+      } while (stored.nextOid() != 0);
+    }
+    return storedBytesRead() - before;
+  }
+
+  @Override
   public long storedBytesRead() {
     return storage.storedBytesRead();
   }

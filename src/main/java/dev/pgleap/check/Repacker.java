@@ -20,10 +20,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Copies a custom archive with its offsets filled in. An offset takes the same room whether it is
@@ -49,7 +47,7 @@ public final class Repacker {
   }
 
   private void writeTo(Path target, MessageListener messages) throws IOException {
-    requireRepackable(target);
+    requireRepackable();
     List<TocEntry> entries = toc.entries();
     area.expect(entries, Purpose.EXACT);
     Leftover leftover = area.leftover();
@@ -80,7 +78,7 @@ public final class Repacker {
     }
   }
 
-  private void requireRepackable(Path target) throws IOException {
+  private void requireRepackable() throws PgleapException {
     if (input.forwardOnly()) {
       throw new PgleapException(
           input.name() + " cannot seek, so it cannot be repacked",
@@ -90,12 +88,6 @@ public final class Repacker {
       throw new PgleapException(
           input.name() + " is from before PostgreSQL 7.3, and cannot be repacked",
           "restore it and dump it again");
-    }
-    Optional<Path> source = input.path();
-    if (source.isPresent() && Files.exists(target) && Files.isSameFile(source.get(), target)) {
-      throw new PgleapException(
-          "\"" + target + "\" is the archive itself, which is never changed",
-          "name another file for the copy");
     }
   }
 

@@ -1,0 +1,55 @@
+package dev.pgleap.export;
+
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** A BufferedOutputStream without its lock, which would cost more than copying a short field. */
+final class OutputBuffer {
+  /** The most that one {@link #put(byte[], int, int)} may add. */
+  static final int MAX_PIECE = 64 << 10;
+
+  private final OutputStream out;
+  private final byte[] bytes = new byte[2 * MAX_PIECE];
+  private int size;
+
+  OutputBuffer(OutputStream out) {
+    this.out = out;
+  }
+
+  void put(char ascii) throws IOException {
+    reserve(1);
+    bytes[size++] = (byte) ascii;
+  }
+
+  void put(byte[] piece, int offset, int length) throws IOException {
+    reserve(length);
+    System.arraycopy(piece, offset, bytes, size, length);
+    size += length;
+  }
+
+  /** Adds a piece with each double quote in it doubled. */
+  void putDoublingQuotes(byte[] piece, int length) throws IOException {
+    reserve(2 * length);
+    int end = size;
+    for (int at = 0; at < length; at++) {
+      byte next = piece[at];
+      bytes[end++] = next;
+      if (next == '"') {
+        bytes[end++] = next;
+      }
+    }
+    size = end;
+  }
+
+  void flush() throws IOException {
+    reserve(bytes.length);
+    out.flush();
+  }
+
+  private void reserve(int room) throws IOException {
+    if (room > bytes.length - size) {
+      out.write(bytes, 0, size);
+      size = 0;
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package dev.pgleap.export;
+
+import java.io.IOException;
+
+/** Writes rows in one output format. */
+interface RowWriter {
+  /** Writes the reader's current row. */
+  void write(TableReader row) throws IOException;
+
+  void flush() throws IOException;
+}

@@ -1,0 +1,139 @@
+package dev.pgleap.export;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Partitions;
+import dev.pgleap.plan.Spelling;
+import dev.pgleap.plan.TableNames;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the stored rows for a name that a person typed, or says why there are none. */
+final class TableLookup {
+  private static final String RESTORE_IT = "restore the archive into a database and query it there";
+
+  private final Toc toc;
+  private final String archive;
+  private final MessageListener messages;
+  private final Partitions partitions;
+
+  TableLookup(Toc toc, String archive, MessageListener messages) {
+    this.toc = toc;
+    this.archive = archive;
+    this.messages = messages;
+    this.partitions = new Partitions(toc);
+  }
+
+  StoredTable find(String typed) throws PgleapException {
+    TocEntry relation = onlyRelation(typed);
+    if (relation.kind() == EntryKind.TABLE_DATA) {
+      return StoredTable.of(toc, null, dataOf(relation));
+    }
+    if (!Partitions.isTable(relation)) {
+      throw notATable(relation);
+    }
+    StoredTable table = StoredTable.of(toc, relation, dataOf(relation));
+    for (StoredTable.Part part : table.parts()) {
+      int missing = part.places().indexOf(-1);
+      if (missing >= 0) {
+        warn(
+            "the rows of %s are stored without column \"%s\", which is given as NULL"
+                .formatted(nameOf(part.data()), table.columns().get(missing)));
+      }
+    }
+    return table;
+  }
+
+  private TocEntry onlyRelation(String typed) throws PgleapException {
+    List<TocEntry> found = TableNames.find(toc, typed);
+    if (found.isEmpty()) {
+      throw refusal(
+          "table \"" + typed + "\" not found", Spelling.hint(TableNames.nearest(toc, typed)));
+    }
+    if (found.size() > 1) {
+      List<String> candidates = found.stream().map(this::nameOf).toList();
+      throw refusal(
+          "\"" + typed + "\" is ambiguous: it could be " + String.join(" or ", candidates),
+          "name the schema too, as in " + candidates.get(0));
+    }
+    return found.get(0);
+  }
+
+  /** The data entries of a table or of all its partitions, in stored order. */
+  private List<TocEntry> dataOf(TocEntry table) throws PgleapException {
+    List<TocEntry> stored = new ArrayList<>();
+    List<TocEntry> lacking = new ArrayList<>();
+    for (TocEntry member : partitions.tree(table)) {
+      TocEntry data = partitions.data(member);
+      if (data != null && data.hasData()) {
+        stored.add(requireCopy(data));
+      } else if (!Partitions.isPartitioned(member)) {
+        lacking.add(member);
+      }
+    }
+    if (stored.isEmpty() && !lacking.isEmpty()) {
+      throw noRows(table);
+    }
+    for (TocEntry partition : lacking) {
+      warn("the archive has no rows of partition " + nameOf(partition) + ", so they are left out");
+    }
+    stored.sort((a, b) -> Integer.compare(toc.indexOf(a.dumpId()), toc.indexOf(b.dumpId())));
+    return stored;
+  }
+
+  private TocEntry requireCopy(TocEntry data) throws PgleapException {
+    if (data.copyStatement().isEmpty()) {
+      throw refusal(
+          "the rows of " + nameOf(data) + " are stored as INSERT statements (pg_dump --inserts)",
+          "print them with pgleap -a -t TABLE -f - ARCHIVE, or " + RESTORE_IT);
+    }
+    return data;
+  }
+
+  private PgleapException noRows(TocEntry table) {
+    if (table.kind() == EntryKind.FOREIGN_TABLE) {
+      return refusal(
+          nameOf(table) + " is a foreign table, whose rows are on its foreign server",
+          "dump it with pg_dump --include-foreign-data");
+    }
+    return toc.entries().stream().anyMatch(TocEntry::hasData)
+        ? refusal(
+            "the rows of " + nameOf(table) + " were left out of the archive",
+            "use a dump that was made without --exclude-table-data")
+        : refusal(
+            "the archive is schema-only, so it has no rows of " + nameOf(table),
+            "use a dump that was made with its data");
+  }
+
+  private PgleapException notATable(TocEntry relation) {
+    return switch (relation.kind()) {
+      case SEQUENCE, SEQUENCE_SET ->
+          refusal(
+              nameOf(relation) + " is a sequence, which has no rows",
+              "print its value with pgleap -a -t SEQUENCE -f - ARCHIVE");
+      default ->
+          refusal(
+              "%s is a %s, and a dump stores only its query"
+                  .formatted(
+                      nameOf(relation),
+                      relation.kind() == EntryKind.VIEW ? "view" : "materialized view"),
+              "extract the tables that it reads, or " + RESTORE_IT);
+    };
+  }
+
+  private String nameOf(TocEntry entry) {
+    return TableNames.typeable(toc, entry);
+  }
+
+  private void warn(String text) {
+    messages.report(Message.warning(text, null));
+  }
+
+  private PgleapException refusal(String problem, String hint) {
+    return new PgleapException(archive + ": " + problem, hint);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.pgleap.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.Damage;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RowReader;
+import dev.pgleap.archive.Container;
+import dev.pgleap.archive.EntryData;
+import dev.pgleap.check.FoundDamage;
+import dev.pgleap.check.WholeRows;
+import dev.pgleap.locate.Purpose;
+import dev.pgleap.sql.CopyField;
+import dev.pgleap.sql.CopyScanner;
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Words;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through the rows of a table and of its partitions, with columns in the table's order. */
+final class TableReader implements RowReader {
+  private final Container container;
+  private final StoredTable table;
+  private final @Nullable Charset convertFrom;
+  private final boolean salvage;
+  private final Iterator<StoredTable.Part> parts;
+  private final List<Damage> damage = new ArrayList<>();
+  private final CopyField field = new CopyField();
+  private final ByteBuffer nullText = ByteBuffer.wrap(new byte[] {'\\', 'N'});
+
+  private @Nullable OpenPart open;
+  private ByteBuffer run = ByteBuffer.allocate(0);
+
+  /** For each column its place in the current part's rows, or -1. */
+  private int[] places = new int[0];
+
+  /** The index of the tab or line feed before each field of the current row, and after the last. */
+  private int[] borders = new int[0];
+
+  private boolean onRow;
+
+  private record OpenPart(StoredTable.Part part, CopyScanner scanner, WholeRows rows) {}
+
+  /** With a null {@code convertFrom} the bytes are passed on as they are. */
+  TableReader(
+      Container container, StoredTable table, @Nullable Charset convertFrom, boolean salvage)
+      throws IOException {
+    this.container = container;
+    this.table = table;
+    this.convertFrom = convertFrom;
+    this.salvage = salvage;
+    this.parts = table.parts().iterator();
+    container.expect(
+        table.parts().stream().map(StoredTable.Part::data).toList(),
+        salvage ? Purpose.SALVAGE : Purpose.OUTPUT);
+  }
+
+  @Override
+  public List<String> columns() {
+    return table.columns();
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    onRow = false;
+    if (run.hasRemaining() || nextRun()) {
+      splitRow();
+      onRow = true;
+    }
+    return onRow;
+  }
+
+  /** A field of the current row. Each call reuses the same view. */
+  CopyField field(int column) {
+    int place = places[column];
+    return place < 0
+        ? field.view(nullText, 0, 2)
+        : field.view(run, borders[place] + 1, borders[place + 1]);
+  }
+
+  @Override
+  public @Nullable String get(int column) {
+    if (!onRow) {
+      throw new IllegalStateException("there is no current row");
+    }
+    CopyField value = field(column);
+    if (value.isNull()) {
+      return null;
+    }
+    byte[] bytes = new byte[value.storedLength()];
+    return new String(bytes, 0, value.read(bytes, 0, bytes.length), UTF_8);
+  }
+
+  @Override
+  public @Nullable String get(String column) {
+    int index = columns().indexOf(column);
+    if (index < 0) {
+      throw new IllegalArgumentException("no column \"" + column + "\" among " + columns());
+    }
+    return get(index);
+  }
+
+  List<Damage> damage() {
+    return List.copyOf(damage);
+  }
+
+  @Override
+  public void close() throws IOException {
+    onRow = false;
+    run = ByteBuffer.allocate(0);
+    OpenPart closing = open;
+    open = null;
+    if (closing != null) {
+      closing.rows().close();
+    }
+  }
+
+  private void splitRow() {
+    int at = run.position();
+    int found = 0;
+    borders[found++] = at - 1;
+    for (; found < borders.length; at += Long.BYTES) {
+      long word = Words.at(run, at, run.limit());
+      long marks = Words.matches(word, '\t') | Words.matches(word, '\n');
+      for (; marks != 0 && found < borders.length; marks &= marks - 1) {
+        borders[found++] = at + Words.first(marks);
+      }
+    }
+    run.position(borders[found - 1] + 1);
+  }
+
+  private boolean nextRun() throws IOException {
+    while (open != null || parts.hasNext()) {
+      StoredTable.Part part = open != null ? open.part() : parts.next();
+      try {
+        if (open == null) {
+          open = open(part);
+        }
+        ByteBuffer rows = open.rows().next();
+        if (rows != null) {
+          run = rows;
+          return true;
+        }
+      } catch (CorruptArchiveException e) {
+        if (!salvage) {
+          throw e;
+        }
+        damage.add(FoundDamage.in(container.toc(), part.data(), e, rowsOfPart()));
+      } catch (CharacterCodingException e) {
+        throw notConvertible(part, e);
+      }
+      close();
+    }
+    finish();
+    return false;
+  }
+
+  private void finish() throws IOException {
+    try {
+      container.finish();
+    } catch (CorruptArchiveException e) {
+      if (!salvage) {
+        throw e;
+      }
+      if (damage.isEmpty()) {
+        damage.add(new FoundDamage(Optional.empty(), e, 0));
+      }
+    }
+  }
+
+  private OpenPart open(StoredTable.Part part) throws IOException {
+    places = part.places().stream().mapToInt(Integer::intValue).toArray();
+    borders = new int[Math.max(1, part.width()) + 1];
+    CopyScanner scanner = new CopyScanner(part.width());
+    EntryData text = container.openRows(part.data());
+    EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);
+    return new OpenPart(part, scanner, new WholeRows(utf8, scanner));
+  }
+
+  private long rowsOfPart() {
+    return open == null ? 0 : open.scanner().rows();
+  }
+
+  private PgleapException notConvertible(StoredTable.Part part, CharacterCodingException cause) {
+    Encoding encoding = container.toc().encoding();
+    return new PgleapException(
+        "%s: row %d of %s has bytes that cannot be converted from %s to UTF-8"
+            .formatted(
+                container.name(),
+                rowsOfPart() + 1,
+                container.toc().displayName(part.data()),
+                encoding.name()),
+        Extraction.RAW_BYTES_HINT,
+        cause);
+  }
+}

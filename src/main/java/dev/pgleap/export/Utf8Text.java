@@ -1,0 +1,76 @@
+package dev.pgleap.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.archive.EntryData;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CharsetEncoder;
+import java.nio.charset.CoderResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts an entry's text to UTF-8. Unlike a Reader it passes on everything before an invalid byte
+ * or damage, so that the failing row can be named and the rows before it salvaged.
+ */
+final class Utf8Text implements EntryData {
+  private static final int CHARS = 32 << 10;
+
+  private final EntryData text;
+  private final CharsetDecoder decoder;
+  private final CharsetEncoder encoder = UTF_8.newEncoder();
+  private final ByteBuffer in = ByteBuffer.allocate(CHARS).flip();
+  private final CharBuffer chars = CharBuffer.allocate(CHARS);
+  private final ByteBuffer out = ByteBuffer.allocate(3 * CHARS);
+  private ByteBuffer run = ByteBuffer.allocate(0);
+
+  Utf8Text(EntryData text, Charset charset) {
+    this.text = text;
+    this.decoder = charset.newDecoder();
+  }
+
+  @Override
+  public @Nullable ByteBuffer next() throws IOException {
+    while (true) {
+      CoderResult result = decoder.decode(in, chars.clear(), false);
+      if (chars.flip().hasRemaining()) {
+        encoder.encode(chars, out.clear(), false);
+        return out.flip();
+      }
+      if (result.isError()) {
+        result.throwException();
+      }
+      if (!refill()) {
+        return null;
+      }
+    }
+  }
+
+  private boolean refill() throws IOException {
+    if (!run.hasRemaining()) {
+      ByteBuffer next = text.next();
+      if (next == null) {
+        return false;
+      }
+      run = next;
+    }
+    int count = Math.min(in.compact().remaining(), run.remaining());
+    in.put(run.slice(run.position(), count)).flip();
+    run.position(run.position() + count);
+    return true;
+  }
+
+  @Override
+  public CorruptArchiveException damaged(String problem) {
+    return text.damaged(problem);
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
+  }
+}
