@@ -20,6 +20,8 @@ import dev.pgleap.check.Repacker;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
+import dev.pgleap.io.HttpSource;
+import java.net.URI;
 import dev.pgleap.locate.DataArea;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;
@@ -78,6 +80,43 @@ public final class Archive implements Closeable {
   public static Archive open(Path path, ReadOptions options) throws IOException {
     Engine engine = new Engine(options);
     return new Archive(engine, Opener.open(engine, path), path);
+  }
+
+  /**
+   * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
+   *
+   * @param url an http or https URL, whose password and query appear in no message
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(URI url) throws IOException {
+    return open(url, ReadOptions.defaults());
+  }
+
+  /**
+   * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
+   *
+   * @param url an http or https URL, whose password and query appear in no message
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(URI url, ReadOptions options) throws IOException {
+    return open(HttpSource.open(url, options.messages()), options);
+  }
+
+  /**
+   * Opens what a person named, as the command line does.
+   *
+   * @param location an http or https URL, or else a path
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(String location, ReadOptions options) throws IOException {
+    return HttpSource.isUrl(location)
+        ? open(HttpSource.parse(location), options)
+        : open(Path.of(location), options);
   }
 
   /**

@@ -3,7 +3,6 @@ package dev.pgleap.cli;
 import dev.pgleap.Archive;
 import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
@@ -26,7 +25,7 @@ final class ArchiveOpener {
       throws IOException {
     ReadOptions options = read.applyTo(builder, console.environment()).messages(console).build();
     if (archive != null) {
-      opened = Archive.open(Path.of(archive), options);
+      opened = Archive.open(archive, options);
     } else if (console.ownsProcess()) {
       opened = Archive.openStandardInput(options);
     } else {

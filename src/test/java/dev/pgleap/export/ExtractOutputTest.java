@@ -27,7 +27,7 @@ class ExtractOutputTest {
   void damageLeavesAnExistingFileAsItWas() throws IOException {
     Path output = Files.writeString(folder.resolve("orders.csv"), "yesterday's");
     Result result = Pgleap.run("extract", truncated(), "-t", "orders", "-o", output).exited(1);
-    assertThat(result.err()).contains("public.orders", "end of file");
+    assertThat(result.err()).contains("public.orders", "truncated");
     assertThat(output).hasContent("yesterday's");
     assertThat(folder.toFile().list()).hasSize(2);
   }

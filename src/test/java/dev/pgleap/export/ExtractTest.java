@@ -201,7 +201,7 @@ class ExtractTest {
 
   @Test
   void bytesOfNoEncodingAreRefusedAsCsvAndKeptAsCopyText() {
-    Database source = Server.shared().newDatabase("ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0");
+    Database source = Server.shared().newDatabase("ENCODING 'SQL_ASCII' LOCALE 'C'");
     source.execute("CREATE TABLE t AS VALUES ('fine'), (E'caf\\351')");
     Path archive = source.dump(FOLDER.resolve("sql-ascii"), "-E", "SQL_ASCII");
     assertThat(Pgleap.run("extract", archive, "-t", "t").exited(1).err())
