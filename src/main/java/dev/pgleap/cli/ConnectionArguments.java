@@ -29,6 +29,8 @@ final class ConnectionArguments {
   // Of -w and -W, the later one wins.
   private Ask ask = Ask.WHEN_NEEDED;
 
+  private boolean archiveOnStandardInput;
+
   @Option(
       names = {"-w", "--no-password"},
       description = "Never ask for a password.")
@@ -47,12 +49,17 @@ final class ConnectionArguments {
     }
   }
 
+  /** Keeps a prompt that finds no terminal from reading the archive as the password. */
+  void archiveOnStandardInput(boolean taken) {
+    archiveOnStandardInput = taken;
+  }
+
   ConnectionOptions options(String dbname, Map<String, String> environment) {
     ConnectionOptions.Builder options =
         ConnectionOptions.builder()
             .database(dbname)
             .environment(environment)
-            .passwordPrompt(ask, new TerminalPrompt());
+            .passwordPrompt(ask, new TerminalPrompt(archiveOnStandardInput));
     if (host != null) {
       options.host(host);
     }

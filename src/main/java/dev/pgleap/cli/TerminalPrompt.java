@@ -21,6 +21,12 @@ final class TerminalPrompt implements PasswordPrompt {
   private static final File TERMINAL = new File("/dev/tty");
   private static final String PROMPT = "Password: ";
 
+  private final boolean archiveOnStandardInput;
+
+  TerminalPrompt(boolean archiveOnStandardInput) {
+    this.archiveOnStandardInput = archiveOnStandardInput;
+  }
+
   @Override
   public String read() throws IOException {
     Optional<String> modes = stty("-g");
@@ -45,7 +51,12 @@ final class TerminalPrompt implements PasswordPrompt {
 
   /** Scripts pipe a password to libpq's tools, which read it when there is no terminal. */
   @SuppressWarnings("SystemConsoleNull") // It is null up to Java 21, and again from 25.
-  private static String readWithoutTerminal() throws IOException {
+  private String readWithoutTerminal() throws IOException {
+    if (archiveOnStandardInput) {
+      throw new PgleapException(
+          "cannot ask for a password: there is no terminal, and standard input is the archive",
+          "put the password in ~/.pgpass or PGPASSWORD");
+    }
     java.io.Console console = System.console();
     if (console != null) {
       char[] typed = console.readPassword(PROMPT);
@@ -58,11 +69,6 @@ final class TerminalPrompt implements PasswordPrompt {
   private static String readLine(InputStream in) throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
-      if (next == 0) {
-        throw new PgleapException(
-            "cannot ask for a password: there is no terminal, and standard input is not text",
-            "put the password in ~/.pgpass or PGPASSWORD");
-      }
       line.write(next);
     }
     return line.toString(UTF_8).replaceFirst("\r$", "");

@@ -3,6 +3,7 @@ package dev.pgleap.db;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.transport.Causes;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.sql.Connection;

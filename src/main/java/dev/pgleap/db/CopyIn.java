@@ -45,6 +45,9 @@ final class CopyIn implements Session.Copy {
 
   @Override
   public void finish() throws IOException {
+    if (ended) {
+      throw new IllegalStateException("the COPY has already ended");
+    }
     wire.write('d', buffer.take());
     wire.send('c');
     awaitVerdict();

@@ -2,6 +2,11 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Host;
+import dev.pgleap.db.settings.Password;
+import dev.pgleap.db.settings.Passwords;
+import dev.pgleap.db.settings.Settings;
+import dev.pgleap.db.transport.Causes;
 import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
 import java.io.IOException;

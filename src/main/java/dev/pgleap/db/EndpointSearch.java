@@ -2,6 +2,10 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Host;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Passwords;
+import dev.pgleap.db.settings.Settings;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -35,7 +39,8 @@ final class EndpointSearch {
   Found find(@Nullable String database, Encoding encoding) throws PgleapException {
     List<Host> hosts = inOrder(Host.listedIn(settings));
     String wanted = settings.choice(Parameter.TARGET_SESSION_ATTRS).toLowerCase(Locale.ROOT);
-    for (String kind : wanted.equals("prefer-standby") ? List.of("standby", "any") : List.of(wanted)) {
+    for (String kind :
+        wanted.equals("prefer-standby") ? List.of("standby", "any") : List.of(wanted)) {
       for (Host host : hosts) {
         for (SocketAddress address : addresses(host)) {
           Endpoint endpoint = new Endpoint(settings, passwords, host, address, messages);

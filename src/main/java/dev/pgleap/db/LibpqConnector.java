@@ -2,6 +2,8 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.db.settings.Passwords;
+import dev.pgleap.db.settings.Settings;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

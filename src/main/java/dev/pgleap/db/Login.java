@@ -5,13 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Host;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
+import dev.pgleap.db.transport.Causes;
+import dev.pgleap.db.transport.Link;
+import dev.pgleap.db.transport.LinkSocket;
+import dev.pgleap.db.transport.Tls;
+import dev.pgleap.db.transport.TlsMode;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
@@ -72,18 +80,13 @@ final class Login {
         throw first;
       }
       try {
-        return attempt(mode == TlsMode.ALLOW ? TlsMode.PREFER : TlsMode.DISABLE, parameters, password);
+        return attempt(
+            mode == TlsMode.ALLOW ? TlsMode.PREFER : TlsMode.DISABLE, parameters, password);
       } catch (Startup.Refused second) {
-        // A pg_hba.conf that wants the first way says less than what went wrong there.
-        throw List.of("28000", "28P01").contains(second.sqlState()) && !isHbaRefusal(first)
-            ? first
-            : second;
+        // That pg_hba.conf wants the first way says less than what went wrong there.
+        throw String.valueOf(second.getMessage()).contains("pg_hba.conf") ? first : second;
       }
     }
-  }
-
-  private static boolean isHbaRefusal(IOException failure) {
-    return failure instanceof Startup.Refused no && String.valueOf(no.getMessage()).contains("pg_hba.conf");
   }
 
   private QueryExecutor attempt(TlsMode mode, Map<String, String> parameters, String password)
@@ -102,15 +105,15 @@ final class Login {
         throw Tls.certificateNotUsed();
       }
       QueryExecutor driver = authenticate(link, parameters, password);
-      if (expired.complete(false)) {
-        return driver;
+      if (!expired.complete(false)) {
+        throw new SocketTimeoutException();
       }
-      throw new IOException("closed");
+      return driver;
     } catch (IOException | RuntimeException e) {
       plain.abandon();
       expired.complete(false);
       if (expired.join()) {
-        throw new IOException("timeout expired after " + seconds + " s");
+        throw new SocketTimeoutException("timeout expired after " + seconds + " s");
       }
       throw e;
     }

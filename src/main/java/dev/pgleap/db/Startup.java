@@ -1,6 +1,8 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.transport.Link;
+import dev.pgleap.db.transport.LinkSocket;
 import dev.pgleap.sql.Encoding;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -146,7 +148,7 @@ final class Startup {
         byte type = server.readByte();
         int length = server.readInt();
         if ("RESKNZv".indexOf(type) < 0 || length > MAX_MESSAGE) {
-          throw notPostgres();
+          throw Link.notPostgres();
         }
         byte[] body = new byte[Packet.bodyLength(length)];
         server.readFully(body);
@@ -158,11 +160,6 @@ final class Startup {
       }
       return message.available() > 0 ? message : server;
     }
-  }
-
-  static PgleapException notPostgres() {
-    return new PgleapException(
-        "the answer is not that of a PostgreSQL server", "check the host and the port");
   }
 
   private boolean isForDriver(Packet packet) throws PgleapException {

@@ -3,6 +3,7 @@ package dev.pgleap.db;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.transport.Causes;
 import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
 import java.io.IOException;
@@ -104,6 +105,21 @@ final class Wire {
    * @throws SqlError if the server refused it
    */
   synchronized Reply receive(String sql, boolean keepRows) throws PgleapException {
+    try {
+      return readReply(sql, keepRows);
+    } catch (RuntimeException | Error e) {
+      // The rest of this reply would pass for the answer to the next request.
+      markLost(new IOException("a reply was left unread", e));
+      throw e;
+    }
+  }
+
+  /** Refuses all further use, since a borrowed connection may have a new user. */
+  void retire() {
+    loss = new PgleapException("the session is closed", null);
+  }
+
+  private Reply readReply(String sql, boolean keepRows) throws PgleapException {
     List<List<@Nullable String>> rows = new ArrayList<>();
     SqlError refusal = null;
     while (true) {

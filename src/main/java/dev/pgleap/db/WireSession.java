@@ -109,6 +109,7 @@ final class WireSession implements Session {
       driver.abort();
     } finally {
       release.release(this);
+      wire.retire();
     }
   }
 }

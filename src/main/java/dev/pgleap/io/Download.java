@@ -79,7 +79,8 @@ final class Download extends InputStream {
         if (response == null) {
           request();
         }
-        int count = body.read(bytes, offset, (int) Math.min(length, Math.min(end, bodyEnd) - position));
+        int count =
+            body.read(bytes, offset, (int) Math.min(length, Math.min(end, bodyEnd) - position));
         if (count >= 0) {
           advance(count);
           return count;
@@ -147,7 +148,8 @@ final class Download extends InputStream {
       acceptWhole(answer);
     } else if (status == RANGE_NOT_SATISFIABLE && version == null && askForRange) {
       askForWhole(); // The object is empty.
-    } else if (version != null && (status == HTTP_PRECON_FAILED || status == RANGE_NOT_SATISFIABLE)) {
+    } else if (version != null
+        && (status == HTTP_PRECON_FAILED || status == RANGE_NOT_SATISFIABLE)) {
       throw changed("the server answered " + status);
     } else {
       throw HttpFailures.ofStatus(object, position, answer);

@@ -55,7 +55,8 @@ final class HttpFailures {
     int status = response.getResponseCode();
     String page = errorPage(response);
     Matcher code = ERROR_CODE.matcher(page);
-    String answer = "the server answered " + status + (code.find() ? " (" + code.group(1) + ")" : "");
+    String answer =
+        "the server answered " + status + (code.find() ? " (" + code.group(1) + ")" : "");
     if (status == 408 || status == 429 || status >= 500) {
       return new Busy(answer, Duration.ofSeconds(response.getHeaderFieldInt("Retry-After", 0)));
     }
@@ -92,8 +93,11 @@ final class HttpFailures {
           "check the host name; to trust a private authority, add"
               + " -Djavax.net.ssl.trustStore=FILE to JAVA_OPTS");
     }
-    boolean unreachable = failure instanceof UnknownHostException || failure instanceof ConnectException;
-    boolean notTls = failure instanceof SSLException && Failures.reason(failure).contains("unrecognized SSL message");
+    boolean unreachable =
+        failure instanceof UnknownHostException || failure instanceof ConnectException;
+    boolean notTls =
+        failure instanceof SSLException
+            && Failures.reason(failure).contains("unrecognized SSL message");
     return firstContact && (unreachable || notTls)
         ? Optional.of("check the host, the port, and http:// against https://")
         : Optional.empty();
@@ -114,7 +118,8 @@ final class HttpFailures {
     Optional<String> seconds = parameter(query, "(?:X-Amz-|X-Goog-)?Expires", "\\d{1,12}");
     try {
       DateTimeFormatter format = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssX");
-      Instant from = signed.map(text -> ZonedDateTime.parse(text, format).toInstant()).orElse(Instant.EPOCH);
+      Instant from =
+          signed.map(text -> ZonedDateTime.parse(text, format).toInstant()).orElse(Instant.EPOCH);
       boolean absolute = parameter(query, "Expires", "\\d+").isPresent();
       return seconds.isPresent()
           && (signed.isPresent() || absolute)

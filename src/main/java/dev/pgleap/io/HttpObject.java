@@ -107,7 +107,9 @@ final class HttpObject {
 
   private URI redirect(URI from, String location) throws PgleapException {
     // URI.resolve drops the last path segment before a bare query.
-    URI to = from.resolve(Urls.parse(location.startsWith("?") ? from.getRawPath() + location : location));
+    URI to =
+        from.resolve(
+            Urls.parse(location.startsWith("?") ? from.getRawPath() + location : location));
     boolean allowed =
         Urls.isScheme(to, "https") || (Urls.isScheme(to, "http") && Urls.isScheme(from, "http"));
     if (!allowed) {

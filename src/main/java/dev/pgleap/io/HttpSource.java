@@ -1,7 +1,7 @@
 package dev.pgleap.io;
 
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import java.io.IOException;
 import java.net.URI;

@@ -144,6 +144,14 @@ class BorrowedConnectionTest {
   }
 
   @Test
+  void aClosedSessionCannotReachTheNextUser() throws Exception {
+    Session session = connector.connect(null, Encoding.UTF8);
+    session.close();
+    assertThat(failure(() -> session.execute("SET app.tenant = 1"))).contains("is closed");
+    assertThat(select("SELECT current_setting('app.tenant', true)")).isNull();
+  }
+
+  @Test
   void aSourceThatFailsSaysWhy() {
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(DB.server().database("absent").jdbcUrl());

@@ -148,9 +148,12 @@ class LoginTest {
       Files.writeString(file, "*:*:*:*:x", UTF_16);
       Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(mode));
       Connector connector = Connectors.of(options(asAlice, "HOME", home).build(), warnings::add);
-      assertThat(failure(() -> connector.connect(null, Encoding.UTF8))).contains("none was supplied");
+      assertThat(failure(() -> connector.connect(null, Encoding.UTF8)))
+          .contains("none was supplied");
     }
-    assertThat(warnings).extracting(Message::hint).containsExactly("run chmod 600 on it", "save it as UTF-8");
+    assertThat(warnings)
+        .extracting(Message::hint)
+        .containsExactly("run chmod 600 on it", "save it as UTF-8");
   }
 
   @ParameterizedTest
@@ -211,9 +214,14 @@ class LoginTest {
   void skipsAReadOnlyServerButNotOneThatSaysNo() throws IOException {
     Server.shared().database("postgres").execute("CREATE DATABASE twice");
     server.database("postgres").execute("CREATE DATABASE twice");
-    server.database("postgres").execute("ALTER DATABASE twice SET default_transaction_read_only = on");
+    server
+        .database("postgres")
+        .execute("ALTER DATABASE twice SET default_transaction_read_only = on");
     String both = "host=127.0.0.1,127.0.0.1 port=" + server.port() + "," + Server.shared().port();
-    assertThat(ask("inet_server_port()", both + " user=postgres dbname=twice target_session_attrs=read-write"))
+    assertThat(
+            ask(
+                "inet_server_port()",
+                both + " user=postgres dbname=twice target_session_attrs=read-write"))
         .isEqualTo("" + Server.shared().port());
     assertThat(refusal(both + " user=postgres dbname=absent").lines())
         .hasSize(2)

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.testing.Database;
@@ -23,6 +24,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -204,6 +206,37 @@ class SessionTest {
       copy.finish();
     }
     assertThat(warnings).hasValue(2_000);
+  }
+
+  @Test
+  void aListenerThatThrowsEndsTheSession() throws IOException {
+    MessageListener faulty =
+        message -> {
+          throw new IllegalStateException("full");
+        };
+    Connector connector = Connectors.of(options(DB.conninfo()).build(), faulty);
+    try (Session session = connector.connect(null, Encoding.UTF8)) {
+      assertThatThrownBy(() -> session.query("COMMIT; SELECT 1")).hasMessage("full");
+      assertThatThrownBy(() -> session.query("SELECT 2"))
+          .isExactlyInstanceOf(PgleapException.class);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void worksWithAnOldServer() throws IOException {
+    try (Server old = Server.builder().version("9.5").start();
+        Session session = Sessions.open(old.database("postgres").conninfo())) {
+      assertThat(session.serverVersion() / 100).isEqualTo(905);
+      assertThat(value(session, "current_setting('extra_float_digits')")).isEqualTo("0");
+      session.execute("BEGIN; SELECT lo_create(9)");
+      Session.Sink sink = session.writeLargeObject(9);
+      write(sink, "ab");
+      sink.finish();
+      assertThat(value(session, "lo_get(9)")).isEqualTo("\\x6162");
+      assertThat(Sessions.failure(() -> value(session, "pg_terminate_backend(pg_backend_pid())")))
+          .contains("the server ended the session: FATAL");
+    }
   }
 
   @Test

@@ -16,13 +16,13 @@ import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Opens sessions that owe nothing to the variables and files of whoever runs the tests. */
-final class Sessions {
+public final class Sessions {
   private static final Path EMPTY_FOLDER = Scratch.folder();
 
   private Sessions() {}
 
   /** The variables are names and values in turn. */
-  static ConnectionOptions.Builder options(String database, Object... variables) {
+  public static ConnectionOptions.Builder options(String database, Object... variables) {
     Map<String, String> environment = new HashMap<>();
     environment.put("HOME", EMPTY_FOLDER.toString());
     environment.put("PGSYSCONFDIR", EMPTY_FOLDER.toString());
@@ -32,35 +32,36 @@ final class Sessions {
     return ConnectionOptions.builder().database(database).environment(environment);
   }
 
-  static Connector connector(ConnectionOptions.Builder options) {
+  public static Connector connector(ConnectionOptions.Builder options) {
     return Connectors.of(options.build(), MessageListener.NONE);
   }
 
-  static Session open(String database, Object... variables) throws IOException {
+  public static Session open(String database, Object... variables) throws IOException {
     return connector(options(database, variables)).connect(null, Encoding.UTF8);
   }
 
   /** The value of an expression in a new session. */
-  static String ask(String expression, String database, Object... variables) throws IOException {
+  public static String ask(String expression, String database, Object... variables)
+      throws IOException {
     try (Session session = open(database, variables)) {
       return value(session, expression);
     }
   }
 
-  static String value(Session session, String expression) throws IOException {
+  public static String value(Session session, String expression) throws IOException {
     return session.query("SELECT " + expression).get(0).get(0);
   }
 
-  static void write(Session.Sink sink, String raw) throws IOException {
+  public static void write(Session.Sink sink, String raw) throws IOException {
     sink.write(raw.getBytes(Encoding.RAW), 0, raw.length());
   }
 
   /** The message and hint of a connection that must fail. */
-  static String refusal(String database, Object... variables) {
+  public static String refusal(String database, Object... variables) {
     return failure(() -> open(database, variables).close());
   }
 
-  static String failure(ThrowingCallable action) {
+  public static String failure(ThrowingCallable action) {
     PgleapException failure = catchThrowableOfType(PgleapException.class, action);
     if (failure == null) {
       throw new AssertionError("it did not fail");
@@ -68,7 +69,7 @@ final class Sessions {
     return failure.getMessage() + "\nhint: " + failure.hint().orElse("");
   }
 
-  static Path privateFile(Path file, String text) throws IOException {
+  public static Path privateFile(Path file, String text) throws IOException {
     Files.writeString(file, text);
     return Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
   }

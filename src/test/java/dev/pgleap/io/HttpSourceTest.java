@@ -95,7 +95,11 @@ class HttpSourceTest {
         fault("no ranges", Exchange::sendWhole),
         fault("no ranges or length", whole(sent -> sent.response.remove("Content-Length"))),
         fault("no ranges, dropped", whole(sent -> sent.dropAfter(250_000L * (sent.number + 1)))),
-        fault("no size", sent -> sent.response.computeIfPresent("Content-Range", (name, value) -> "bytes 0-131071/*")),
+        fault(
+            "no size",
+            sent ->
+                sent.response.computeIfPresent(
+                    "Content-Range", (name, value) -> "bytes 0-131071/*")),
         fault(
             "weak ETag",
             sent -> {
@@ -148,7 +152,8 @@ class HttpSourceTest {
         fault("gave up after 4 tries", later(sent -> sent.dropAfter(0))),
         fault("404 (NoSuchKey)\ncheck the URL", sent -> sent.fail(404, "<Code>NoSuchKey</Code>")),
         fault("403 (SignatureDoesNotMatch)\ncheck that", sent -> sent.fail(403, mismatch)),
-        fault("byte 131072: the URL's signature has expired", later(sent -> sent.fail(403, expired))),
+        fault(
+            "byte 131072: the URL's signature has expired", later(sent -> sent.fail(403, expired))),
         fault("changed while it was being read", later(sent -> sent.fail(412, ""))),
         fault("changed while it was being read", later(sent -> sent.fail(416, ""))),
         fault("another ETag", sent -> sent.response.put("ETag", "\"" + sent.number + "\"")),

@@ -1,6 +1,9 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Host;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,11 +18,11 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Starts TLS on a connection, with libpq's files and checks. */
-final class Tls {
+public final class Tls {
   private static final int SSL_REQUEST = 1234 << 16 | 5679;
 
   /** TLS could not be set up, so {@code sslmode=prefer} may go on without. */
-  static final class Failure extends PgleapException {
+  public static final class Failure extends PgleapException {
     private static final long serialVersionUID = 1;
 
     Failure(String problem, @Nullable String hint, @Nullable Throwable cause) {
@@ -31,14 +34,14 @@ final class Tls {
   private final Host host;
   private final TlsMode mode;
 
-  Tls(Settings settings, Host host, TlsMode mode) {
+  public Tls(Settings settings, Host host, TlsMode mode) {
     this.settings = settings;
     this.host = host;
     this.mode = mode;
   }
 
   /** Returns the link unchanged if the server has no TLS and the mode allows that. */
-  Link negotiate(Link.Tcp plain) throws IOException {
+  public Link negotiate(Link.Tcp plain) throws IOException {
     boolean needsCertificate = settings.is(Parameter.SSLCERTMODE, "require");
     if (!settings.is(Parameter.SSLNEGOTIATION, "direct") && !serverAgrees(plain)) {
       if (mode.requiresTls() || needsCertificate) {
@@ -65,14 +68,14 @@ final class Tls {
     return new Link.Tcp(socket);
   }
 
-  static PgleapException certificateNotUsed() {
+  public static PgleapException certificateNotUsed() {
     return new PgleapException(
         "sslcertmode is \"require\", but no client certificate was asked for and sent",
         "check sslcert, sslmode and the server's ssl_ca_file");
   }
 
   /** In TLS 1.3 the server's verdict on our certificate comes after the handshake. */
-  static IOException explain(IOException failure) {
+  public static IOException explain(IOException failure) {
     return failure instanceof SSLException ? failure(failure) : failure;
   }
 
@@ -92,7 +95,7 @@ final class Tls {
       case 'N' -> false;
       case 'E' -> throw new IOException("the server sent an error in place of its answer on TLS");
       case -1 -> throw new EOFException();
-      default -> throw Startup.notPostgres();
+      default -> throw Link.notPostgres();
     };
   }
 

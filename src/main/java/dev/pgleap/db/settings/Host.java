@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import dev.pgleap.api.PgleapException;
 import java.net.InetAddress;
@@ -18,13 +18,13 @@ import java.util.List;
  * @param name a host name, address or socket directory; what a certificate must match
  * @param address the {@code hostaddr} that spares looking the name up, or empty
  */
-record Host(String name, String address, int port) {
+public record Host(String name, String address, int port) {
   private static final int DEFAULT_PORT = 5432;
 
   /** libpq's is chosen when it is built: the first by Linux distributions, the second by others. */
   private static final List<String> SOCKET_DIRECTORIES = List.of("/var/run/postgresql", "/tmp");
 
-  static List<Host> listedIn(Settings settings) throws PgleapException {
+  public static List<Host> listedIn(Settings settings) throws PgleapException {
     List<String> names = items(settings, Parameter.HOST);
     List<String> addresses = items(settings, Parameter.HOSTADDR);
     List<String> ports = items(settings, Parameter.PORT);
@@ -54,7 +54,7 @@ record Host(String name, String address, int port) {
     return hosts;
   }
 
-  boolean isSocket() {
+  public boolean isSocket() {
     return address.isEmpty() && (name.startsWith("/") || name.matches("[A-Za-z]:[\\\\/].*"));
   }
 
@@ -63,7 +63,7 @@ record Host(String name, String address, int port) {
     return SOCKET_DIRECTORIES.contains(name) ? List.of("localhost", name) : List.of(name);
   }
 
-  List<SocketAddress> resolve() throws UnknownHostException {
+  public List<SocketAddress> resolve() throws UnknownHostException {
     if (isSocket()) {
       return List.of(UnixDomainSocketAddress.of(socketFile(name, port)));
     }
@@ -73,10 +73,15 @@ record Host(String name, String address, int port) {
   }
 
   /** Words one of this host's addresses as libpq does. */
-  String describe(SocketAddress resolved) {
+  public String describe(SocketAddress resolved) {
     if (resolved instanceof InetSocketAddress internet) {
       String numeric = internet.getAddress().getHostAddress();
-      return "at \"" + name + "\"" + (numeric.equals(name) ? "" : " (" + numeric + ")") + ", port " + port;
+      return "at \""
+          + name
+          + "\""
+          + (numeric.equals(name) ? "" : " (" + numeric + ")")
+          + ", port "
+          + port;
     }
     return "on socket \"" + resolved + "\"";
   }

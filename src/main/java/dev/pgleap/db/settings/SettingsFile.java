@@ -1,8 +1,9 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.Failures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,15 +12,15 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /** Reads the small files that configure a connection. */
-final class SettingsFile {
+public final class SettingsFile {
   private SettingsFile() {}
 
-  static byte[] bytes(Path file, String kind) throws PgleapException {
+  public static byte[] bytes(Path file, String kind) throws PgleapException {
     try {
       return Files.readAllBytes(file);
     } catch (IOException e) {
       throw new PgleapException(
-          "could not read " + kind + " \"" + file + "\": " + Causes.of(e),
+          "could not read " + kind + " \"" + file + "\": " + Failures.reason(e),
           "check its name and permissions",
           e);
     }
@@ -35,7 +36,7 @@ final class SettingsFile {
   }
 
   /** Whether the group or others have any access, on systems that have such modes. */
-  static boolean isShared(Path file, boolean groupMayReadIfRootOwns) throws IOException {
+  public static boolean isShared(Path file, boolean groupMayReadIfRootOwns) throws IOException {
     PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
     if (view == null) {
       return false;

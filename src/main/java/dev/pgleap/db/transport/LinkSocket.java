@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,13 +12,13 @@ import javax.net.ssl.SSLSocket;
  * pgjdbc looks for the certificate that SCRAM binds to; any handshake is already over.
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // No state of Socket's is used.
-final class LinkSocket extends SSLSocket {
+public final class LinkSocket extends SSLSocket {
   private final Link link;
   private final InputStream input;
   private final OutputStream output;
   private volatile boolean closed;
 
-  LinkSocket(Link link, InputStream input, OutputStream output) {
+  public LinkSocket(Link link, InputStream input, OutputStream output) {
     this.link = link;
     this.input = input;
     this.output = output;

@@ -1,6 +1,9 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
+import dev.pgleap.db.settings.SettingsFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -48,7 +51,8 @@ final class Roots {
       return new TrustManager[] {new Unverified()};
     }
     Set<TrustAnchor> anchors = new HashSet<>();
-    certificates(file, "root certificate file").forEach(root -> anchors.add(new TrustAnchor(root, null)));
+    certificates(file, "root certificate file")
+        .forEach(root -> anchors.add(new TrustAnchor(root, null)));
     List<CRL> revocations = revocations(settings);
     PKIXBuilderParameters checks = new PKIXBuilderParameters(anchors, null);
     checks.setRevocationEnabled(!revocations.isEmpty());
@@ -86,7 +90,8 @@ final class Roots {
     Optional<String> directory = settings.find(Parameter.SSLCRLDIR);
     if (directory.isPresent()) {
       // The names that "openssl rehash" gives.
-      try (DirectoryStream<Path> hashed = Files.newDirectoryStream(Path.of(directory.get()), "*.r[0-9]*")) {
+      try (DirectoryStream<Path> hashed =
+          Files.newDirectoryStream(Path.of(directory.get()), "*.r[0-9]*")) {
         hashed.forEach(files::add);
       }
       if (files.isEmpty()) {

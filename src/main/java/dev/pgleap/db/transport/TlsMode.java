@@ -1,10 +1,12 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
 import java.util.Locale;
 
 /** libpq's {@code sslmode}, from the weakest up. */
-enum TlsMode {
+public enum TlsMode {
   DISABLE,
   ALLOW,
   PREFER,
@@ -12,7 +14,7 @@ enum TlsMode {
   VERIFY_CA,
   VERIFY_FULL;
 
-  static TlsMode of(Settings settings) throws PgleapException {
+  public static TlsMode of(Settings settings) throws PgleapException {
     boolean systemRoots = usesSystemRoots(settings);
     TlsMode unnamed = settings.is(Parameter.REQUIRESSL, "1") ? REQUIRE : PREFER;
     TlsMode mode =

@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.PgleapException;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The value of each connection parameter, gathered from all sources in libpq's order. */
-final class Settings {
+public final class Settings {
   static final boolean WINDOWS = File.separatorChar == '\\';
 
   private final Map<Parameter, String> values = new EnumMap<>(Parameter.class);
@@ -23,7 +23,7 @@ final class Settings {
     this.environment = environment;
   }
 
-  static Settings resolve(ConnectionOptions options) throws PgleapException {
+  public static Settings resolve(ConnectionOptions options) throws PgleapException {
     Settings settings = new Settings(options.environment());
     settings.values.putAll(ConnectionString.parse(options.database().orElse("")));
     settings.offer(Parameter.HOST, options.host());
@@ -39,20 +39,20 @@ final class Settings {
   }
 
   /** An empty value hides those of later sources, and then counts as not given. */
-  Optional<String> find(Parameter parameter) {
+  public Optional<String> find(Parameter parameter) {
     return Optional.ofNullable(values.get(parameter)).filter(value -> !value.isEmpty());
   }
 
   /** The value of a parameter that has choices, or its default. */
-  String choice(Parameter parameter) {
+  public String choice(Parameter parameter) {
     return find(parameter).orElse(parameter.choices().get(0));
   }
 
-  boolean is(Parameter parameter, String choice) {
+  public boolean is(Parameter parameter, String choice) {
     return choice(parameter).equalsIgnoreCase(choice);
   }
 
-  int number(Parameter parameter, int fallback) throws PgleapException {
+  public int number(Parameter parameter, int fallback) throws PgleapException {
     try {
       return find(parameter).map(value -> Integer.parseInt(value.strip())).orElse(fallback);
     } catch (NumberFormatException e) {
@@ -62,11 +62,11 @@ final class Settings {
     }
   }
 
-  String user() {
+  public String user() {
     return find(Parameter.USER).orElse(System.getProperty("user.name"));
   }
 
-  String database() {
+  public String database() {
     return find(Parameter.DBNAME).orElse(user());
   }
 
@@ -75,12 +75,12 @@ final class Settings {
   }
 
   /** The file that a TLS parameter names, or the one of that name in {@code ~/.postgresql}. */
-  Path tlsFile(Parameter parameter, String name) {
+  public Path tlsFile(Parameter parameter, String name) {
     return find(parameter).map(Path::of).orElse(userFile(".postgresql/" + name, name));
   }
 
   /** The server settings that libpq puts in its start-up packet, and no others. */
-  Map<String, String> serverSettings() {
+  public Map<String, String> serverSettings() {
     Map<String, String> settings = new LinkedHashMap<>();
     settings.put(
         "application_name",

@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -63,7 +63,8 @@ final class ConnectionUri {
   }
 
   static Map<Parameter, String> parse(String text) throws PgleapException {
-    Matcher uri = URI.matcher(text.replaceFirst("^jdbc:postgresql:(?!//)/?", "jdbc:postgresql:///"));
+    Matcher uri =
+        URI.matcher(text.replaceFirst("^jdbc:postgresql:(?!//)/?", "jdbc:postgresql:///"));
     if (!uri.matches()) {
       throw new PgleapException(
           "invalid connection URI: unknown scheme", "start it with postgresql:// or postgres://");
@@ -131,7 +132,9 @@ final class ConnectionUri {
 
   /** A password with a bare ampersand spills into the parameters after it. */
   private String describe(String keyword) {
-    return mayHoldSecret || !keyword.matches("\\w+") ? "(not shown: it may be part of a password)" : '"' + keyword + '"';
+    return mayHoldSecret || !keyword.matches("\\w+")
+        ? "(not shown: it may be part of a password)"
+        : '"' + keyword + '"';
   }
 
   private void putPart(Parameter parameter, String encoded) throws PgleapException {

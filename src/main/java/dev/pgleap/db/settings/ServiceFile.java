@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import dev.pgleap.api.PgleapException;
 import java.nio.file.Path;

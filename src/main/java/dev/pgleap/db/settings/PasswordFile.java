@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;

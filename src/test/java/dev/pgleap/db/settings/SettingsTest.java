@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import static dev.pgleap.db.Sessions.failure;
 import static dev.pgleap.db.Sessions.options;
@@ -22,8 +22,18 @@ class SettingsTest {
   void theStringBeatsFlagsWhichBeatTheServiceWhichBeatsVariables() throws IOException {
     Files.writeString(home.resolve(".pg_service.conf"), "[s]\nhost=service\nport=3\nuser=service");
     Object[] variables = {
-      "HOME", home, "PGSERVICE", "s", "PGHOST", "variable", "PGPORT", 4, "PGUSER", "variable",
-      "PGDATABASE", "variable"
+      "HOME",
+      home,
+      "PGSERVICE",
+      "s",
+      "PGHOST",
+      "variable",
+      "PGPORT",
+      4,
+      "PGUSER",
+      "variable",
+      "PGDATABASE",
+      "variable"
     };
     Settings settings =
         Settings.resolve(options("host=string", variables).host("flag").port(2).build());
@@ -91,7 +101,9 @@ class SettingsTest {
   void namesTheVariableThatABadValueCameFrom() {
     assertThat(failure(() -> resolve("d", "PGGSSENCMODE", "require")))
         .contains("gssencmode (PGGSSENCMODE)");
-    assertThat(failure(() -> resolve("d", "PGCONNECT_TIMEOUT", "5s").number(Parameter.CONNECT_TIMEOUT, 0)))
+    assertThat(
+            failure(
+                () -> resolve("d", "PGCONNECT_TIMEOUT", "5s").number(Parameter.CONNECT_TIMEOUT, 0)))
         .contains("connect_timeout (PGCONNECT_TIMEOUT) is not a whole number");
   }
 

@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import static dev.pgleap.db.Sessions.ask;
 import static dev.pgleap.db.Sessions.refusal;
@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.pgleap.db.Session;
+import dev.pgleap.db.Sessions;
 import dev.pgleap.testing.Certificates;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Server;
@@ -121,7 +123,7 @@ class TlsTest {
     "user=holder, requires a valid client certificate",
     "user=holder sslcert=@ec.crt sslkey=@ec.key sslcertmode=disable, requires a valid client",
     "user=holder sslcert=@other-ca.crt sslkey=@other-ca.key, TLS failed",
-    "user=holder sslcert=@ec.crt sslkey=@absent.key, no such file",
+    "user=holder sslcert=@ec.crt sslkey=@absent.key, No such file",
     "user=holder sslcert=@ec.crt sslkey=@rsa.key, could not load private key",
     "user=holder sslcert=@rsa.crt sslkey=@rsa-encrypted.key sslpassword=wrong, any sslpassword",
     "user=holder sslcert=@rsa.crt sslkey=@rsa-legacy.key sslpassword=wrong, openssl pkcs8"
@@ -140,7 +142,8 @@ class TlsTest {
   @Test
   void findsFilesInTheHomeFolderAndRefusesASharedKey(@TempDir Path home) throws IOException {
     Path folder = Files.createDirectory(home.resolve(".postgresql"));
-    String roots = Files.readString(file("other-ca.crt")) + "# ours\n" + Files.readString(file("ca.crt"));
+    String roots =
+        Files.readString(file("other-ca.crt")) + "# ours\n" + Files.readString(file("ca.crt"));
     Files.writeString(folder.resolve("root.crt"), "\uFEFF" + roots.replace("\n", "\r\n"));
     Files.copy(file("ec.crt"), folder.resolve("postgresql.crt"));
     Path key = Files.copy(file("ec.key"), folder.resolve("postgresql.key"));
@@ -154,8 +157,14 @@ class TlsTest {
   @Test
   void takesTheCertificateVariables() throws IOException {
     Object[] variables = {
-      "PGSSLMODE", "verify-full", "PGSSLROOTCERT", file("ca.crt"),
-      "PGSSLCERT", file("rsa.crt"), "PGSSLKEY", file("rsa.key")
+      "PGSSLMODE",
+      "verify-full",
+      "PGSSLROOTCERT",
+      file("ca.crt"),
+      "PGSSLCERT",
+      file("rsa.crt"),
+      "PGSSLKEY",
+      file("rsa.key")
     };
     assertThat(ask("user", target("user=holder"), variables)).isEqualTo("holder");
     assertThat(refusal(target("host=wrong.test"), variables)).contains("does not match");
@@ -164,7 +173,8 @@ class TlsTest {
   @Test
   void theCommonNameCountsWhereThereAreNoOtherNames() throws IOException {
     X509Certificate certificate = Roots.certificates(file("common-name.crt"), "file").get(0);
-    assertThatCode(() -> HostNameCheck.require("127.0.0.1", certificate)).doesNotThrowAnyException();
+    assertThatCode(() -> HostNameCheck.require("127.0.0.1", certificate))
+        .doesNotThrowAnyException();
     assertThatThrownBy(() -> HostNameCheck.require("db.test", certificate))
         .hasMessageContaining("[127.0.0.1] does not match");
   }

@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import java.util.Arrays;
 import java.util.List;
@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** libpq 18's connection parameters, their environment variables and the values we can honour. */
-enum Parameter {
+public enum Parameter {
   HOST("PGHOST"),
   HOSTADDR("PGHOSTADDR"),
   PORT("PGPORT"),
@@ -89,7 +89,7 @@ enum Parameter {
     return Arrays.stream(values()).filter(known -> known.keyword().equals(keyword)).findFirst();
   }
 
-  String keyword() {
+  public String keyword() {
     return name().toLowerCase(Locale.ROOT);
   }
 

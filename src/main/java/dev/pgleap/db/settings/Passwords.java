@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.ConnectionOptions.Ask;
@@ -8,21 +8,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the password: the one typed, else the configured one, else the password file's. */
-final class Passwords {
+public final class Passwords {
   private final Settings settings;
   private final ConnectionOptions options;
   private final MessageListener messages;
   private @Nullable PasswordFile file;
   private @Nullable String typed;
 
-  Passwords(Settings settings, ConnectionOptions options, MessageListener messages) {
+  public Passwords(Settings settings, ConnectionOptions options, MessageListener messages) {
     this.settings = settings;
     this.options = options;
     this.messages = messages;
   }
 
   /** The password is empty if there is none. */
-  synchronized Password find(Host host, String database) throws IOException {
+  public synchronized Password find(Host host, String database) throws IOException {
     if (options.ask() == Ask.ALWAYS && typed == null) {
       typed = options.prompt().read();
     }
@@ -41,7 +41,7 @@ final class Passwords {
   }
 
   /** Asks unless that is forbidden or has been done. Returns whether there is an answer. */
-  synchronized boolean ask() throws IOException {
+  public synchronized boolean ask() throws IOException {
     if (options.ask() != Ask.NEVER && typed == null) {
       typed = options.prompt().read();
     }

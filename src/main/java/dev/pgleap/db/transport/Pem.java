@@ -1,6 +1,7 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.SettingsFile;
 import dev.pgleap.sql.Encoding;
 import java.nio.file.Path;
 import java.util.Base64;

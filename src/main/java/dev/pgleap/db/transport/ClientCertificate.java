@@ -1,7 +1,11 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
+import dev.pgleap.db.settings.SettingsFile;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,10 +16,9 @@ import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Arrays;
-import java.net.Socket;
 import javax.crypto.Cipher;
 import javax.crypto.EncryptedPrivateKeyInfo;
 import javax.crypto.SecretKeyFactory;
@@ -71,7 +74,9 @@ final class ClientCertificate implements X509KeyManager {
       Path file, PublicKey publicKey, Optional<String> password)
       throws IOException, GeneralSecurityException {
     Optional<Pem> found =
-        Pem.read(file, KIND).stream().filter(pem -> pem.label().endsWith("PRIVATE KEY")).findFirst();
+        Pem.read(file, KIND).stream()
+            .filter(pem -> pem.label().endsWith("PRIVATE KEY"))
+            .findFirst();
     if (found.isEmpty()) {
       return new PKCS8EncodedKeySpec(SettingsFile.bytes(file, KIND)); // DER, as pgjdbc wants it.
     }
@@ -102,7 +107,8 @@ final class ClientCertificate implements X509KeyManager {
     Cipher cipher = Cipher.getInstance(algorithm);
     cipher.init(
         Cipher.DECRYPT_MODE,
-        SecretKeyFactory.getInstance(algorithm).generateSecret(new PBEKeySpec(password.toCharArray())),
+        SecretKeyFactory.getInstance(algorithm)
+            .generateSecret(new PBEKeySpec(password.toCharArray())),
         info.getAlgParameters());
     return info.getKeySpec(cipher);
   }

@@ -1,9 +1,9 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 /** A password, and where it came from. */
-record Password(String text, String origin) {
+public record Password(String text, String origin) {
   /** The next step once the server has refused it. */
-  String hint() {
+  public String hint() {
     boolean padded = !text.equals(text.strip());
     return "the password came from " + origin + (padded ? ", and starts or ends with a space" : "");
   }

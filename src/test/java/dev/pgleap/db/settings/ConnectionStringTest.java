@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.settings;
 
 import static dev.pgleap.db.Sessions.failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,6 +13,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -72,6 +73,13 @@ class ConnectionStringTest {
     assertThat(failure(() -> ConnectionString.parse(text)))
         .contains(expected)
         .doesNotContain("SECRET");
+  }
+
+  @Test
+  void takesALongTokenAsThePassword() throws PgleapException {
+    String token = "a?b".repeat(10_000);
+    assertThat(ConnectionString.parse("postgres://u:" + token + "@h/d"))
+        .containsEntry(Parameter.PASSWORD, token);
   }
 
   @Property(seed = "1", tries = 300)

@@ -1,6 +1,8 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.Parameter;
+import dev.pgleap.db.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,12 +23,17 @@ import javax.net.ssl.SSLSocket;
 import jdk.net.ExtendedSocketOptions;
 
 /** The bytes to and from a server, over TCP, TLS or a Unix socket. */
-sealed interface Link extends Closeable {
+public sealed interface Link extends Closeable {
   /** An unconnected link that suits the address. */
   static Link to(SocketAddress address) throws IOException {
     return address instanceof UnixDomainSocketAddress
         ? new Unix(SocketChannel.open(StandardProtocolFamily.UNIX))
         : new Tcp(new Socket(Proxy.NO_PROXY));
+  }
+
+  static PgleapException notPostgres() {
+    return new PgleapException(
+        "the answer is not that of a PostgreSQL server", "check the host and the port");
   }
 
   void connect(SocketAddress address, Settings settings) throws IOException;
@@ -159,7 +166,9 @@ sealed interface Link extends Closeable {
           // The JDK copies each write into a native buffer of the same size, and keeps it.
           int limit = 256 * 1024;
           for (int sent = 0; sent < length; ) {
-            sent += channel.write(ByteBuffer.wrap(bytes, offset + sent, Math.min(limit, length - sent)));
+            sent +=
+                channel.write(
+                    ByteBuffer.wrap(bytes, offset + sent, Math.min(limit, length - sent)));
           }
         }
       };

@@ -1,4 +1,4 @@
-package dev.pgleap.db;
+package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
 import java.io.IOException;

@@ -1,0 +1,2 @@
+/** Where to connect and as whom: libpq's strings, variables, service and password files. */
+package dev.pgleap.db.settings;
