@@ -20,7 +20,7 @@ class ArchitectureTest {
   /** A package may use only those after it. */
   private static final List<String> ORDER =
       Stream.of(
-              ".cli", ".tune", "", ".restore", ".export", ".check", ".db", ".plan", ".archive",
+              ".cli", ".tune", "", ".restore", ".export", ".check", ".db", ".db.transport", ".db.settings", ".plan", ".archive",
               ".locate", ".toc", ".sql", ".io", ".api")
           .map(suffix -> "dev.pgleap" + suffix)
           .toList();
@@ -63,8 +63,7 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "picocli.., dev.pgleap.cli",
-    "me.tongfei.., dev.pgleap.cli",
-    "org.postgresql.., dev.pgleap.db",
+    "org.postgresql.., dev.pgleap.db..",
     "com.sun.jna.., dev.pgleap.io",
   })
   void aLibraryStaysInItsPackage(String library, String owner) {

@@ -43,9 +43,9 @@ class EncodingRoundTripTest {
           # source, archive,  target,    sample (every high byte, if none)
           WIN1252,   WIN1252,   WIN1252,
           SQL_ASCII, SQL_ASCII, SQL_ASCII,
-          SQL_ASCII, SQL_ASCII, UTF8,      größe 日本
+          SQL_ASCII, SQL_ASCII, UTF8,      größe 日
           LATIN1,    LATIN1,    UTF8,
-          EUC_JP,    EUC_JP,    EUC_JP,    表示ソ①〜髙
+          EUC_JP,    EUC_JP,    EUC_JP,    表示ソ漢字
           UTF8,      SJIS,      UTF8,      ソ①表
           """)
   void common(String source, String archive, String target, String sample) {

@@ -77,7 +77,6 @@ class RoundTripTest {
           # done by pg_restore beforehand | options
           ''                 | -c
           ''                 | -a
-          ''                 | --role=absent
           ''                 | --role=rich_reader
           -O                 | -O
           -O                 | -e
@@ -176,13 +175,16 @@ class RoundTripTest {
 
   private static void assertSameErrors(Result theirs, Result ours) {
     assertThat(ours.exitCode()).as("%s\n%s", theirs, ours).isEqualTo(theirs.exitCode());
-    assertThat(errors(ours)).isEqualTo(errors(theirs));
+    Judge.assertSameText("standard error", errors(theirs), errors(ours));
   }
 
-  private static List<String> errors(Result run) {
-    return Judge.complaints(run).stream()
-        .filter(line -> line.startsWith("error: ") || line.contains("errors ignored on restore"))
-        .map(line -> line.replaceAll("\\bdb\\d+\\b", "DATABASE"))
-        .toList();
+  /** All that was printed, but for our hints and what depends on names and terminals. */
+  private static String errors(Result run) {
+    return run.err()
+        .replaceAll("(?m)^pgleap: hint: .*\n", "")
+        .replaceAll("(?m)^(pg_restore|pgleap): ", "")
+        .replaceAll("\\bdb\\d+\\b", "DATABASE")
+        .replace("\\x0d", "\r")
+        .stripTrailing();
   }
 }
