@@ -13,9 +13,12 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * Rewrites arguments with GNU getopt's habits into the one form that picocli reads the same way:
- * {@code --full-name=value} for each option, then {@code --} and the operands.
+ * {@code --full-name=value} for each option, then the operands.
  */
 final class Getopt {
+  /** No argument can hold a NUL; picocli would take a value of "--" for the end of the options. */
+  static final String END_OF_OPTIONS = "\0";
+
   private final CommandSpec command;
   private final Set<String> added;
   private final Deque<String> rest;
@@ -34,7 +37,7 @@ final class Getopt {
   }
 
   private List<String> normalize() throws UsageException {
-    List<String> operands = new ArrayList<>(List.of("--"));
+    List<String> operands = new ArrayList<>(List.of(END_OF_OPTIONS));
     for (String argument; (argument = rest.poll()) != null; ) {
       if (argument.equals("--")) {
         operands.addAll(rest);

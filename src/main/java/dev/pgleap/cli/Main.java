@@ -123,7 +123,7 @@ public final class Main {
       return Message.warning(text, null);
     }
     if (failure instanceof PgleapException known) {
-      return Message.error(text.stripTrailing(), known.hint().orElse(null));
+      return Message.error(text, known.hint().orElse(null));
     }
     if (failure instanceof OutOfMemoryError) {
       return Message.error(

@@ -95,6 +95,7 @@ final class RestoreCommand implements Action {
     RestoreOptions.Builder builder =
         restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
     checkDestination();
+    connection.archiveOnStandardInput(operands.isEmpty());
     RestoreOptions options = build(builder);
     console.setVerbose(options.has(RestoreFlag.VERBOSE));
     ProgressDisplay.choose(progress, console, database != null || !toStdout())

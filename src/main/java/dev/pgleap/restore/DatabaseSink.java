@@ -45,7 +45,7 @@ final class DatabaseSink implements SqlSink {
   }
 
   @Override
-  public void setting(String sql, String failure) throws IOException {
+  public void statement(String sql, String failure) throws IOException {
     try {
       survivably(() -> link.execute(sql));
     } catch (SqlError e) {

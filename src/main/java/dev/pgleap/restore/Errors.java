@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Errors {
   private static final Pattern MISSING_ROLE =
       Pattern.compile("ERROR:  role (\".*\") does not exist\n");
+  private static final String UNDEFINED_OBJECT = "42704";
   private static final String MISSING_ROLE_CURE =
       "create the roles first, or add --create-roles; -O -x would also leave out every REVOKE";
 
@@ -51,7 +52,7 @@ final class Errors {
     stop.check();
     String serverText = Objects.requireNonNullElse(error.getMessage(), "");
     Matcher role = MISSING_ROLE.matcher(serverText);
-    boolean roleMissing = role.lookingAt();
+    boolean roleMissing = role.lookingAt() && error.sqlState().equals(UNDEFINED_OBJECT);
     String text = display(before) + ": " + serverText + display(after);
     text = text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
     reportEntry(entry);

@@ -11,8 +11,8 @@ interface StatementSink {
   /** One piece of SQL that succeeds or fails as a unit, with the line feeds of its script form. */
   void statement(String sql) throws IOException;
 
-  /** A SET of a session default, with the words that report its failure. */
-  default void setting(String sql, String failure) throws IOException {
+  /** A statement whose failure pg_restore reports in words of its own, without the SQL. */
+  default void statement(String sql, String failure) throws IOException {
     statement(sql);
   }
 

@@ -79,7 +79,7 @@ final class Switches {
       return;
     }
     String path = Quoting.identifier(wanted) + (wanted.equals("pg_catalog") ? "" : ", pg_catalog");
-    sink.setting(
+    sink.statement(
         "SET search_path = " + path + ";\n\n",
         "could not set \"search_path\" to \"" + wanted + '"');
     schema = wanted;
@@ -88,7 +88,7 @@ final class Switches {
   private void toTablespace(@Nullable String wanted) throws IOException {
     if (wanted != null && !wanted.equals(tablespace)) {
       String value = wanted.isEmpty() ? "''" : Quoting.identifier(wanted);
-      sink.setting(
+      sink.statement(
           "SET default_tablespace = " + value + ";\n\n",
           "could not set \"default_tablespace\" to " + value);
       tablespace = wanted;
@@ -100,7 +100,7 @@ final class Switches {
       return;
     }
     if (sink.serverVersion() >= FIRST_WITH_ACCESS_METHODS || !wanted.equals("heap")) {
-      sink.setting(
+      sink.statement(
           "SET default_table_access_method = " + Quoting.identifier(wanted) + ";\n\n",
           "could not set \"default_table_access_method\"");
     }

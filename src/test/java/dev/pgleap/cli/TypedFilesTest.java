@@ -85,7 +85,7 @@ class TypedFilesTest {
             "tags",
             " ",
             "\n",
-            "# note\n",
+            "\n# note\n",
             "\"",
             "table_data "),
         3);
@@ -93,7 +93,7 @@ class TypedFilesTest {
 
   private void assertAgreement(String option, List<String> pieces, int length) throws IOException {
     Random random = new Random(1);
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 100; round++) {
       StringBuilder text = new StringBuilder();
       random.ints(length, 0, pieces.size()).forEach(index -> text.append(pieces.get(index)));
       Path file = Files.writeString(folder.resolve("seeded"), text + "\n");

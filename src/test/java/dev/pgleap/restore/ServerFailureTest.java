@@ -24,6 +24,7 @@ class ServerFailureTest {
         Server.builder().set("wal_writer_delay", "10s").set("synchronous_commit", "on").start()) {
       Database source = server.newDatabase().load("small");
       Path archive = source.dump(folder.resolve("a"));
+      String rows = source.snapshot("-a");
       Database target = server.newDatabase();
       boolean fails = option.equals("-e");
       if (fails) {
@@ -32,7 +33,7 @@ class ServerFailureTest {
       Pgleap.run(option, "-d", target.conninfo(), archive).exited(fails ? 1 : 0);
       server.crash();
       server.start();
-      assertThat(target.snapshot("-a", "-T", "customers_pkey")).isEqualTo(source.snapshot("-a"));
+      assertThat(target.snapshot("-a", "-T", "customers_pkey")).isEqualTo(rows);
     }
   }
 
