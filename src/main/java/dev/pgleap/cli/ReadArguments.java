@@ -8,11 +8,8 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.tune.Sizes;
-import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +79,7 @@ final class ReadArguments {
     if (stats != null) {
       oneOf("--io-stats", stats, "text", "json");
     }
-    skipStrategy(environment).ifPresent(options::skip);
+    skipStrategy().ifPresent(options::skip);
     if (locate != null) {
       oneOf("--locate", locate, "auto", "trailer", "walk", "parallel", "tail", "leap");
       options.locator(Locator.valueOf(locate.toUpperCase(Locale.ROOT)));
@@ -126,7 +123,7 @@ final class ReadArguments {
     return cache.resolve("pgleap");
   }
 
-  private Optional<SkipStrategy> skipStrategy(Map<String, String> environment) throws IOException {
+  private Optional<SkipStrategy> skipStrategy() throws IOException {
     SkipStrategy hybrid = SkipStrategy.HYBRID;
     if (skipDistance != null) {
       try {
@@ -143,23 +140,14 @@ final class ReadArguments {
           case "seek" -> SkipStrategy.SEEK;
           case "read" -> SkipStrategy.READ;
           case "hybrid" -> hybrid;
-          default -> pluggedIn(skip, environment.getOrDefault("PGLEAP_CLASSPATH", ""));
+          default -> pluggedIn(skip);
         });
   }
 
-  private static SkipStrategy pluggedIn(String name, String classpath) throws IOException {
-    List<URL> jars = new ArrayList<>();
-    for (String jar : classpath.split(File.pathSeparator, -1)) {
-      if (!jar.isEmpty()) {
-        jars.add(Path.of(jar).toUri().toURL());
-      }
-    }
-    // The loader stays open, since the strategy may load more classes as it runs.
-    ClassLoader loader =
-        new URLClassLoader(jars.toArray(URL[]::new), SkipStrategy.class.getClassLoader());
+  private static SkipStrategy pluggedIn(String name) throws IOException {
     List<String> known = new ArrayList<>(List.of("auto", "seek", "read", "hybrid"));
     try {
-      for (SkipStrategy strategy : ServiceLoader.load(SkipStrategy.class, loader)) {
+      for (SkipStrategy strategy : ServiceLoader.load(SkipStrategy.class)) {
         if (strategy.name().equals(name)) {
           return strategy;
         }

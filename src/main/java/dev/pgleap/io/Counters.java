@@ -56,11 +56,8 @@ public final class Counters {
     walked.addAndGet(bytes);
   }
 
-  /** Records the locator, and returns whether it is another than before. */
-  public synchronized boolean usedLocator(String name) {
-    boolean changed = !locator.equals(name);
+  public void usedLocator(String name) {
     locator = name;
-    return changed;
   }
 
   public void usedSkip(String name) {
@@ -80,7 +77,7 @@ public final class Counters {
     requested.addAndGet(bytes);
   }
 
-  void sought() {
+  public void sought() {
     seeks.incrementAndGet();
   }
 }

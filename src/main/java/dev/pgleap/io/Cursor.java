@@ -26,9 +26,9 @@ public final class Cursor implements Closeable {
   private long wantedEnd;
   private boolean seeking;
 
-  Cursor(Input input, Route route, long position) {
+  Cursor(Input input, long position) {
     this.input = input;
-    this.route = route;
+    route = input.usualRoute();
     buffers = input.engine().buffers();
     readSize = input.combineLimit();
     windowStart = position;
@@ -70,7 +70,7 @@ public final class Cursor implements Closeable {
 
   /** Goes to any position of a file, or forward in a pipe; beyond the end there is nothing. */
   public void moveTo(long target) throws IOException {
-    moveTo(target, input.forwardOnly() ? SkipStrategy.Move.READ : SkipStrategy.Move.SEEK);
+    moveTo(target, SkipStrategy.Move.SEEK);
     seeking = false;
   }
 
@@ -84,7 +84,8 @@ public final class Cursor implements Closeable {
         window.limit(0);
       }
       while (target > windowStart + window.limit()) {
-        if (!window.position(window.limit()).hasRemaining() && !window().hasRemaining()) {
+        window.position(window.limit());
+        if (!window().hasRemaining()) {
           return;
         }
       }
@@ -107,6 +108,12 @@ public final class Cursor implements Closeable {
   public void follow(Route route, int readSize) {
     this.route = route;
     this.readSize = readSize;
+  }
+
+  /** Goes back to the input's usual way of reading, keeping what is buffered. */
+  public void followUsualRoute() {
+    follow(input.usualRoute(), input.combineLimit());
+    wantUpTo(0);
   }
 
   /** A view that moves this cursor and reads no byte ahead of it. Closing it does nothing. */
@@ -150,7 +157,7 @@ public final class Cursor implements Closeable {
           return null;
         }
         throw new CorruptArchiveException(
-            input.name(), position(), "the file ends too soon, so it is truncated");
+            input.name(), position(), Failures.END_OF_FILE + ", so it is truncated");
       }
 
       @Override

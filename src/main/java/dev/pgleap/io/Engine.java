@@ -3,15 +3,29 @@ package dev.pgleap.io;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What all the files of one archive share: options, buffers and counters. Thread-safe. */
 public final class Engine {
   private final ReadOptions options;
   private final BufferPool buffers = new BufferPool();
   private final Counters counters;
+  private final LongSupplier clock;
+  private @Nullable Executor background;
 
   public Engine(ReadOptions options) {
+    this(options, System::nanoTime);
+  }
+
+  /** Takes the clock, in nanoseconds, by which the storage is measured. */
+  public Engine(ReadOptions options, LongSupplier clock) {
     this.options = options;
+    this.clock = clock;
     counters = new Counters(options.skip().orElse(SkipStrategy.HYBRID).name());
   }
 
@@ -34,5 +48,25 @@ public final class Engine {
 
   public IoStats stats() {
     return counters.snapshot();
+  }
+
+  /** Runs each task at once, so callers limit their number. Idle threads end by themselves. */
+  public synchronized Executor background() {
+    if (background == null) {
+      background =
+          new ThreadPoolExecutor(
+              0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), Engine::daemon);
+    }
+    return background;
+  }
+
+  long nanoTime() {
+    return clock.getAsLong();
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "pgleap-io");
+    thread.setDaemon(true);
+    return thread;
   }
 }

@@ -2,14 +2,20 @@ package dev.pgleap.io;
 
 import dev.pgleap.api.PgleapException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 
 /** Words the operating system's failures, for which Java often gives only a file name. */
 public final class Failures {
+  /** The words of pg_restore, which scripts may look for. */
+  public static final String END_OF_FILE = "could not read from input file: end of file";
+
   private Failures() {}
 
   /** The cause alone, as {@code strerror} puts it. */
@@ -25,14 +31,34 @@ public final class Failures {
     return Objects.requireNonNullElse(text, failure.getClass().getSimpleName());
   }
 
+  /** Waits for I/O on any thread, and throws its failure as this thread's own. */
+  public static <T> T await(Future<T> work) throws IOException {
+    try {
+      return work.get();
+    } catch (InterruptedException e) {
+      throw interrupted();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+    }
+  }
+
+  /** Restores the thread's interrupt flag, and gives the failure to throw. */
+  public static InterruptedIOException interrupted() {
+    Thread.currentThread().interrupt();
+    return new InterruptedIOException("interrupted");
+  }
+
   static PgleapException cannotOpen(Path path, IOException cause) {
     return new PgleapException(
         "could not open input file \"" + path + "\": " + reason(cause), null, cause);
   }
 
-  static PgleapException cannotRead(String name, long position, IOException cause) {
-    return cause instanceof PgleapException worded
-        ? worded
+  static IOException cannotRead(String name, long position, IOException cause) {
+    return cause instanceof PgleapException || cause instanceof InterruptedIOException
+        ? cause
         : new PgleapException(
             name + ", byte " + position + ": could not read from input file: " + reason(cause),
             "check the device or the program that supplies it, then try again",

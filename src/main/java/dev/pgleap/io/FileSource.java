@@ -38,9 +38,11 @@ final class FileSource implements ByteSource {
     return path;
   }
 
-  /** Whether the path still names this file, which tonight's backup may have replaced. */
-  boolean stillAtPath() throws IOException {
-    return Objects.equals(identity, identityOf(path));
+  /** Fails unless the path still names this file, which tonight's backup may have replaced. */
+  void checkStillAtPath() throws IOException {
+    if (!Objects.equals(identity, identityOf(path))) {
+      throw new IOException(path + " has been replaced");
+    }
   }
 
   @Override

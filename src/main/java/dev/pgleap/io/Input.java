@@ -1,21 +1,60 @@
 package dev.pgleap.io;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** One open file, pipe or URL, read through cursors. Thread-safe, but a pipe has one cursor. */
+/**
+ * One open file, pipe or URL, read through cursors. It picks their {@link Route}: by the options,
+ * else by a saved probe, else by defaults. Thread-safe, but a pipe has only one cursor.
+ */
 public final class Input implements Closeable {
+  /** Below this, measuring would cost more than any choice could save. */
+  public static final long WORTH_TUNING = 32 << 20;
+
+  private static final int DEFAULT_CONCURRENCY = 16;
+  private static final int DEFAULT_COMBINE_LIMIT = 128 << 10;
+  private static final int LARGEST_REQUEST = 1 << 20;
+  private static final long READ_AHEAD_MEMORY = 64 << 20;
+
+  /** With fewer planned runs than this, the kernel's readahead wastes too little to matter. */
+  private static final int SCATTERED_RUNS = 32;
+
   private final Engine engine;
+  private final ReadOptions options;
   private final ByteSource source;
-  private final Route usual;
+  private final Optional<Probe> probe;
+  private final Route plain;
+  private final OtherHandles handles;
+  private @Nullable ReadAhead readAhead;
+  private volatile Route usual;
 
   Input(Engine engine, ByteSource source) {
     this.engine = engine;
     this.source = source;
-    usual = new CountedRoute(source, engine.counters(), false);
+    options = engine.options();
+    probe =
+        source instanceof FileSource file
+                && file.size() >= WORTH_TUNING
+                && options.probeCache().isPresent()
+            ? Probe.load(options.probeCache().get(), file.path())
+            : Optional.empty();
+    plain = new CountedRoute(source, engine.counters(), false);
+    handles = new OtherHandles(source, engine);
+    usual = plain;
+    if (remote()) {
+      int largest = options.ioCombineLimit().orElse(LARGEST_REQUEST);
+      usual = startReadAhead(plain, Math.min(combineLimit(), largest), largest, READ_AHEAD_MEMORY);
+    } else if (options.directIo().orElse(false) && handles.direct().isPresent()) {
+      usual = directWithReadAhead(combineLimit());
+    } else if (options.prefetch().orElse(false)) {
+      usual = prefetching(Ranges.whole(size()));
+    }
   }
 
   public Engine engine() {
@@ -35,25 +74,124 @@ public final class Input implements Closeable {
     return source.access() == ByteSource.Access.FORWARD;
   }
 
+  public boolean remote() {
+    return source.access() == ByteSource.Access.REMOTE;
+  }
+
   /** The path, if this is a regular file that was opened by one. */
   public Optional<Path> path() {
     return source instanceof FileSource file ? Optional.of(file.path()) : Optional.empty();
   }
 
-  public Cursor cursor(long position) {
-    return new Cursor(this, usual, position);
+  /** The saved probe of this file's device; small files go without. */
+  public Optional<Probe> probe() {
+    return probe;
   }
 
   public int combineLimit() {
-    return engine.options().ioCombineLimit().orElse(128 << 10);
+    int unnamed = probe.isPresent() ? probe.get().combineLimit() : DEFAULT_COMBINE_LIMIT;
+    return options.ioCombineLimit().orElse(unnamed);
+  }
+
+  public int concurrency() {
+    int unnamed = probe.isPresent() ? probe.get().concurrency() : DEFAULT_CONCURRENCY;
+    return options.ioConcurrency().orElse(unnamed);
+  }
+
+  public Cursor cursor(long position) {
+    return new Cursor(this, position);
+  }
+
+  /** Fills a pooled buffer from a range that lies within the file. */
+  public void readFully(long position, ByteBuffer into) throws IOException {
+    usual.readFully(position, into, size());
+  }
+
+  /** Times a few reads between two positions. */
+  public Survey survey(long start, long end) throws IOException {
+    return Survey.take(plain, engine, start, end);
+  }
+
+  /** A builder that merges across the gaps that are not worth a read of their own. */
+  public Ranges.Builder newPlan() {
+    return new Ranges.Builder(remote() ? DEFAULT_COMBINE_LIMIT : 0);
+  }
+
+  /** Says which ranges will be read, so that they, and only they, can be fetched ahead. */
+  public synchronized void plan(Ranges wanted) throws IOException {
+    if (readAhead != null && usual.equals(readAhead)) {
+      readAhead.plan(wanted);
+    } else if (options.prefetch().isPresent() ? options.prefetch().get() : prefetchPays(wanted)) {
+      usual = prefetching(wanted);
+    }
+  }
+
+  /** The route that new cursors take. */
+  public Route usualRoute() {
+    return usual;
+  }
+
+  /** Around the page cache, one read at a time; the usual route where that cannot be done. */
+  public Route direct() {
+    return handles.direct().orElse(usual);
+  }
+
+  /** Around the page cache, with reads in flight; the usual route where that cannot be done. */
+  public synchronized Route directWithReadAhead(int readSize) {
+    Optional<Route> direct = handles.direct();
+    if (direct.isEmpty()) {
+      return usual;
+    }
+    long memory = Math.min(2L * (concurrency() + 1) * readSize, READ_AHEAD_MEMORY);
+    return readAhead != null ? readAhead : startReadAhead(direct.get(), readSize, readSize, memory);
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try (source;
+        handles) {
+      if (readAhead != null) {
+        readAhead.close();
+      }
+    }
+  }
+
+  Optional<NativeFile> nativeFile() {
+    return handles.nativeFile();
   }
 
   PgleapException shrank(long position) {
     return CountedRoute.shrank(source, position);
   }
 
-  @Override
-  public void close() throws IOException {
-    source.close();
+  private ReadAhead startReadAhead(Route inner, int smallest, int largest, long memory) {
+    int inFlight = options.prefetch().orElse(true) ? concurrency() : 0;
+    ReadAhead.Limits limits = new ReadAhead.Limits(smallest, largest, inFlight, memory);
+    readAhead = new ReadAhead(inner, size(), engine, limits);
+    return readAhead;
+  }
+
+  private boolean prefetchPays(Ranges wanted) throws IOException {
+    return path().isPresent()
+        && wanted.count() >= SCATTERED_RUNS
+        && wanted.totalBytes() >= WORTH_TUNING
+        && (probe.isEmpty() || probe.get().prefetch())
+        && !survey(wanted.start(0), wanted.end(wanted.count() - 1)).cached();
+  }
+
+  private Route prefetching(Ranges wanted) {
+    Optional<NativeFile> opened = handles.nativeFile();
+    if (opened.isEmpty() || !opened.get().advise(0, 0, NativeFile.Advice.RANDOM)) {
+      return plain;
+    }
+    NativeFile file = opened.get();
+    Prefetch.Adviser adviser =
+        (position, length) -> {
+          if (file.advise(position, length, NativeFile.Advice.WILL_NEED)) {
+            engine.counters().usedPrefetch();
+          }
+        };
+    Route planned = new CountedRoute(file, engine.counters(), false);
+    return new Prefetch(planned, plain, adviser, wanted, combineLimit(), concurrency());
   }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Copies part of a file, inside the kernel where that is offered, which may share the blocks. */
 public final class RangeCopy {
@@ -12,13 +13,28 @@ public final class RangeCopy {
   /** Copies to the position of {@code to}, an open channel to {@code toPath}, and advances it. */
   public static void copy(Input from, long position, long length, FileChannel to, Path toPath)
       throws IOException {
-    try (Cursor cursor = from.cursor(position)) {
-      ByteRuns runs = cursor.runs(length);
-      for (ByteBuffer run; (run = runs.next()) != null; ) {
+    long copied = copyInKernel(from, position, length, toPath, to.position());
+    to.position(to.position() + copied);
+    // What stopped the kernel either does not hinder a plain copy, or is reported by it.
+    try (Cursor cursor = from.cursor(position + copied)) {
+      ByteRuns rest = cursor.runs(length - copied);
+      for (ByteBuffer run; (run = rest.next()) != null; ) {
         while (run.hasRemaining()) {
           to.write(run);
         }
       }
+    }
+  }
+
+  private static long copyInKernel(
+      Input from, long position, long length, Path toPath, long toPosition) {
+    Optional<NativeFile> source = from.nativeFile();
+    Optional<NativeFile> target = source.flatMap(present -> NativeFile.forWriting(toPath));
+    if (target.isEmpty()) {
+      return 0;
+    }
+    try (NativeFile file = target.get()) {
+      return source.orElseThrow().copyTo(file, position, toPosition, length);
     }
   }
 }

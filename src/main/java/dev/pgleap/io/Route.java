@@ -5,8 +5,16 @@ import java.nio.ByteBuffer;
 
 /** One way to a file's bytes: through the page cache, around it, or by reading ahead. */
 public interface Route {
-  /** Reads at least one byte, or returns -1 at the end. */
+  /** Reads at least one byte, or returns -1 at the end; a file that ends early is an error. */
   int read(long position, ByteBuffer into) throws IOException;
+
+  /** Fills the buffer, or reads up to {@code size}, the end of the file, if that comes first. */
+  default void readFully(long position, ByteBuffer into, long size) throws IOException {
+    long next = position;
+    while (into.hasRemaining() && next < size) {
+      next += read(next, into);
+    }
+  }
 
   /** What positions, lengths and buffer addresses must be multiples of. */
   default int alignment() {

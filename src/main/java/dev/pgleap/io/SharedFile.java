@@ -2,7 +2,6 @@ package dev.pgleap.io;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.OpenOption;
@@ -10,8 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.AbstractExecutorService;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -30,11 +27,11 @@ final class SharedFile implements Closeable {
   }
 
   int read(long position, ByteBuffer into) throws IOException {
-    return await(channel.read(into, position));
+    return Failures.await(channel.read(into, position));
   }
 
   int write(long position, ByteBuffer bytes) throws IOException {
-    return await(channel.write(bytes, position));
+    return Failures.await(channel.write(bytes, position));
   }
 
   void truncate() throws IOException {
@@ -44,18 +41,6 @@ final class SharedFile implements Closeable {
   @Override
   public void close() throws IOException {
     channel.close();
-  }
-
-  /** Waits for I/O on any thread, and throws its failure as this thread's own. */
-  static <T> T await(Future<T> work) throws IOException {
-    try {
-      return work.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted");
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
-    }
   }
 
   private static final class CallingThread extends AbstractExecutorService {

@@ -20,8 +20,16 @@ import org.jspecify.annotations.Nullable;
  *
  * Callers hold the lock; the readers that this hands out take it themselves.
  */
-final class Backlog implements Closeable {
+public final class Backlog implements Closeable {
   private static final int ITEM_HEADER_BYTES = 2 * Long.BYTES;
+
+  /** A block as it comes out of the pipe. It is closed once it has ended. */
+  public interface Live extends Block {
+    /** Whether {@link #next} comes next, rather than {@link #nextOid}. */
+    boolean inStream();
+
+    boolean ended();
+  }
 
   private final String name;
   private final BufferPool buffers;
@@ -35,28 +43,28 @@ final class Backlog implements Closeable {
   private @Nullable Stored atHead;
   private int blocksInSpool;
 
-  Backlog(String name, BufferPool buffers, AtomicLong consumed) {
+  public Backlog(String name, BufferPool buffers, AtomicLong consumed) {
     this.name = name;
     this.buffers = buffers;
     this.consumed = consumed;
   }
 
-  void lock() {
+  public void lock() {
     lock.lock();
   }
 
-  void unlock() {
+  public void unlock() {
     lock.unlock();
   }
 
   /** Starts keeping the block that has come to the head of the pipe. */
-  Stored begin(ChunkReader pipe) {
+  public Stored begin(Live pipe) {
     atHead = new Stored(pipe);
     return atHead;
   }
 
   /** Takes one item of the block at the head out of the pipe; false if none is left. */
-  boolean drainOneRun() throws IOException {
+  public boolean drainOneRun() throws IOException {
     return atHead != null && atHead.drainOne();
   }
 
@@ -87,8 +95,8 @@ final class Backlog implements Closeable {
   }
 
   /** One block: first its items in the spool, then whatever the pipe still holds of it. */
-  final class Stored {
-    private final ChunkReader pipe;
+  public final class Stored {
+    private final Live pipe;
     private final long start;
     private final boolean startsInStream;
     private long spoolStart;
@@ -96,14 +104,14 @@ final class Backlog implements Closeable {
     private boolean abandoned;
     private @Nullable IOException failure;
 
-    private Stored(ChunkReader pipe) {
+    private Stored(Live pipe) {
       this.pipe = pipe;
       start = pipe.position();
       startsInStream = pipe.inStream();
     }
 
     /** A reader; if {@code keep}, all it reads goes through the spool and stays there. */
-    Block open(boolean keep) {
+    public Block open(boolean keep) {
       return new Reader(this, keep);
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Strips the framing from one block. A run never spans two reads, so all the bytes before any
  * damage are delivered before it is reported.
  */
-final class ChunkReader implements Block {
+final class ChunkReader implements Backlog.Live {
   /** A piece this long is lent straight from the cursor; shorter ones are copied together. */
   private static final int WORTH_LENDING = 16 << 10;
 
@@ -97,11 +97,13 @@ final class ChunkReader implements Block {
     return position;
   }
 
-  boolean inStream() {
+  @Override
+  public boolean inStream() {
     return inStream;
   }
 
-  boolean ended() {
+  @Override
+  public boolean ended() {
     return ended;
   }
 

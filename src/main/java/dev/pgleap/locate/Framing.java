@@ -1,5 +1,7 @@
 package dev.pgleap.locate;
 
+import static dev.pgleap.io.Failures.END_OF_FILE;
+
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.toc.DataLocation;
@@ -131,15 +133,18 @@ final class Framing {
 
   /** The block whose {@link #standard} header lies at the cursor, which stays where it is. */
   int blockAt(Cursor cursor) throws IOException {
-    byte[] header = cursor.peek(HEADER_BYTES);
-    return blockAt(ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN), 0);
+    return blockAt(littleEndian(cursor.peek(HEADER_BYTES)), 0);
+  }
+
+  static ByteBuffer littleEndian(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Reads the header at the cursor, which must be that of the given block. */
   void readHeader(Cursor cursor, int block) throws IOException {
     long start = cursor.position();
     if (!cursor.window().hasRemaining()) {
-      throw damaged(start, "the file ends before " + describe(block) + ", so it is truncated");
+      throw damaged(start, END_OF_FILE + " before " + describe(block) + ", so it is truncated");
     }
     int type = toc.header().version().since(3) ? cursor.read() : type(block);
     if (type != type(block)) {
@@ -178,11 +183,18 @@ final class Framing {
 
   CorruptArchiveException truncated(long offset, int block) {
     return damaged(
-        offset, "the file ends inside " + describe(block) + ", so it is truncated or damaged");
+        offset, END_OF_FILE + " inside " + describe(block) + ", so it is truncated or damaged");
   }
 
   CorruptArchiveException overrun(long offset, int block) {
     return damaged(offset, "a damaged chunk length runs past the end of " + describe(block));
+  }
+
+  /** Damage on the way to a block; the number after the last block stands for the end. */
+  CorruptArchiveException unreachable(int block, CorruptArchiveException damage) {
+    return block == count()
+        ? damage
+        : damaged(damage.offset(), "could not reach " + describe(block) + ": " + damage.problem());
   }
 
   CorruptArchiveException damaged(long offset, String problem) {

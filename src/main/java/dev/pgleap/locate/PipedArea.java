@@ -1,7 +1,6 @@
 package dev.pgleap.locate;
 
 import dev.pgleap.api.Locator;
-import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.Cursor;
@@ -15,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -229,15 +227,12 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
 
   private void announce() {
     Locator named = engine.options().locator();
+    Notices notices = new Notices(input);
     if (named != Locator.AUTO && named != Locator.WALK) {
-      String text =
-          "the %s locator does not apply, because %s cannot seek; using walk"
-              .formatted(named.name().toLowerCase(Locale.ROOT), input.name());
-      engine.options().messages().report(Message.warning(text, null));
+      notices.doesNotApply(named, input.name() + " cannot seek");
     }
+    notices.using(Locator.WALK);
     engine.counters().usedSkip(SkipStrategy.READ.name());
-    engine.counters().usedLocator("walk");
-    engine.options().messages().report(Message.verbose("locating data by: walk"));
   }
 
   /** The copy keeps every offset: zeros stand in for the table of contents, which is not reread. */

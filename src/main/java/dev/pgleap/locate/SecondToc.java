@@ -12,7 +12,6 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
@@ -62,7 +61,7 @@ final class SecondToc {
   }
 
   private static boolean startsAt(Cursor cursor, Framing framing) throws IOException {
-    ByteBuffer count = ByteBuffer.allocate(Framing.INT_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer count = Framing.littleEndian(new byte[Framing.INT_BYTES]);
     count.putInt(1, framing.toc().entries().size());
     return Arrays.equals(cursor.peek(Framing.INT_BYTES), count.array());
   }

@@ -1,56 +1,59 @@
 package dev.pgleap.locate;
 
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.Locator;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
-import dev.pgleap.toc.DataLocation;
+import dev.pgleap.io.Ranges;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The blocks of an archive that can be read at any position. */
 final class SeekableArea implements DataArea, ChunkReader.Owner {
   private final Input input;
   private final Framing framing;
-  private final long[] starts;
+  private final IdleCursors cursors;
+  private final Notices notices;
+  private final Finder finder;
+  private final Offsets offsets;
   private final AtomicLong consumed = new AtomicLong();
+  private volatile Ranges plan;
 
   SeekableArea(Input input, Cursor afterToc, Toc toc) {
     this.input = input;
-    afterToc.close();
     framing = new Framing(input.name(), toc);
-    starts = new long[framing.count() + 1];
-    starts[0] = toc.layout().end();
-    for (int block = 0; block < framing.count(); block++) {
-      if (framing.entry(block).location() instanceof DataLocation.At at) {
-        starts[block] = at.offset();
-      }
-    }
-  }
-
-  private synchronized long find(int goal) throws IOException {
-    int block = goal;
-    while (starts[block] == 0) {
-      block--;
-    }
-    try (Cursor cursor = input.cursor(starts[block])) {
-      Chain chain = new Chain(framing, cursor, SkipStrategy.HYBRID);
-      for (; block < goal; block++) {
-        if (chain.enter(block)) {
-          chain.crossBlock(block, framing.largeObjects(block), Long.MAX_VALUE);
-        }
-        starts[block + 1] = cursor.position();
-      }
-    }
-    return starts[goal];
+    cursors = new IdleCursors(input);
+    cursors.give(afterToc);
+    notices = new Notices(input);
+    finder = new Finder(input, framing, cursors, notices, input.engine().options().locator(), true);
+    offsets = finder.offsets();
+    plan = input.newPlan().build();
   }
 
   @Override
-  public void expect(List<TocEntry> entries, Purpose purpose) {}
+  public void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+    BitSet blocks = framing.blocksOf(entries);
+    finder.expect(blocks, purpose);
+    Ranges.Builder wanted = input.newPlan();
+    for (int block = -1; (block = blocks.nextSetBit(block + 1)) >= 0; ) {
+      long start = offsets.start(block);
+      long end = knownEnd(block);
+      if (start == Offsets.UNKNOWN || end == Offsets.UNKNOWN) {
+        return;
+      }
+      wanted.add(start, end);
+    }
+    plan = wanted.build();
+    input.plan(plan);
+  }
 
   @Override
   public void allowRereading() {}
@@ -58,34 +61,60 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   @Override
   public Block open(TocEntry entry) throws IOException {
     int block = framing.blockOf(entry);
-    long start = find(block);
-    Cursor cursor = input.cursor(start);
-    framing.readHeader(cursor, block);
+    Entered entered = enter(finder, block, true);
+    Optional<Salvage> salvage = finder.salvage();
+    long limit = salvage.isPresent() ? salvage.get().limit(block) : Long.MAX_VALUE;
     return new ChunkReader(
-        framing, block, cursor, start, Long.MAX_VALUE, input.engine().buffers(), this);
+        framing, block, entered.cursor(), entered.start(), limit, input.engine().buffers(), this);
   }
 
   @Override
   public long storedSize(TocEntry entry) throws IOException {
     int block = framing.blockOf(entry);
-    return find(block + 1) - find(block);
+    Optional<Salvage> salvage = finder.salvage();
+    if (salvage.isPresent()) {
+      long start = offsets.start(block);
+      long end = Math.min(salvage.get().limit(block), input.size());
+      return start == Offsets.UNKNOWN ? 0 : Math.max(0, end - start);
+    }
+    long start = finder.find(block);
+    return Math.max(0, (offsets.recorded() ? knownEnd(block) : finder.find(block + 1)) - start);
   }
 
   @Override
   public long offset(TocEntry entry) throws IOException {
-    return find(framing.blockOf(entry));
+    return checkedStart(finder, framing.blockOf(entry));
   }
 
   @Override
   public Leftover leftover() throws IOException {
-    try (Cursor cursor = input.cursor(find(framing.count()))) {
+    Cursor cursor = cursors.take(checkedEnd(finder));
+    try {
       return SecondToc.leftover(cursor, framing);
+    } finally {
+      cursors.give(cursor);
     }
   }
 
   @Override
   public void writeIndex(Path file) throws IOException {
-    throw new PgleapException("indexes cannot be written yet", null);
+    if (input.path().isPresent() && Files.exists(file) && Files.isSameFile(file, input.path().get())) {
+      throw new PgleapException(
+          "\"" + file + "\" is the archive itself", "give the index another name");
+    }
+    Locator named = input.engine().options().locator();
+    Locator exact = named == Locator.TAIL || named == Locator.LEAP ? Locator.AUTO : named;
+    Finder afresh = new Finder(input, framing, cursors, notices, exact, false);
+    try {
+      long[] starts = new long[framing.count() + 1];
+      for (int block = 0; block < framing.count(); block++) {
+        starts[block] = checkedStart(afresh, block);
+      }
+      starts[framing.count()] = checkedEnd(afresh);
+      OffsetIndex.write(file, input, framing, starts);
+    } finally {
+      afresh.close();
+    }
   }
 
   @Override
@@ -94,22 +123,84 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   }
 
   @Override
+  public void close() throws IOException {
+    finder.close();
+    input.close();
+  }
+
+  @Override
   public void consumed(long bytes) {
     consumed.addAndGet(bytes);
   }
 
+  /** A damaged length can land on a later block's chunk, and so end in a way that looks right. */
   @Override
-  public synchronized void ended(int block, Cursor cursor) {
-    starts[block + 1] = cursor.position();
+  public void ended(int block, Cursor cursor) throws IOException {
+    long end = cursor.position();
+    int next = block + 1;
+    long believed = offsets.start(next);
+    boolean agreed = believed == end && (offsets.recorded() || offsets.isHinted(next));
+    if (!agreed && next < framing.count() && framing.standard() && framing.blockAt(cursor) != next) {
+      long start = offsets.start(block);
+      if (start != Offsets.UNKNOWN && new HeaderScan(input, framing, offsets, start, end).saw(next)) {
+        throw framing.overrun(end, block);
+      }
+    }
+    if (believed != end && offsets.isHinted(next) && finder.salvage().isEmpty()) {
+      finder.distrustHints(next);
+    }
+    offsets.reached(next, end);
   }
 
   @Override
   public void released(Cursor cursor) {
-    cursor.close();
+    cursors.give(cursor);
   }
 
-  @Override
-  public void close() throws IOException {
-    input.close();
+  /** A cursor just past the header at {@code start}. */
+  private record Entered(Cursor cursor, long start) {}
+
+  private Entered enter(Finder by, int block, boolean toRead) throws IOException {
+    while (true) {
+      long start = by.find(block);
+      long end = toRead ? knownEnd(block) : start + Framing.HEADER_BYTES;
+      Cursor cursor = cursors.take(start, Math.max(end, plan.endOfRunAt(start)), end);
+      try {
+        framing.readHeader(cursor, block);
+        return new Entered(cursor, start);
+      } catch (CorruptArchiveException misplaced) {
+        cursor.close();
+        if (by.offsets().isHinted(block)) {
+          by.distrustHints(block);
+        } else if (by.offsets().start(block) == start) {
+          throw misplaced;
+        }
+      }
+    }
+  }
+
+  private long checkedStart(Finder by, int block) throws IOException {
+    Entered entered = enter(by, block, false);
+    cursors.give(entered.cursor());
+    return entered.start();
+  }
+
+  /** No header can vouch for the end of the last block, so a hint at it is not enough. */
+  private long checkedEnd(Finder by) throws IOException {
+    int end = framing.count();
+    if (end > 0) {
+      checkedStart(by, end - 1);
+    }
+    if (by.offsets().isHinted(end)) {
+      by.offsets().forget(end);
+    }
+    return by.find(end);
+  }
+
+  /** Where a block ends as far as is known without a search, or {@link Offsets#UNKNOWN}. */
+  private long knownEnd(int block) {
+    long next = offsets.start(block + 1);
+    boolean lastRecorded = offsets.recorded() && block + 1 == framing.count();
+    return next == Offsets.UNKNOWN && lastRecorded ? input.size() : Math.min(next, input.size());
   }
 }

@@ -1,0 +1,147 @@
+package dev.pgleap.io;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.LongSupplier;
+
+/** A descriptor of our own, for the calls that need one. Linux only. Thread-safe. */
+final class NativeFile implements ByteSource {
+  static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
+
+  /** What {@code posix_fadvise} can be told. */
+  enum Advice {
+    /** Turns off the kernel's readahead for this descriptor. */
+    RANDOM(1),
+    WILL_NEED(3),
+    DONT_NEED(4);
+
+    private final int code;
+
+    Advice(int code) {
+      this.code = code;
+    }
+  }
+
+  private final Path path;
+  private final long size;
+  private final int descriptor;
+
+  /** Closing waits for calls in progress, or they could reach a file that reuses the number. */
+  private final StampedLock inUse = new StampedLock();
+
+  private boolean closed;
+
+  private NativeFile(Path path, long size, int descriptor) {
+    this.path = path;
+    this.size = size;
+    this.descriptor = descriptor;
+  }
+
+  /** Empty where the calls are not to be had. */
+  static Optional<NativeFile> forReading(Path path, long size) {
+    return open(path, size, Libc.O_RDONLY);
+  }
+
+  static Optional<NativeFile> forWriting(Path path) {
+    return open(path, 0, Libc.O_WRONLY);
+  }
+
+  private static Optional<NativeFile> open(Path path, long size, int mode) {
+    try {
+      int descriptor = LINUX ? Libc.open(path.toString(), mode | Libc.O_CLOEXEC) : -1;
+      return descriptor < 0
+          ? Optional.empty()
+          : Optional.of(new NativeFile(path, size, descriptor));
+    } catch (LinkageError noJna) {
+      return Optional.empty();
+    }
+  }
+
+  /** A length of 0 means up to the end. Returns whether the kernel took the advice. */
+  boolean advise(long position, long length, Advice advice) {
+    try {
+      return call(() -> Libc.posix_fadvise(descriptor, position, length, advice.code)) == 0;
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
+  }
+
+  /** Copies inside the kernel for as long as it agrees to, and returns the bytes copied. */
+  long copyTo(NativeFile target, long position, long targetPosition, long length) {
+    long[] from = {position};
+    long[] to = {targetPosition};
+    long done = 0;
+    try {
+      while (done < length) {
+        long left = length - done;
+        long count =
+            call(
+                () -> Libc.Copying.copy_file_range(descriptor, from, target.descriptor, to, left, 0));
+        if (count == 0) {
+          break;
+        }
+        done += count;
+      }
+      return done;
+    } catch (IOException | LinkageError notOffered) {
+      return done;
+    }
+  }
+
+  @Override
+  public String name() {
+    return path.toString();
+  }
+
+  @Override
+  public Access access() {
+    return Access.LOCAL;
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  /** Takes direct buffers only. */
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
+    int count =
+        (int) call(() -> Libc.pread(descriptor, Libc.addressOf(into), into.remaining(), position));
+    into.position(into.position() + count);
+    return count == 0 ? -1 : count;
+  }
+
+  @Override
+  public void close() {
+    long stamp = inUse.writeLock();
+    if (!closed) {
+      closed = true;
+      Libc.close(descriptor);
+    }
+    inUse.unlockWrite(stamp);
+  }
+
+  private long call(LongSupplier systemCall) throws IOException {
+    long stamp = inUse.readLock();
+    try {
+      while (!closed) {
+        long result = systemCall.getAsLong();
+        if (result >= 0) {
+          return result;
+        }
+        int errno = Libc.errno();
+        if (errno != Libc.EINTR) {
+          throw new IOException(Libc.strerror(errno));
+        }
+      }
+      throw new ClosedChannelException();
+    } finally {
+      inUse.unlockRead(stamp);
+    }
+  }
+}

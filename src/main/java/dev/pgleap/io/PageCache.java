@@ -1,0 +1,28 @@
+package dev.pgleap.io;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Makes a file cold for a measurement, without root and without touching any other file. */
+public final class PageCache {
+  private PageCache() {}
+
+  /** Drops the file's pages, and returns whether the platform offers that. */
+  public static boolean evict(Path file) throws IOException {
+    Optional<NativeFile> opened = NativeFile.forReading(file, 0);
+    if (opened.isEmpty()) {
+      return false;
+    }
+    try (NativeFile handle = opened.get();
+        FileChannel channel = FileChannel.open(file)) {
+      try {
+        channel.force(false); // Pages that are not yet written stay.
+      } catch (IOException readOnlyFileSystem) {
+        // Then none of them is waiting to be written.
+      }
+      return handle.advise(0, 0, NativeFile.Advice.DONT_NEED);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.pgleap.io;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * What a few timed reads say about the stretch of a file that lies ahead.
+ *
+ * @param cached whether most of it is in the page cache; false where the kernel does not tell
+ * @param seekNanos the time to read one page after a jump
+ * @param crossover how many bytes can be read in sequence in that time
+ */
+public record Survey(boolean cached, long seekNanos, long crossover) {
+  private static final int PAGES = 9;
+  private static final int SEQUENTIAL_BYTES = 1 << 20;
+
+  /** The pages are random, or the next run would find just these cached. */
+  static Survey take(Route route, Engine engine, long start, long end) throws IOException {
+    ByteBuffer buffer = engine.buffers().take(SEQUENTIAL_BYTES);
+    try {
+      long[] nanos = new long[PAGES];
+      OptionalLong before = KernelAccounting.bytesReadByThread();
+      for (int sample = 0; sample < PAGES; sample++) {
+        long page = ThreadLocalRandom.current().nextLong(start, end) & -BufferPool.PAGE;
+        nanos[sample] = time(route, engine, page, end, buffer.clear().limit(BufferPool.PAGE));
+      }
+      OptionalLong after = KernelAccounting.bytesReadByThread();
+      Arrays.sort(nanos);
+      long seek = nanos[PAGES / 2];
+      boolean cached =
+          before.isPresent()
+              && after.orElse(Long.MAX_VALUE) - before.getAsLong() < PAGES * BufferPool.PAGE / 2;
+      long sequential = time(route, engine, start, end, buffer.clear());
+      long transfer = Math.max(sequential - seek, 1 + sequential / 16);
+      return new Survey(cached, seek, seek * SEQUENTIAL_BYTES / transfer);
+    } finally {
+      engine.buffers().give(buffer);
+    }
+  }
+
+  private static long time(Route route, Engine engine, long position, long end, ByteBuffer into)
+      throws IOException {
+    into.limit((int) Math.min(into.limit(), end - position));
+    long start = engine.nanoTime();
+    route.readFully(position, into, end);
+    return engine.nanoTime() - start;
+  }
+}

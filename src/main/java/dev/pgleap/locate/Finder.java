@@ -1,0 +1,298 @@
+package dev.pgleap.locate;
+
+import dev.pgleap.api.Compression;
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.Locator;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Input;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses among the locators, and lets one thread at a time run them for all. Everything but {@link
+ * #offsets} is guarded by the turn to search.
+ */
+final class Finder {
+  /** A walk over less than this takes no time, and is exact. */
+  private static final long WORTH_A_TAIL_SEARCH = 1 << 20;
+
+  /** How much of the end {@code auto} searches before it weighs going on against a walk. */
+  private static final long TAIL_TRIAL = 8 << 20;
+
+  private final Input input;
+  private final Framing framing;
+  private final IdleCursors cursors;
+  private final Notices notices;
+  private final Offsets offsets;
+  private final Walker walker;
+  private final boolean useIndex;
+  private final BitSet expected = new BitSet();
+  private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
+  private Locator locator;
+  private Purpose purpose = Purpose.EXACT;
+  private @Nullable Tail tail;
+  private volatile boolean prepared;
+  private volatile @Nullable Salvage salvage;
+
+  Finder(
+      Input input,
+      Framing framing,
+      IdleCursors cursors,
+      Notices notices,
+      Locator locator,
+      boolean useIndex) {
+    this.input = input;
+    this.framing = framing;
+    this.cursors = cursors;
+    this.notices = notices;
+    this.locator = locator;
+    this.useIndex = useIndex;
+    offsets = new Offsets(framing);
+    walker =
+        new Walker(
+            input, framing, offsets, cursors, locator, () -> notices.using(Locator.PARALLEL));
+  }
+
+  Offsets offsets() {
+    return offsets;
+  }
+
+  /** Present once salvage has been asked for. */
+  Optional<Salvage> salvage() {
+    return Optional.ofNullable(salvage);
+  }
+
+  void expect(BitSet blocks, Purpose wantedFor) throws IOException {
+    offsets.awaitTurn();
+    try {
+      expected.or(blocks);
+      purpose = wantedFor;
+      if (purpose != Purpose.OUTPUT && locator == Locator.AUTO && tail != null) {
+        tail = null;
+        offsets.dropHints();
+      }
+      if (!blocks.isEmpty()) {
+        prepare();
+      }
+      if (purpose == Purpose.SALVAGE && salvage == null && !blocks.isEmpty()) {
+        salvage = new Salvage(input, framing, offsets, cursors, walker);
+      }
+    } finally {
+      offsets.endTurn();
+    }
+  }
+
+  /** The start of a block, or the end of the last; it is still to be checked against the header. */
+  long find(int goal) throws IOException {
+    Salvage done = salvage;
+    if (done != null && goal < framing.count()) {
+      done.checkFound(goal);
+    }
+    if (!prepared) {
+      offsets.awaitTurn();
+      try {
+        prepare();
+      } finally {
+        offsets.endTurn();
+      }
+    }
+    long start;
+    while ((start = offsets.awaitStartOrTurn(goal)) == Offsets.UNKNOWN) {
+      try {
+        search(goal);
+      } finally {
+        offsets.endTurn();
+      }
+    }
+    notices.usingWalkByDefault();
+    return start;
+  }
+
+  /** Gives up the shortcut that misplaced a block. */
+  void distrustHints(int block) {
+    if (offsets.dropHints()) {
+      notices.misled(framing.describe(Math.min(block, framing.count() - 1)));
+    }
+  }
+
+  void close() {
+    offsets.close();
+    walker.recallScouts();
+  }
+
+  /** Takes what can be had without a search, and gives up a named locator that does not apply. */
+  private void prepare() throws IOException {
+    if (prepared) {
+      return;
+    }
+    if (offsets.recorded()) {
+      notices.using("offsets");
+    } else if (locator == Locator.AUTO) {
+      Optional<Path> named = input.engine().options().offsetIndex();
+      if (!(named.isPresent() && loadIndex(named.get())) && !loadSecondToc() && named.isEmpty()) {
+        loadIndexBeside();
+      }
+    } else {
+      Optional<String> obstacle = obstacle();
+      if (obstacle.isPresent()) {
+        giveUpNamedLocator(obstacle.get());
+      } else {
+        notices.using(locator);
+      }
+    }
+    prepared = true;
+  }
+
+  private Optional<String> obstacle() throws IOException {
+    if (locator != Locator.WALK && !framing.standard()) {
+      return Optional.of("the archive's framing is of an unusual kind");
+    }
+    return switch (locator) {
+      case TRAILER ->
+          loadSecondToc()
+              ? Optional.empty()
+              : Optional.of("the file does not end in a second table of contents");
+      case TAIL -> Tail.obstacle(framing);
+      case LEAP ->
+          framing.toc().header().compression() == Compression.GZIP
+              ? Optional.empty()
+              : Optional.of("the archive is not compressed with gzip");
+      default -> Optional.empty();
+    };
+  }
+
+  private void giveUpNamedLocator(String reason) {
+    notices.doesNotApply(locator, reason);
+    locator = Locator.WALK;
+  }
+
+  private boolean loadSecondToc() throws IOException {
+    Optional<long[]> starts = SecondToc.find(input, framing);
+    if (starts.isPresent()) {
+      offsets.hint(starts.get());
+      notices.using(Locator.TRAILER);
+    }
+    return starts.isPresent();
+  }
+
+  private void loadIndexBeside() throws IOException {
+    Optional<Path> archive = input.path();
+    if (archive.isPresent() && Files.exists(DataArea.indexBeside(archive.get()))) {
+      loadIndex(DataArea.indexBeside(archive.get()));
+    }
+  }
+
+  private boolean loadIndex(Path file) throws IOException {
+    if (!useIndex) {
+      return false;
+    }
+    try {
+      offsets.hint(OffsetIndex.read(file, input, framing));
+      notices.using("index");
+      return true;
+    } catch (OffsetIndex.Unusable e) {
+      notices.indexIgnored(file, String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+
+  private void search(int goal) throws IOException {
+    int from = offsets.lastKnownUpTo(goal);
+    if (from == goal) {
+      return;
+    }
+    long start = from < 0 ? framing.toc().layout().end() : offsets.start(from);
+    from = Math.max(from, 0);
+    CorruptArchiveException damage = impassable.get(from);
+    if (damage != null) {
+      throw framing.unreachable(goal, damage);
+    }
+    if (start == Offsets.UNKNOWN || searchTail(from, start, goal)) {
+      return;
+    }
+    if (locator == Locator.LEAP) {
+      leap(from, start);
+    } else {
+      walk(from, start, goal);
+    }
+  }
+
+  private boolean searchTail(int from, long start, int goal) throws IOException {
+    boolean byChoice =
+        locator == Locator.AUTO
+            && purpose == Purpose.OUTPUT
+            && !offsets.recorded()
+            && expected.get(goal)
+            && !expected.get(from)
+            && input.size() - start >= WORTH_A_TAIL_SEARCH
+            && framing.standard()
+            && Tail.obstacle(framing).isEmpty();
+    if (!(byChoice || locator == Locator.TAIL) || goal == framing.count() || salvage != null) {
+      return false;
+    }
+    if (tail == null) {
+      tail = new Tail(input, framing);
+    }
+    boolean found = byChoice ? tryTail(tail, from, start, goal) : tail.search(goal, start);
+    if (found) {
+      offsets.hint(tail.starts());
+      notices.using(Locator.TAIL);
+    } else if (!byChoice) {
+      giveUpNamedLocator("the file does not end with the blocks that its table of contents lists");
+    }
+    return found;
+  }
+
+  /** Sizes are unknown, so the number of unwanted blocks on each side stands in for them. */
+  private boolean tryTail(Tail back, int from, long start, int goal) throws IOException {
+    if (back.search(goal, Math.max(start, input.size() - TAIL_TRIAL))) {
+      return true;
+    }
+    int behind = unwantedBetween(goal, Math.min(back.earliestFound(), framing.count()));
+    return !back.broken()
+        && (input.remote() || !back.chunksAreLong())
+        && 2 * behind < unwantedBetween(from, goal)
+        && back.search(goal, start + (input.size() - start) / 2);
+  }
+
+  private int unwantedBetween(int first, int end) {
+    return end - first - expected.get(first, end).cardinality();
+  }
+
+  private void leap(int block, long start) throws IOException {
+    long end = Offsets.UNKNOWN;
+    if (!framing.largeObjects(block)) {
+      Cursor cursor = cursors.take(start);
+      try {
+        end = new Leap(input, framing, cursor).endOf(block, start);
+      } finally {
+        cursors.give(cursor);
+      }
+    }
+    if (end == Offsets.UNKNOWN) {
+      walk(block, start, block + 1);
+    } else {
+      offsets.reached(block + 1, end);
+    }
+  }
+
+  private void walk(int from, long start, int goal) throws IOException {
+    boolean keep = unwantedBetween(from, goal) < goal - from;
+    long began = System.nanoTime();
+    try {
+      walker.walk(from, start, goal, keep);
+    } catch (CorruptArchiveException damage) {
+      impassable.put(walker.block(), damage);
+      throw framing.unreachable(goal, damage);
+    }
+    if (!keep && expected.get(goal) && locator != Locator.LEAP) {
+      notices.walkedPast(framing, purpose, offsets.start(goal), System.nanoTime() - began);
+    }
+  }
+}

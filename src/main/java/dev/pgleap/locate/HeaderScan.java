@@ -1,0 +1,90 @@
+package dev.pgleap.locate;
+
+import dev.pgleap.io.Input;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * Looks at every byte for what could be a block's header, where damage has broken the chain. The
+ * end of a stream must come just before it, though one of that end's five bytes may be damaged too.
+ */
+final class HeaderScan {
+  private static final int READ_SIZE = 1 << 20;
+  private static final int OVERLAP = 16;
+
+  /** {@code PGDMP} and the major version, little-endian. */
+  private static final long MAGIC = 0x01_50_4d_44_47_50L;
+
+  private static final long MAGIC_MASK = (1L << 48) - 1;
+
+  private final Framing framing;
+
+  /** Per block, where its header was first seen. */
+  private final long[] first;
+
+  /** Per block, where its header was seen a second time. */
+  private final long[] second;
+
+  private long nextDump = Long.MAX_VALUE;
+
+  /** Scans the headers that start after {@code from} and before {@code to}. */
+  HeaderScan(Input input, Framing framing, Offsets offsets, long from, long to) throws IOException {
+    this.framing = framing;
+    first = new long[framing.count()];
+    second = new long[framing.count()];
+    ByteBuffer buffer = input.engine().buffers().take(READ_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    try {
+      for (long start = from + 1; start < to; start += READ_SIZE - OVERLAP) {
+        offsets.checkOpen();
+        long bufferStart = start - Framing.INT_BYTES;
+        buffer.clear().limit((int) Math.min(READ_SIZE, input.size() - bufferStart));
+        input.readFully(bufferStart, buffer);
+        scan(buffer, bufferStart, (int) Math.min(READ_SIZE - OVERLAP, to - start));
+      }
+    } finally {
+      input.engine().buffers().give(buffer);
+    }
+  }
+
+  boolean saw(int block) {
+    return first[block] != Offsets.UNKNOWN;
+  }
+
+  /**
+   * The block's start if there is no doubt about it, else {@link Offsets#UNKNOWN}. A header seen
+   * twice may be content that imitates one, and a header after another dump's start is that dump's.
+   *
+   * @param imitable whether content could have imitated the start of another dump
+   */
+  long certainStart(int block, boolean imitable) {
+    boolean alone = second[block] == Offsets.UNKNOWN || (!imitable && second[block] > nextDump);
+    return alone && first[block] < nextDump ? first[block] : Offsets.UNKNOWN;
+  }
+
+  private void scan(ByteBuffer bytes, long bufferStart, int length) {
+    int end = Math.min(Framing.INT_BYTES + length, bytes.limit() - Long.BYTES);
+    for (int at = Framing.INT_BYTES; at < end; at++) {
+      long ahead = bytes.getLong(at);
+      if ((ahead & 0xfffd) == 1 && followsStreamEnd(bytes, at)) { // A type of 1 or 3, then a NUL.
+        note(framing.blockAt(bytes, at), bufferStart + at);
+      } else if ((ahead & MAGIC_MASK) == MAGIC && ahead >>> 56 == 0) {
+        nextDump = Math.min(nextDump, bufferStart + at);
+      }
+    }
+  }
+
+  private static boolean followsStreamEnd(ByteBuffer bytes, int at) {
+    int wrong = 0;
+    for (int index = at - Framing.INT_BYTES; index < at; index++) {
+      wrong += bytes.get(index) == 0 ? 0 : 1;
+    }
+    return wrong <= 1;
+  }
+
+  private void note(int block, long position) {
+    if (block != Framing.NO_BLOCK && second[block] == Offsets.UNKNOWN) {
+      (saw(block) ? second : first)[block] = position;
+    }
+  }
+}

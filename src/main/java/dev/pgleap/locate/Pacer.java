@@ -1,0 +1,136 @@
+package dev.pgleap.locate;
+
+import dev.pgleap.api.Locator;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.io.BufferPool;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.Probe;
+import dev.pgleap.io.Survey;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles what the options leave on {@code auto}, from the chunk sizes met so far, the saved probe
+ * and a survey of what lies ahead. docs/tuning.md gives the rules and the measurements behind them.
+ */
+final class Pacer {
+  /** A request takes about as long as the transfer of this many bytes. */
+  private static final long REMOTE_DISTANCE = 2 << 20;
+
+  /** How far one survey is trusted, since a file may be cached in part. */
+  private static final long SURVEY_REACH = 1L << 30;
+
+  /** Direct I/O has no kernel readahead to make small reads large. */
+  private static final int DIRECT_READ_SIZE = 1 << 20;
+
+  /** Seeks slower than this mean a moving arm, which several streams at once would thrash. */
+  private static final long SLOW_SEEK_NANOS = 2_000_000;
+
+  /** Seeks in flight together are taken to be at most this many times cheaper. */
+  private static final int PARALLEL_SEEK_GAIN = 4;
+
+  private static final int SCOUT_MEMORY = 64 << 20;
+
+  private final Input input;
+  private final ReadOptions options;
+  private final Locator locator;
+  private @Nullable Survey survey;
+  private long surveyedUpTo;
+
+  /** The locator is {@code AUTO}, {@code PARALLEL}, or any other for a plain walk. */
+  Pacer(Input input, Locator locator) {
+    this.input = input;
+    this.locator = locator;
+    options = input.engine().options();
+  }
+
+  /** The pace before any chunk has been seen. */
+  Pace opening() {
+    return new Pace(skip(savedDistance()), true, false, input.combineLimit(), 0);
+  }
+
+  /**
+   * The pace from a position on.
+   *
+   * @param keep whether the bytes will be read again, so that the page cache should keep them
+   */
+  Pace next(long position, long meanChunk, boolean keep) throws IOException {
+    boolean tuned = survey != null || input.size() - position >= Input.WORTH_TUNING;
+    if (input.remote() || !tuned) {
+      SkipStrategy skip = skip(savedDistance());
+      int scouts = locator == Locator.PARALLEL ? scouts(input.combineLimit()) : 0;
+      return new Pace(skip, reads(skip, meanChunk), false, input.combineLimit(), scouts);
+    }
+    Survey ahead = surveyFrom(position);
+    SkipStrategy skip = skip(distance(ahead));
+    boolean reading = reads(skip, meanChunk);
+    if (options.skip().isEmpty()) {
+      input.engine().counters().usedSkip((reading ? SkipStrategy.READ : SkipStrategy.SEEK).name());
+    }
+    Optional<Probe> probe = input.probe();
+    boolean directPays =
+        reading && !keep && !ahead.cached() && (probe.isEmpty() || probe.get().directIo());
+    boolean direct = options.directIo().orElse(directPays && !options.prefetch().isPresent());
+    boolean sized = options.ioCombineLimit().isPresent() || probe.isPresent();
+    int readSize = direct && reading && !sized ? DIRECT_READ_SIZE : input.combineLimit();
+    return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, direct, readSize));
+  }
+
+  private int scouts(Survey ahead, boolean reading, boolean direct, int readSize) {
+    if (locator != Locator.AUTO) {
+      return locator == Locator.PARALLEL ? scouts(readSize) : 0;
+    }
+    if (ahead.cached() && !direct) {
+      int cores = Math.min(Runtime.getRuntime().availableProcessors(), scouts(readSize));
+      return reading && cores > 1 ? cores : 0;
+    }
+    return !reading || (direct && ahead.seekNanos() < SLOW_SEEK_NANOS) ? scouts(readSize) : 0;
+  }
+
+  private int scouts(int readSize) {
+    return Math.min(input.concurrency(), SCOUT_MEMORY / readSize);
+  }
+
+  /** A seek reads a page anyway, so it cannot win over a shorter gap. */
+  private long distance(Survey ahead) {
+    long alone =
+        input.probe().isPresent() && !ahead.cached() ? savedDistance() : ahead.crossover();
+    boolean together =
+        (locator == Locator.AUTO || locator == Locator.PARALLEL)
+            && ahead.seekNanos() < SLOW_SEEK_NANOS;
+    int gain = together ? Math.min(input.concurrency(), PARALLEL_SEEK_GAIN) : 1;
+    return Math.max(BufferPool.PAGE, alone / gain);
+  }
+
+  private long savedDistance() {
+    if (input.probe().isPresent()) {
+      return input.probe().get().skipDistance();
+    }
+    return input.remote() && options.skip().isEmpty() ? REMOTE_DISTANCE : BufferPool.PAGE;
+  }
+
+  private SkipStrategy skip(long autoDistance) {
+    if (options.skip().isEmpty()) {
+      return SkipStrategy.hybrid(autoDistance);
+    }
+    SkipStrategy named = options.skip().get();
+    @SuppressWarnings("ReferenceEquality") // An equal hybrid has its distance by choice.
+    boolean unsized = named == SkipStrategy.HYBRID;
+    return unsized ? SkipStrategy.hybrid(savedDistance()) : named;
+  }
+
+  private static boolean reads(SkipStrategy skip, long gap) {
+    return skip.choose(gap) == SkipStrategy.Move.READ;
+  }
+
+  private Survey surveyFrom(long position) throws IOException {
+    if (survey == null
+        || (position >= surveyedUpTo && input.size() - position >= Input.WORTH_TUNING)) {
+      surveyedUpTo = Math.min(input.size(), position + SURVEY_REACH);
+      survey = input.survey(position, surveyedUpTo);
+    }
+    return survey;
+  }
+}
