@@ -4,6 +4,10 @@ import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Looks at every byte for what could be a block's header, where damage has broken the chain. The
@@ -13,6 +17,9 @@ final class HeaderScan {
   private static final int READ_SIZE = 1 << 20;
   private static final int OVERLAP = 16;
 
+  /** Enough to show a double even after one is disregarded. */
+  private static final int SIGHTINGS_KEPT = 3;
+
   /** {@code PGDMP} and the major version, little-endian. */
   private static final long MAGIC = 0x01_50_4d_44_47_50L;
 
@@ -20,19 +27,14 @@ final class HeaderScan {
 
   private final Framing framing;
 
-  /** Per block, where its header was first seen. */
-  private final long[] first;
-
-  /** Per block, where its header was seen a second time. */
-  private final long[] second;
+  /** Per block, the first few places where its header was seen. */
+  private final Map<Integer, List<Long>> sightings = new HashMap<>();
 
   private long nextDump = Long.MAX_VALUE;
 
   /** Scans the headers that start after {@code from} and before {@code to}. */
   HeaderScan(Input input, Framing framing, Offsets offsets, long from, long to) throws IOException {
     this.framing = framing;
-    first = new long[framing.count()];
-    second = new long[framing.count()];
     ByteBuffer buffer = input.engine().buffers().take(READ_SIZE).order(ByteOrder.LITTLE_ENDIAN);
     try {
       for (long start = from + 1; start < to; start += READ_SIZE - OVERLAP) {
@@ -48,7 +50,13 @@ final class HeaderScan {
   }
 
   boolean saw(int block) {
-    return first[block] != Offsets.UNKNOWN;
+    return sightings.containsKey(block);
+  }
+
+  void disregard(long position) {
+    for (List<Long> places : sightings.values()) {
+      places.remove(Long.valueOf(position));
+    }
   }
 
   /**
@@ -58,8 +66,10 @@ final class HeaderScan {
    * @param imitable whether content could have imitated the start of another dump
    */
   long certainStart(int block, boolean imitable) {
-    boolean alone = second[block] == Offsets.UNKNOWN || (!imitable && second[block] > nextDump);
-    return alone && first[block] < nextDump ? first[block] : Offsets.UNKNOWN;
+    List<Long> places = sightings.getOrDefault(block, List.of());
+    boolean alone =
+        places.size() == 1 || (places.size() > 1 && !imitable && places.get(1) > nextDump);
+    return alone && places.get(0) < nextDump ? places.get(0) : Offsets.UNKNOWN;
   }
 
   private void scan(ByteBuffer bytes, long bufferStart, int length) {
@@ -83,8 +93,11 @@ final class HeaderScan {
   }
 
   private void note(int block, long position) {
-    if (block != Framing.NO_BLOCK && second[block] == Offsets.UNKNOWN) {
-      (saw(block) ? second : first)[block] = position;
+    if (block != Framing.NO_BLOCK) {
+      List<Long> places = sightings.computeIfAbsent(block, first -> new ArrayList<>());
+      if (places.size() < SIGHTINGS_KEPT) {
+        places.add(position);
+      }
     }
   }
 }

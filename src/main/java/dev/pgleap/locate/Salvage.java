@@ -65,35 +65,32 @@ final class Salvage {
 
   private void recover(int block, Walker walker) throws IOException {
     int before = offsets.lastKnownUpTo(block);
-    long scanFrom = before < 0 ? framing.toc().layout().end() : offsets.start(before);
+    long from = before < 0 ? framing.toc().layout().end() : offsets.start(before);
+    long damagedHeader = Offsets.UNKNOWN;
     if (block > 0 && before == block - 1) {
       try {
-        walker.walk(before, scanFrom, block, true);
-        long chainEnd = offsets.start(block);
+        walker.walk(before, from, block, true);
+        damagedHeader = offsets.start(block);
         check(block);
-        if (offsets.start(block) == Offsets.UNKNOWN && !headerWithin(block, scanFrom, chainEnd)) {
-          scanFrom = chainEnd; // The header itself is damaged, and may now read as a later one.
-        }
       } catch (CorruptArchiveException broken) {
         losses[block] = framing.unreachable(block, broken);
       }
     } else if (losses[block] == null) {
       losses[block] =
-          framing.damaged(
-              scanFrom, "could not find " + framing.describe(block) + " after earlier damage");
+          framing.damaged(from, "could not find " + framing.describe(block) + " after damage");
     }
     if (offsets.start(block) == Offsets.UNKNOWN && !scanned && framing.standard()) {
-      scanAfter(before, scanFrom);
+      scanned = true;
+      HeaderScan scan = new HeaderScan(input, framing, offsets, from, input.size());
+      if (!scan.saw(block)) {
+        // Then the chain did end at this block's header, which may now read as a later one's.
+        scan.disregard(damagedHeader);
+      }
+      adoptCertainStarts(scan, before, from);
     }
   }
 
-  private boolean headerWithin(int block, long from, long to) throws IOException {
-    return new HeaderScan(input, framing, offsets, from, to).saw(block);
-  }
-
-  private void scanAfter(int intact, long from) throws IOException {
-    scanned = true;
-    HeaderScan scan = new HeaderScan(input, framing, offsets, from, input.size());
+  private void adoptCertainStarts(HeaderScan scan, int intact, long from) {
     boolean imitable =
         framing.toc().header().compression() != Compression.NONE
             || framing.largeObjectsFrom(Math.max(0, intact));

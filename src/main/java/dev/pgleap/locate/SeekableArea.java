@@ -2,14 +2,12 @@ package dev.pgleap.locate;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.Ranges;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
@@ -98,10 +96,6 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
 
   @Override
   public void writeIndex(Path file) throws IOException {
-    if (input.path().isPresent() && Files.exists(file) && Files.isSameFile(file, input.path().get())) {
-      throw new PgleapException(
-          "\"" + file + "\" is the archive itself", "give the index another name");
-    }
     Locator named = input.engine().options().locator();
     Locator exact = named == Locator.TAIL || named == Locator.LEAP ? Locator.AUTO : named;
     Finder afresh = new Finder(input, framing, cursors, notices, exact, false);

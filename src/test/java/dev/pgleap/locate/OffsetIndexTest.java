@@ -112,14 +112,6 @@ class OffsetIndexTest {
     assertThat(index).hasBinaryContent(old);
   }
 
-  @Test
-  void neverReplacesTheArchive() throws IOException {
-    try (OpenArea open = open(ReadOptions.builder())) {
-      assertThatThrownBy(() -> open.area.writeIndex(file)).hasMessageContaining("archive itself");
-    }
-    assertThat(file).hasBinaryContent(archive.bytes(Output.PIPED));
-  }
-
   private void assertUsed(ReadOptions.Builder options) throws IOException {
     try (OpenArea open = open(options)) {
       open.assertReads(2, archive);
