@@ -15,6 +15,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
+import java.nio.file.StandardOpenOption;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +81,20 @@ class HttpSourceTest {
   void readsObjectsAroundTheSizeOfTheFirstRequest(int size) throws IOException {
     Files.write(file, Arrays.copyOf(contents, size));
     assertThat(readAll(server.url())).isEqualTo(Arrays.copyOf(contents, size));
+  }
+
+  @Test
+  void readsBeyond4Gb() throws IOException {
+    long far = 5_000_000_000L;
+    try (FileChannel sparse = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      sparse.write(ByteBuffer.wrap(contents), far);
+    }
+    ByteBuffer tail = ByteBuffer.allocateDirect(contents.length);
+    try (ByteSource source = HttpSource.open(HttpSource.parse(server.url()), messages::add)) {
+      assertThat(source.size()).isEqualTo(far + contents.length);
+      source.read(far, tail);
+    }
+    assertThat(tail.flip()).isEqualTo(ByteBuffer.wrap(contents));
   }
 
   static Stream<Arguments> passingFaults() {

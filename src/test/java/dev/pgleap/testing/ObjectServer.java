@@ -128,6 +128,11 @@ public final class ObjectServer implements AutoCloseable {
       return from;
     }
 
+    /** One past its last byte. */
+    public long to() {
+      return to;
+    }
+
     /** Hangs up after that many bytes of the body; before the headers if it is negative. */
     public void dropAfter(long bytes) {
       cutAfter = bytes;
