@@ -142,7 +142,11 @@ final class Download extends InputStream {
     HttpURLConnection answer = object.get(this::addHeaders);
     response = answer;
     int status = answer.getResponseCode();
-    if (status == HTTP_PARTIAL && askForRange) {
+    // Some S3 servers, rclone's for one, send a part under status 200.
+    boolean part =
+        status == HTTP_PARTIAL
+            || (status == HTTP_OK && answer.getHeaderField("Content-Range") != null);
+    if (part && askForRange) {
       acceptRange(answer);
     } else if (status == HTTP_OK) {
       acceptWhole(answer);

@@ -41,7 +41,8 @@ class RemoteArchiveTest {
       Map.of(
           "sound", sent -> {},
           "no ranges", Exchange::sendWhole,
-          "dropping", sent -> sent.dropAfter(sent.number % 4 == 1 ? 1000 : Long.MAX_VALUE));
+          "dropping",
+              sent -> sent.dropAfter(sent.number == 0 || sent.number == 4 ? 1000 : Long.MAX_VALUE));
 
   /** Makes archives of 25 MB with a small table between two large ones. */
   @BeforeAll
@@ -136,16 +137,23 @@ class RemoteArchiveTest {
     Path file = FOLDER.resolve(name);
     Database target = Server.shared().newDatabase();
     long heldByte = Files.size(file) * 9 / 10;
+    String size = "pg_database_size(current_database())";
+    String emptySize = target.value("SELECT " + size);
+    AtomicBoolean first = new AtomicBoolean(true);
     AtomicBoolean sawRows = new AtomicBoolean();
     try (ObjectServer server = new ObjectServer(file)) {
       server.with(
           sent -> {
-            if (sent.from() <= heldByte && heldByte < sent.to()) {
-              target.await("pg_relation_size(to_regclass('a')) > 0");
+            if (sent.from() <= heldByte && heldByte < sent.to() && first.getAndSet(false)) {
+              target.await(size + " > " + emptySize + " + 1e6");
               sawRows.set(true);
             }
           });
       Pgleap.run("-d", target.conninfo(), "-j2", server.url()).succeeded();
+      // A second request would mean that the restore sat waiting for the first.
+      assertThat(server.exchanges())
+          .filteredOn(sent -> sent.from() <= heldByte && heldByte < sent.to())
+          .hasSize(1);
     }
     assertThat(sawRows).isTrue();
   }

@@ -39,7 +39,9 @@ class S3Test {
             CREATE TABLE a AS SELECT md5(n::text) FROM generate_series(1, 200000) n;
             CREATE TABLE wanted AS TABLE a LIMIT 50000""")
         .dumpRedirected(object);
-    s3 = rclone("serve", "s3", "--addr", ADDRESS, "--auth-key", "id,secret", STORE).start();
+    s3 =
+        rclone("serve", "s3", "--addr", ADDRESS, "--auth-key", "test-key,test-secret", STORE)
+            .start();
     // The client retries until the server is up.
     rclone("lsf", "store:bucket").run().succeeded();
   }
@@ -70,7 +72,11 @@ class S3Test {
   }
 
   private static String presign(String validity) {
-    return rclone("link", "--expire", validity, "store:bucket/" + KEY).run().succeeded().out().strip();
+    return rclone("link", "--expire", validity, "store:bucket/" + KEY)
+        .run()
+        .succeeded()
+        .out()
+        .strip();
   }
 
   /** With fixed keys, so that it never looks for a cloud's credentials. */
@@ -84,7 +90,7 @@ class S3Test {
                 "RCLONE_CONFIG_STORE_TYPE", "s3",
                 "RCLONE_CONFIG_STORE_PROVIDER", "Rclone",
                 "RCLONE_CONFIG_STORE_ENDPOINT", "http://" + ADDRESS,
-                "RCLONE_CONFIG_STORE_ACCESS_KEY_ID", "id",
-                "RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY", "secret"));
+                "RCLONE_CONFIG_STORE_ACCESS_KEY_ID", "test-key",
+                "RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY", "test-secret"));
   }
 }

@@ -15,11 +15,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
-import java.nio.file.StandardOpenOption;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,6 +106,7 @@ class HttpSourceTest {
         fault("every body dropped", sent -> sent.dropAfter(20_000)),
         fault("short ranges", sent -> sent.sendRange(sent.from(), sent.from() + 25_000)),
         fault("long ranges", sent -> sent.sendRange(sent.from(), Long.MAX_VALUE)),
+        fault("parts under status 200", sent -> sent.status(200)),
         fault("no ETag", sent -> sent.response.remove("ETag")),
         fault("no length", sent -> sent.response.remove("Content-Length")),
         fault("no ranges", Exchange::sendWhole),

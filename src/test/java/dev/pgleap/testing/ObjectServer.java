@@ -109,6 +109,10 @@ public final class ObjectServer implements AutoCloseable {
       response.put("Content-Length", String.valueOf(page.length()));
     }
 
+    public void status(int status) {
+      this.status = status;
+    }
+
     public void redirect(String location) {
       fail(302, "");
       response.put("Location", location);
