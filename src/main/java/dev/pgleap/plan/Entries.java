@@ -1,25 +1,97 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.toc.DataLocation;
+import dev.pgleap.toc.EntryKind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.pgleap.api.Section;
+import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 
 /** Makes the entries that a plan has and its archive does not. */
 public final class Entries {
-  private Entries() {}
+  private int lastId;
+
+  /** Gives each entry that it makes up a dump ID beyond the archive's. */
+  Entries(Toc toc) {
+    lastId = toc.highestDumpId();
+  }
 
   public static TocEntry withDefinition(TocEntry entry, String definition) {
+    return withSql(entry, entry.kind(), definition, entry.dropStatement(), entry.copyStatement());
+  }
+
+  static TocEntry withSql(
+      TocEntry entry, EntryKind kind, String definition, @Nullable String drop, String copy) {
+    return copy(entry, entry.schema(), entry.tag(), kind, definition, drop, copy);
+  }
+
+  static TocEntry withName(TocEntry entry, @Nullable String schema, String tag) {
+    return copy(
+        entry,
+        schema,
+        tag,
+        entry.kind(),
+        entry.definition(),
+        entry.dropStatement(),
+        entry.copyStatement());
+  }
+
+  /** A step that just runs SQL: among the definitions, or as an {@code ACL} among the grants. */
+  Step step(String description, @Nullable String schema, String tag, String sql) {
+    return new Step(madeUp(description, schema, tag, sql, null), true, false, false);
+  }
+
+  /** SQL to run among the drops. It starts with a comment, which {@code --if-exists} leaves be. */
+  TocEntry drop(String description, String tag, String sql) {
+    return madeUp(description, null, tag, "", "--\n" + sql);
+  }
+
+  private TocEntry madeUp(
+      String description, @Nullable String schema, String tag, String sql, @Nullable String drop) {
+    EntryKind kind = description.equals("ACL") ? EntryKind.ACL : EntryKind.OTHER;
+    return new TocEntry(
+        ++lastId,
+        false,
+        0,
+        0,
+        tag,
+        description,
+        kind,
+        Section.NONE,
+        sql,
+        drop,
+        "",
+        schema,
+        null,
+        null,
+        false,
+        null,
+        List.of(),
+        DataLocation.NONE);
+  }
+
+  private static TocEntry copy(
+      TocEntry entry,
+      @Nullable String schema,
+      String tag,
+      EntryKind kind,
+      String definition,
+      @Nullable String drop,
+      String copy) {
     return new TocEntry(
         entry.dumpId(),
         entry.hasData(),
         entry.tableOid(),
         entry.oid(),
-        entry.tag(),
+        tag,
         entry.description(),
-        entry.kind(),
+        kind,
         entry.section(),
         definition,
-        entry.dropStatement(),
-        entry.copyStatement(),
-        entry.schema(),
+        drop,
+        copy,
+        schema,
         entry.tablespace(),
         entry.accessMethod(),
         entry.partitioned(),

@@ -1,0 +1,27 @@
+package dev.pgleap.plan;
+
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.Toc;
+
+/**
+ * Names an object alike in an archive and in a target; made by {@link ObjectClass#named}. Raw.
+ *
+ * @param schema empty for an object outside any schema
+ * @param name for a part of a table, the table's name, a space and its own
+ */
+public record ObjectName(ObjectClass type, String schema, String name) {
+  /** The quoted and qualified name, as SQL takes it for a relation. */
+  String sql() {
+    return Quoting.qualified(schema, name);
+  }
+
+  /** For people. */
+  String display(Toc toc) {
+    return toc.encoding().display(sql());
+  }
+
+  /** An SQL condition that holds where the object exists. */
+  String exists(Toc toc) {
+    return "EXISTS (SELECT 1 " + type.locate(toc, this) + ")";
+  }
+}

@@ -1,0 +1,35 @@
+package dev.pgleap.plan;
+
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.Set;
+
+/**
+ * What a plan knows of the database that it is for. Text is raw.
+ *
+ * @param version as {@code server_version_num}
+ * @param casualties what dropping the tables to be replaced would touch
+ * @param fingerprint of the casualties, by which the restore sees that they have not changed
+ */
+public record Target(
+    int version, Set<ObjectName> objects, List<Casualty> casualties, String fingerprint) {
+
+  boolean has(ObjectName object) {
+    return objects.contains(object);
+  }
+
+  List<ObjectName> all(ObjectClass type) {
+    return objects.stream()
+        .filter(object -> object.type() == type)
+        .sorted(Comparator.comparing(ObjectName::name))
+        .toList();
+  }
+
+  /** The same database once these objects are gone. */
+  Target without(Predicate<ObjectName> gone) {
+    Set<ObjectName> left = objects.stream().filter(gone.negate()).collect(Collectors.toSet());
+    return new Target(version, left, casualties, fingerprint);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.pgleap.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.pgleap.sql.Token.Kind;
+
+/**
+ * Cuts raw SQL into tokens, leaving out white space and comments. It takes any text: a quote that
+ * is never closed runs to the end. In a string, a backslash escape stands for the character behind
+ * it, which is right for the only two that pg_dump writes.
+ */
+public final class Lexer {
+  private final String sql;
+  private final Encoding encoding;
+  private final boolean standardStrings;
+  private final List<Token> tokens = new ArrayList<>();
+  private int at;
+  private int depth;
+
+  private Lexer(String sql, Encoding encoding, boolean standardStrings) {
+    this.sql = sql;
+    this.encoding = encoding;
+    this.standardStrings = standardStrings;
+  }
+
+  public static List<Token> tokens(String sql, Encoding encoding, boolean standardStrings) {
+    Lexer lexer = new Lexer(sql, encoding, standardStrings);
+    while (lexer.at < sql.length()) {
+      lexer.next();
+    }
+    return lexer.tokens;
+  }
+
+  private void next() {
+    int start = at;
+    char first = sql.charAt(at);
+    if (first <= ' ') {
+      at++;
+    } else if (sql.startsWith("--", at)) {
+      skipLineComment();
+    } else if (sql.startsWith("/*", at)) {
+      skipBlockComment();
+    } else if (first == '"') {
+      add(Kind.QUOTED_NAME, start, quoted(false));
+    } else if (first == '\'') {
+      add(Kind.STRING, start, quoted(!standardStrings));
+    } else if (sql.regionMatches(true, at, "e'", 0, 2)) {
+      at++;
+      add(Kind.STRING, start, quoted(true));
+    } else if (startsWord(first)) {
+      add(Kind.WORD, start, word());
+    } else if (isDigit(first)) {
+      add(Kind.NUMBER, start, number());
+    } else if (first != '$' || !addDollarString()) {
+      addSymbol(first);
+    }
+  }
+
+  private void skipLineComment() {
+    while (at < sql.length() && sql.charAt(at) != '\n' && sql.charAt(at) != '\r') {
+      at++;
+    }
+  }
+
+  private void skipBlockComment() {
+    int open = 0;
+    do {
+      int change = sql.startsWith("/*", at) ? 1 : sql.startsWith("*/", at) ? -1 : 0;
+      open += change;
+      at += change == 0 ? 1 : 2;
+    } while (open > 0 && at < sql.length());
+  }
+
+  private String quoted(boolean backslashEscapes) {
+    char quote = sql.charAt(at++);
+    StringBuilder value = new StringBuilder();
+    while (at < sql.length()) {
+      char current = sql.charAt(at);
+      if (current == quote && peek(at + 1) != quote) {
+        at++;
+        break;
+      }
+      if (current == quote || (current == '\\' && backslashEscapes && at + 1 < sql.length())) {
+        at++;
+      }
+      takeCharacter(value);
+    }
+    return value.toString();
+  }
+
+  private String word() {
+    StringBuilder value = new StringBuilder();
+    for (char c; startsWord(c = peek(at)) || isDigit(c) || c == '$'; ) {
+      if (c < 0x80) {
+        value.append(Character.toLowerCase(c));
+        at++;
+      } else {
+        takeCharacter(value);
+      }
+    }
+    return value.toString();
+  }
+
+  private String number() {
+    int start = at;
+    while (isDigit(peek(at)) || peek(at) == '.') {
+      at++;
+    }
+    return sql.substring(start, at);
+  }
+
+  private boolean addDollarString() {
+    int start = at;
+    int tagEnd = at + 1;
+    while (startsWord(peek(tagEnd)) || (tagEnd > start + 1 && isDigit(peek(tagEnd)))) {
+      tagEnd += encoding.step(peek(tagEnd));
+    }
+    if (peek(tagEnd++) != '$') {
+      return false;
+    }
+    String delimiter = sql.substring(start, tagEnd);
+    int close = sql.indexOf(delimiter, tagEnd);
+    at = close < 0 ? sql.length() : close + delimiter.length();
+    add(Kind.DOLLAR_STRING, start, sql.substring(tagEnd, close < 0 ? at : close));
+    return true;
+  }
+
+  private void addSymbol(char symbol) {
+    int start = at;
+    at += sql.startsWith("::", at) ? 2 : 1;
+    depth -= symbol == ')' ? 1 : 0;
+    add(Kind.SYMBOL, start, sql.substring(start, at));
+    depth += symbol == '(' ? 1 : 0;
+  }
+
+  private void takeCharacter(StringBuilder value) {
+    int end = Math.min(sql.length(), at + encoding.step(sql.charAt(at)));
+    value.append(sql, at, end);
+    at = end;
+  }
+
+  private void add(Kind kind, int start, String value) {
+    tokens.add(new Token(kind, start, at, value, depth));
+  }
+
+  private char peek(int index) {
+    return index < sql.length() ? sql.charAt(index) : 0;
+  }
+
+  private static boolean startsWord(char c) {
+    return c >= 0x80 || c == '_' || Character.isLetter(c);
+  }
+
+  private static boolean isDigit(char c) {
+    return c >= '0' && c <= '9';
+  }
+}
