@@ -46,7 +46,7 @@ final class Commands {
     CommandLine command =
         new CommandLine(action)
             .setExpandAtFiles(false)
-.setEndOfOptionsDelimiter(Getopt.END_OF_OPTIONS)
+            .setEndOfOptionsDelimiter(Getopt.END_OF_OPTIONS)
             .setOverwrittenOptionsAllowed(true)
             .setAllowOptionsAsOptionParameters(true)
             .setCaseInsensitiveEnumValuesAllowed(true)

@@ -9,17 +9,14 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.LargeObjects;
 import dev.pgleap.check.FoundDamage;
-import dev.pgleap.check.SalvagedRows;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.db.SqlError;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +25,7 @@ final class ArchiveData {
   private final Container container;
   private final Plan plan;
   private final MessageListener messages;
-  private final boolean salvage;
-  private final List<String> losses = Collections.synchronizedList(new ArrayList<>());
+  private final @Nullable Salvage salvage;
 
   interface LargeObjectHandler {
     void accept(long oid, DataReader contents) throws IOException;
@@ -40,8 +36,11 @@ final class ArchiveData {
     this.container = container;
     this.plan = plan;
     this.messages = messages;
-    salvage = plan.has(RestoreFlag.SALVAGE);
-    container.expect(plan.dataEntries(), salvage ? Purpose.SALVAGE : purpose);
+    salvage = plan.has(RestoreFlag.SALVAGE) ? new Salvage(container) : null;
+    container.expect(plan.dataEntries(), salvage == null ? purpose : Purpose.SALVAGE);
+    if (salvage != null) {
+      container.allowRereading();
+    }
   }
 
   /** Makes sure that the data can replace what the plan drops, before anything is dropped. */
@@ -49,7 +48,7 @@ final class ArchiveData {
     boolean rollsBackAnyway = container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION);
     if (plan.drops().isEmpty()
         || plan.has(RestoreFlag.NO_VERIFY)
-        || (rollsBackAnyway && !salvage)) {
+        || (rollsBackAnyway && salvage == null)) {
       return;
     }
     messages.report(Message.verbose("verifying the data before dropping anything"));
@@ -65,31 +64,14 @@ final class ArchiveData {
   }
 
   ByteRuns rows(TocEntry entry) throws IOException {
-    if (!salvage || entry.kind() != EntryKind.TABLE_DATA) {
-      return container.openRows(entry);
-    }
-    SalvagedRows rows = new SalvagedRows(container, entry);
-    return new ByteRuns() {
-      @Override
-      public @Nullable ByteBuffer next() throws IOException {
-        return rows.next();
-      }
+    return salvage != null && entry.kind() == EntryKind.TABLE_DATA
+        ? salvage.rows(entry)
+        : container.openRows(entry);
+  }
 
-      @Override
-      public void close() throws IOException {
-        FoundDamage damage = rows.damage();
-        if (damage != null) {
-          long kept = damage.rowsBefore();
-          lose(
-              "table " + plan.toc().displayName(entry),
-              kept == 0
-                  ? "all rows"
-                  : "all rows after the first " + kept + ", which are unverified",
-              damage.cause());
-        }
-        rows.close();
-      }
-    };
+  /** Whether a table whose COPY failed should be loaded again, with fewer rows. */
+  boolean retriesAfter(TocEntry entry, SqlError refusal) throws IOException {
+    return salvage != null && salvage.stopBefore(entry, refusal);
   }
 
   void forEachLargeObject(TocEntry entry, LargeObjectHandler handler) throws IOException {
@@ -101,13 +83,7 @@ final class ArchiveData {
         }
       }
     } catch (CorruptArchiveException damage) {
-      if (!salvage) {
-        throw damage;
-      }
-      lose(
-          "large objects " + plan.toc().displayName(entry),
-          whole == 0 ? "the contents of all" : "the contents of those after " + whole,
-          damage);
+      salvageOrThrow(damage).loseLargeObjects(entry, whole, damage);
     }
   }
 
@@ -116,22 +92,23 @@ final class ArchiveData {
     try {
       container.finish();
     } catch (CorruptArchiveException damage) {
-      if (!salvage) {
-        throw damage;
-      }
-      lose("the archive as a whole", "its checksum, so all rows are unverified", damage);
+      salvageOrThrow(damage).loseFinalChecksum(damage);
     }
   }
 
   /** Lists what salvage lost, and fails if there were losses or ignored errors. */
   void conclude(int errors, @Nullable Throwable firstError) throws IncompleteRestoreException {
+    List<String> losses = salvage == null ? List.of() : salvage.losses();
     losses.forEach(loss -> messages.report(Message.error(loss, null)));
     if (errors > 0 || !losses.isEmpty()) {
       throw new IncompleteRestoreException(errors, losses, firstError);
     }
   }
 
-  private void lose(String owner, String what, CorruptArchiveException damage) {
-    losses.add("lost from " + owner + ": " + what + " (" + damage.getMessage() + ")");
+  private Salvage salvageOrThrow(CorruptArchiveException damage) throws CorruptArchiveException {
+    if (salvage == null) {
+      throw damage;
+    }
+    return salvage;
   }
 }

@@ -1,6 +1,7 @@
 package dev.pgleap.restore;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.toc.TocEntry;
@@ -37,7 +38,7 @@ final class DatabaseSink implements SqlSink {
   public void statement(String sql) throws IOException {
     try {
       if (!sql.isBlank()) {
-        survivably(() -> link.execute(sql));
+        survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
       }
     } catch (SqlError e) {
       reportQuery(e, sql);
@@ -47,7 +48,7 @@ final class DatabaseSink implements SqlSink {
   @Override
   public void statement(String sql, String failure) throws IOException {
     try {
-      survivably(() -> link.execute(sql));
+      survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
     } catch (SqlError e) {
       report(failure, e, "");
     }
@@ -85,12 +86,16 @@ final class DatabaseSink implements SqlSink {
       return;
     }
     try {
-      survivably(() -> tableLoader.load(data));
+      survivably(
+          !run.plan().explicitTransactions() || run.plan().has(RestoreFlag.SALVAGE),
+          () -> tableLoader.load(data));
     } catch (SqlError e) {
-      if (tableLoader.copyStarted()) {
-        report("COPY failed for table \"" + data.tag() + '"', e, "");
-      } else {
+      if (!tableLoader.copyStarted()) {
         reportQuery(e, data.copyStatement());
+      } else if (run.data().retriesAfter(data, e)) {
+        rows(data);
+      } else {
+        report("COPY failed for table \"" + data.tag() + '"', e, "");
       }
     }
   }
@@ -134,9 +139,9 @@ final class DatabaseSink implements SqlSink {
     object.finish();
   }
 
-  /** Keeps an error from spoiling the transaction that the journal holds open around an entry. */
-  private void survivably(Work work) throws IOException {
-    if (link.inTransaction() && !run.plan().explicitTransactions()) {
+  /** Keeps an error from spoiling an open transaction, where the restore may go on after it. */
+  private void survivably(boolean mayGoOn, Work work) throws IOException {
+    if (link.inTransaction() && mayGoOn) {
       link.atomically(work);
     } else {
       work.run();

@@ -79,7 +79,8 @@ final class DefinitionWriter {
     String accessMethod = entry.accessMethod();
     if (entry.partitioned() && accessMethod != null && !plan.has(NO_TABLE_ACCESS_METHOD)) {
       sink.statement(
-          alterTable(entry) + "SET ACCESS METHOD " + Quoting.identifier(accessMethod) + ";\n\n", "could not alter table access method");
+          alterTable(entry) + "SET ACCESS METHOD " + Quoting.identifier(accessMethod) + ";\n\n",
+          "could not alter table access method");
     }
     if (Pass.of(entry) == Pass.ACL) {
       switches.forgetUser(); // Grants may switch the user themselves.

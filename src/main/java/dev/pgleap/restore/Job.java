@@ -107,7 +107,8 @@ final class Job implements AutoCloseable {
     }
     Journal journal = run.journal();
     if (journal != null) {
-      batch.statement(journal.record(steps));
+      batch.statement(
+          journal.record(steps.stream().map(Step::entry).toList(), Journal.Action.RESTORE, 0));
     }
     try {
       run.activity().show(number, steps.get(0).entry(), () -> link.execute(batch.sql()));
@@ -154,11 +155,11 @@ final class Job implements AutoCloseable {
           () -> {
             link.execute("SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
             work.run();
-            link.execute(journal.record(entry, action, countedErrors()));
+            link.execute(journal.record(List.of(entry), action, countedErrors()));
           });
     } else {
       work.run();
-      link.execute(journal.record(entry, action, countedErrors()));
+      link.execute(journal.record(List.of(entry), action, countedErrors()));
     }
   }
 }

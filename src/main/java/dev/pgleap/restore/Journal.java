@@ -5,8 +5,8 @@ import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.Collection;
@@ -30,6 +30,7 @@ final class Journal {
 
   record Item(Action action, int dumpId) {}
 
+  private final Toc toc;
   private final Fingerprint fingerprint;
   private final RunLocks locks;
 
@@ -39,6 +40,7 @@ final class Journal {
   private volatile boolean exists;
 
   Journal(Plan plan, Fingerprint fingerprint, RunLocks locks) {
+    toc = plan.toc();
     this.fingerprint = fingerprint;
     this.locks = locks;
     asOwner = plan.switchesUser() ? "SET LOCAL SESSION AUTHORIZATION DEFAULT; " : "";
@@ -107,17 +109,17 @@ final class Journal {
     exists = true;
   }
 
-  /** The SQL that records one item, to run last in the item's own transaction. */
-  String record(TocEntry entry, Action action, int errors) {
-    return insert(row(action, entry, errors));
-  }
-
-  /** The SQL that records a batch, which has no errors or does not commit. */
-  String record(List<Step> steps) {
-    return insert(
-        steps.stream()
-            .map(step -> row(Action.RESTORE, step.entry(), 0))
-            .collect(Collectors.joining(", ")));
+  /**
+   * The SQL that records entries, to run last in their own transaction. Entries that the plan made
+   * up, to create missing roles, are left out: the next run's plan sees what they did.
+   */
+  String record(List<TocEntry> entries, Action action, int errors) {
+    String rows =
+        entries.stream()
+            .filter(entry -> toc.find(entry.dumpId()) != null)
+            .map(entry -> "('" + action + "', " + entry.dumpId() + ", " + errors + ")")
+            .collect(Collectors.joining(", "));
+    return rows.isEmpty() ? "" : asOwner + "INSERT INTO pgleap_resume.done VALUES " + rows;
   }
 
   /** The SQL that marks restored entries as still to do. */
@@ -157,14 +159,6 @@ final class Journal {
       throw new PgleapException(
           "the unfinished restore in this database was started with other options", START_OVER);
     }
-  }
-
-  private String insert(String rows) {
-    return asOwner + "INSERT INTO pgleap_resume.done VALUES " + rows;
-  }
-
-  private static String row(Action action, TocEntry entry, int errors) {
-    return "('" + action + "', " + entry.dumpId() + ", " + errors + ")";
   }
 
   private static long number(@Nullable String text) {

@@ -23,6 +23,9 @@ final class Scheduler implements Crew {
   private static final Comparator<Ready> LARGEST_FIRST =
       Comparator.comparingLong(Ready::size).reversed().thenComparingInt(Ready::position);
 
+  /** The server has one lock table for all jobs. */
+  private static final int WEIGHT_OF_ALL_BATCHES = 4 * Batch.MAX_WEIGHT;
+
   private final Run run;
   private final boolean forwardOnly;
   private final WorkGraph graph;
@@ -116,7 +119,7 @@ final class Scheduler implements Crew {
   }
 
   private int fairShare() {
-    int share = small.size() / run.plan().options().jobs();
+    int share = Math.min(small.size(), WEIGHT_OF_ALL_BATCHES) / run.plan().options().jobs();
     return Math.max(1, Math.min(share, Batch.MAX_WEIGHT));
   }
 

@@ -1,5 +1,6 @@
 package dev.pgleap.restore;
 
+import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
@@ -29,12 +30,12 @@ final class TableLoader {
       FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(%s)
       """;
 
-  /** A publication would send the TRUNCATE on to subscribers, whose tables are not ours. */
+  /** A publication could send the TRUNCATE on to subscribers, whose tables are not ours. */
   private static final String MAY_TRUNCATE =
       """
       SELECT pg_catalog.has_table_privilege(%s, 'TRUNCATE')
         AND pg_catalog.current_setting('transaction_isolation') = 'read committed'
-        AND NOT EXISTS (SELECT FROM pg_catalog.pg_publication WHERE puballtables)
+        AND NOT EXISTS (SELECT FROM pg_catalog.pg_publication)
       """;
 
   private static final int FIRST_WITH_PUBLICATIONS = 10_00_00;
@@ -92,6 +93,7 @@ final class TableLoader {
 
   private boolean shouldSplit(TocEntry data) {
     return !link.inTransaction()
+        && !run.plan().has(RestoreFlag.SALVAGE)
         && !run.families().rowOrderMatters(data)
         && crew.wouldStraggle(data);
   }

@@ -1,8 +1,8 @@
 package dev.pgleap.restore;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
@@ -11,10 +11,13 @@ import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * {@code --clean} keeps the live data when the archive is damaged; {@code --salvage} saves the
@@ -41,9 +44,11 @@ class DamagedArchiveTest {
   void cleanChangesNothing(boolean fromPipe, String option) throws IOException {
     Path archive = Damage.cutAt(live.dumpPiped(folder.resolve("a"), "-Z0"), "c50.");
     String before = live.execute("INSERT INTO a VALUES (0, 'newer')").snapshot();
-    Command clean = Pgleap.command("--clean", option, "-d", live.conninfo());
+    List<Object> clean = List.of("--clean", option, "-d", live.conninfo());
     Result result =
-        (fromPipe ? clean.stdin(Files.readAllBytes(archive)) : clean.with(archive)).run();
+        fromPipe
+            ? Pgleap.runWith(Map.of(), Files.readAllBytes(archive), clean)
+            : Pgleap.run(clean, archive);
     assertThat(result.exited(1).err()).contains("public.c");
     assertThat(live.snapshot()).isEqualTo(before);
   }
@@ -77,6 +82,20 @@ class DamagedArchiveTest {
         .contains("table public.b: all rows after the first 50, which are unverified");
     assertThat(target.value(COUNTS)).isEqualTo("100|50|100");
     assertThat(target.snapshot("-s")).isEqualTo(live.snapshot("-s"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-j1", "-j3", "-1"})
+  void salvageKeepsTheRowsBeforeOneThatDamageMadeNonsenseOf(String option) throws IOException {
+    Path archive = Damage.cutAt(live.dumpPiped(folder.resolve("a"), "-Z0"), "c51.");
+    byte[] bytes =
+        Files.readString(archive, ISO_8859_1).replace("31\tc31.", "3x\tc31.").getBytes(ISO_8859_1);
+    Database target = Server.shared().newDatabase();
+    Result result = Pgleap.runWith(Map.of(), bytes, "--salvage", option, "-d", target.conninfo());
+    assertThat(result.exited(1).err())
+        .containsOnlyOnce("error:")
+        .contains("public.c: all rows after the first 30,");
+    assertThat(target.value(COUNTS)).isEqualTo("100|100|30");
   }
 
   @Test

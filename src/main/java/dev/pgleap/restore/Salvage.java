@@ -1,0 +1,148 @@
+package dev.pgleap.restore;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.archive.Container;
+import dev.pgleap.check.FoundDamage;
+import dev.pgleap.check.SalvagedRows;
+import dev.pgleap.db.SqlError;
+import dev.pgleap.io.ByteRuns;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the rows in front of damage, and the list of what is lost. Safe to share between jobs. */
+final class Salvage {
+  /** As in {@code CONTEXT: COPY orders, line 51}, whatever the server's language. */
+  private static final Pattern COPY_LINE = Pattern.compile("COPY .*?, \\D+ (\\d{1,18})");
+
+  private final Container container;
+  private final Map<Integer, String> losses = new ConcurrentSkipListMap<>();
+  private final Map<Integer, Long> rowLimits = new ConcurrentHashMap<>();
+
+  Salvage(Container container) {
+    this.container = container;
+  }
+
+  /** Well-formed text up to the damage, which goes on the list. */
+  ByteRuns rows(TocEntry entry) {
+    Long limit = rowLimits.get(entry.dumpId());
+    SalvagedRows rows = new SalvagedRows(container, entry);
+    return limit == null ? new Noted(entry, rows) : new FirstRows(rows, limit);
+  }
+
+  /**
+   * Damaged compressed data can decode to rows that have the right shape and nonsense in them. If
+   * the server refused a row of a damaged table, the next reading ends before that row.
+   *
+   * @return whether loading the table again is worthwhile
+   */
+  boolean stopBefore(TocEntry entry, SqlError refusal) throws IOException {
+    Matcher line = COPY_LINE.matcher(String.valueOf(refusal.getMessage()));
+    FoundDamage damage = line.find() ? damageOf(entry) : null;
+    if (damage == null) {
+      return false;
+    }
+    long kept = Long.parseLong(line.group(1)) - 1;
+    if (kept >= rowLimits.getOrDefault(entry.dumpId(), damage.rowsBefore())) {
+      return false;
+    }
+    rowLimits.put(entry.dumpId(), kept);
+    loseRows(entry, kept, damage.cause());
+    return true;
+  }
+
+  void loseLargeObjects(TocEntry entry, long lastWholeOid, CorruptArchiveException damage) {
+    lose(
+        entry.dumpId(),
+        "large objects " + container.toc().displayName(entry),
+        lastWholeOid == 0 ? "the contents of all" : "the contents of those after " + lastWholeOid,
+        damage);
+  }
+
+  void loseFinalChecksum(CorruptArchiveException damage) {
+    lose(0, "the archive as a whole", "its checksum, so all rows are unverified", damage);
+  }
+
+  List<String> losses() {
+    return List.copyOf(losses.values());
+  }
+
+  private @Nullable FoundDamage damageOf(TocEntry entry) throws IOException {
+    try (SalvagedRows rows = new SalvagedRows(container, entry)) {
+      while (rows.next() != null) {}
+      return rows.damage();
+    }
+  }
+
+  private void loseRows(TocEntry entry, long kept, CorruptArchiveException damage) {
+    lose(
+        entry.dumpId(),
+        "table " + container.toc().displayName(entry),
+        kept == 0 ? "all rows" : "all rows after the first " + kept + ", which are unverified",
+        damage);
+  }
+
+  private void lose(int dumpId, String owner, String what, CorruptArchiveException damage) {
+    losses.put(dumpId, "lost from " + owner + ": " + what + " (" + damage.getMessage() + ")");
+  }
+
+  private final class Noted implements ByteRuns {
+    private final TocEntry entry;
+    private final SalvagedRows rows;
+
+    Noted(TocEntry entry, SalvagedRows rows) {
+      this.entry = entry;
+      this.rows = rows;
+    }
+
+    @Override
+    public @Nullable ByteBuffer next() throws IOException {
+      return rows.next();
+    }
+
+    @Override
+    public void close() throws IOException {
+      FoundDamage damage = rows.damage();
+      if (damage != null) {
+        loseRows(entry, damage.rowsBefore(), damage.cause());
+      }
+      rows.close();
+    }
+  }
+
+  /** The first rows of COPY text that has more. The server needs no terminator. */
+  private static final class FirstRows implements ByteRuns {
+    private final ByteRuns rows;
+    private long left;
+
+    FirstRows(ByteRuns rows, long count) {
+      this.rows = rows;
+      left = count;
+    }
+
+    @Override
+    public @Nullable ByteBuffer next() throws IOException {
+      ByteBuffer run = left == 0 ? null : rows.next();
+      if (run == null) {
+        return null;
+      }
+      int end = run.position();
+      while (end < run.limit() && left > 0) {
+        left -= run.get(end++) == '\n' ? 1 : 0;
+      }
+      return run.slice(run.position(), end - run.position());
+    }
+
+    @Override
+    public void close() throws IOException {
+      rows.close();
+    }
+  }
+}
