@@ -131,16 +131,8 @@ public enum ObjectClass {
 
   /** The FROM and WHERE clauses that find one object. */
   String locate(Toc toc, ObjectName object) {
-    return "%s AND %s = %s"
-        .formatted(inSchemaOf(toc, object), source.name(), Snippets.literal(toc, object.name()));
-  }
-
-  /** The FROM and WHERE clauses that find all of this class in the object's schema. */
-  String inSchemaOf(Toc toc, ObjectName object) {
-    return source.schema().equals("''")
-        ? rows()
-        : "%s AND %s = %s"
-            .formatted(rows(), source.schema(), Snippets.literal(toc, object.schema()));
+    return "%s AND %s = %s AND %s = %s"
+        .formatted(rows(), source.schema(), Snippets.literal(toc, object.schema()), source.name(), Snippets.literal(toc, object.name()));
   }
 
   /** The class of what an entry creates; null if it has none, or none that is worth a lookup. */

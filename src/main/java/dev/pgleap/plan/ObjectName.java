@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import java.util.Locale;
+
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 
@@ -18,6 +20,12 @@ public record ObjectName(ObjectClass type, String schema, String name) {
   /** For people. */
   String display(Toc toc) {
     return toc.encoding().display(sql());
+  }
+
+  /** Such as {@code type public.mood}, for people. */
+  String describe(Toc toc) {
+    String kind = type.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return kind + ' ' + (type == ObjectClass.ROUTINE ? toc.encoding().display(schema + '.' + name) : display(toc));
   }
 
   /** An SQL condition that holds where the object exists. */

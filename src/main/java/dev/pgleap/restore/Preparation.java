@@ -1,12 +1,17 @@
 package dev.pgleap.restore;
 
+import dev.pgleap.plan.CasualtyQuery;
+import dev.pgleap.db.Catalog;
+import java.io.IOException;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.db.Session;
+import dev.pgleap.plan.ObjectClass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Planner;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.db.Session;
+import java.util.Set;
+import dev.pgleap.plan.Target;
 import dev.pgleap.toc.Toc;
-import java.io.IOException;
 
 /** Plans a restore into a database, looking at the target where the options call for it. */
 final class Preparation {
@@ -15,6 +20,14 @@ final class Preparation {
   /** Changes nothing. The session is new, and the restore goes on to use it. */
   static Plan plan(Toc toc, RestoreOptions options, Session session, MessageListener messages)
       throws IOException {
-    return Planner.plan(toc, options, messages);
+    Target target = inspect(toc, options, session, Planner.questions(options));
+    return Planner.draft(toc, options, target, messages).orRefuse();
+  }
+
+  static Target inspect(
+      Toc toc, RestoreOptions options, Session session, Set<ObjectClass> questions)
+      throws IOException {
+    CasualtyQuery casualties = Planner.casualtyQuery(toc, options, session.serverVersion());
+    return new Catalog(session, toc.encoding()).read(questions, casualties);
   }
 }

@@ -1,0 +1,72 @@
+package dev.pgleap.db;
+
+import java.util.ArrayList;
+import dev.pgleap.plan.Casualty;
+import dev.pgleap.plan.CasualtyQuery;
+import java.util.stream.Collectors;
+import dev.pgleap.sql.Encoding;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.pgleap.plan.ObjectClass;
+import dev.pgleap.plan.ObjectName;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+import dev.pgleap.plan.Target;
+
+/** Reads what a plan has to know of its target. It changes nothing. */
+public final class Catalog {
+  /** Holds until the end of the query that it is sent with. */
+  private static final String RECODED = "SET LOCAL client_encoding = 'UTF8'; ";
+
+  private final Session session;
+  private final Encoding encoding;
+
+  /** The session exchanges text in that encoding, and has an empty search path. */
+  public Catalog(Session session, Encoding encoding) {
+    this.session = session;
+    this.encoding = encoding;
+  }
+
+  public Target read(Set<ObjectClass> classes, @Nullable CasualtyQuery casualtyQuery)
+      throws IOException {
+    int version = session.serverVersion();
+    Set<ObjectName> objects = new HashSet<>();
+    String query =
+        classes.stream()
+            .filter(type -> type.existsIn(version))
+            .map(ObjectClass::query)
+            .collect(Collectors.joining("\nUNION ALL "));
+    for (List<String> row : query.isEmpty() ? List.<List<String>>of() : rows(query)) {
+      objects.add(ObjectClass.valueOf(row.get(0)).named(row.get(1), row.get(2)));
+    }
+    if (casualtyQuery == null) {
+      return new Target(version, objects, List.of(), "");
+    }
+    // In this order, a change between the two makes the restore's own check fail.
+    String fingerprint = rows(casualtyQuery.fingerprint()).get(0).get(0);
+    List<Casualty> casualties =
+        rows(casualtyQuery.rows()).stream().map(CasualtyQuery::parse).toList();
+    return new Target(version, objects, casualties, fingerprint);
+  }
+
+  /**
+   * NULL comes as empty text. The server fails a query on a name that the archive's encoding cannot
+   * hold, so results travel as UTF-8, and such a name becomes one that no archive has.
+   */
+  private List<List<String>> rows(String query) throws IOException {
+    boolean recodes =
+        encoding.charset().filter(charset -> !charset.equals(StandardCharsets.UTF_8)).isPresent();
+    List<List<String>> rows = new ArrayList<>();
+    for (List<@Nullable String> row : session.query(recodes ? RECODED + query : query)) {
+      rows.add(row.stream().map(value -> value == null ? "" : recodes ? recode(value) : value).toList());
+    }
+    return rows;
+  }
+
+  private String recode(String utf8) {
+    byte[] bytes = Encoding.UTF8.display(utf8).getBytes(encoding.charset().orElseThrow());
+    return new String(bytes, Encoding.RAW);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.pgleap.plan;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.pgleap.api.PgleapException;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+
+/** Gives each copied table, and each of its parts, a name that nothing else has. */
+final class CopyNames {
+  /** The server cuts longer names short, which could make one equal to a live one. */
+  private static final int MAX_NAME_BYTES = 63;
+
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final Picks picks;
+  private final Map<ObjectName, ObjectName> names = new HashMap<>();
+  private final Set<ObjectName> taken = new HashSet<>();
+
+  /** By the dump ID of a copied table: the named table above it whose new name it takes after. */
+  private final Map<Integer, Pattern> patterns = new HashMap<>();
+
+  /** How the names under one renamed table change. The schema is null if each keeps its own. */
+  private record Pattern(String from, String to, @Nullable String schema) {}
+
+  CopyNames(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks) throws PgleapException {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.picks = picks;
+    for (Map.Entry<TocEntry, String> rename : choice.newNames().entrySet()) {
+      TocEntry table = rename.getKey();
+      Pattern pattern = parse(table, rename.getValue());
+      ObjectName name = ObjectClass.RELATION.named(schemaFor(pattern, table), pattern.to());
+      if (!taken.add(name) || name.equals(Anatomy.relationName(table))) {
+        throw new PgleapException(
+            "--rename-table cannot give the name " + name.display(toc) + " to a second table",
+            "choose another name for the copy");
+      }
+      names.put(Anatomy.relationName(table), name);
+      patterns.put(table.dumpId(), pattern);
+      choice.tree(table).forEach(member -> patterns.putIfAbsent(member.dumpId(), pattern));
+    }
+    for (TocEntry entry : toc.entries()) {
+      Pattern pattern = patterns.get(anatomy.outermost(entry).dumpId());
+      if (pattern != null && picks.isPicked(entry)) {
+        for (ObjectName old : anatomy.namesOf(entry)) {
+          if (old.type() == ObjectClass.RELATION || old.type() == ObjectClass.STATISTICS) {
+            names.computeIfAbsent(old, key -> fresh(key, pattern, schemaFor(pattern, entry)));
+          }
+        }
+      }
+    }
+  }
+
+  /** Null for anything that is not copied. */
+  @Nullable ObjectName of(ObjectName old) {
+    return names.get(old);
+  }
+
+  /** A constraint that has no index. It must get one name in a parent and in its children. */
+  String ofConstraint(TocEntry table, String old) {
+    Pattern pattern = Objects.requireNonNull(patterns.get(table.dumpId()));
+    return names
+        .computeIfAbsent(ObjectClass.CONSTRAINT.named(old), key -> fresh(key, pattern, ""))
+        .name();
+  }
+
+  private Pattern parse(TocEntry table, String typed) throws PgleapException {
+    String raw = toc.encoding().raw(typed).orElse("");
+    SqlText sql = new SqlText(toc, raw);
+    List<String> parts = sql.name(0);
+    if (parts.isEmpty()
+        || parts.size() > 2
+        || sql.nameEnd(0) != sql.size()
+        || sql.get(sql.size() - 1).end() < raw.stripTrailing().length()
+        || raw.chars().filter(c -> c == '"').count() % 2 != 0
+        || parts.contains("")) {
+      throw new PgleapException(
+          "\"%s\" is not a name for a table in encoding %s".formatted(typed, toc.encoding().name()),
+          "write name or schema.name, in double quotes where SQL would need them");
+    }
+    if (!parts.stream().allMatch(this::fits)) {
+      throw new PgleapException(
+          "the name \"" + typed + "\" is too long", "a name has at most 63 bytes");
+    }
+    String schema = parts.size() == 2 && !parts.get(0).equals(table.schema()) ? parts.get(0) : null;
+    if (schema != null && (toc.searchPath() == null || schema.startsWith("pg_"))) {
+      throw new PgleapException(
+          "cannot put a copy from this archive into schema " + toc.encoding().display(schema),
+          "make the copy in the table's own schema, and move it with ALTER TABLE ... SET SCHEMA");
+    }
+    return new Pattern(table.tag(), parts.get(parts.size() - 1), schema);
+  }
+
+  private static @Nullable String schemaFor(Pattern pattern, TocEntry entry) {
+    return pattern.schema() == null ? entry.schema() : pattern.schema();
+  }
+
+  /** A name that starts with the old table's gets the new one's in its place; others in front. */
+  private ObjectName fresh(ObjectName old, Pattern pattern, @Nullable String schema) {
+    String stem =
+        old.name().startsWith(pattern.from() + '_')
+            ? pattern.to() + old.name().substring(pattern.from().length())
+            : pattern.to() + '_' + old.name();
+    for (int attempt = 0; ; attempt++) {
+      ObjectName name = old.type().named(schema, shortened(stem, attempt > 0 ? "" + attempt : ""));
+      if (anatomy.find(name) == null
+          && !picks.targetHas(name)
+          && !picks.targetHas(ObjectClass.TYPE.named(schema, name.name()))
+          && taken.add(name)) {
+        return name;
+      }
+    }
+  }
+
+  private String shortened(String stem, String suffix) {
+    String text = toc.encoding().display(stem);
+    String name = stem + suffix;
+    while (!fits(name)) {
+      text = text.substring(0, text.offsetByCodePoints(text.length(), -1));
+      name = toc.encoding().raw(text).orElse(text.replaceAll("[^ -~]", "_")) + suffix;
+    }
+    return name;
+  }
+
+  /** The target's encoding may be the archive's, or UTF-8. */
+  private boolean fits(String name) {
+    int utf8 = toc.encoding().display(name).getBytes(StandardCharsets.UTF_8).length;
+    return Math.max(name.length(), utf8) <= MAX_NAME_BYTES;
+  }
+}

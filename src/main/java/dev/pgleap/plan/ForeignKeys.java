@@ -1,0 +1,60 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import dev.pgleap.toc.TocEntry;
+
+/** Picks the foreign keys from and to the restored tables whose other end will be there. */
+final class ForeignKeys {
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final Picks picks;
+  private final Omissions omissions;
+
+  /** A key to a partitioned table is one to each partition, and is dropped with any of them. */
+  private final Set<ObjectName> tablesAbove = new HashSet<>();
+
+  ForeignKeys(Anatomy anatomy, TableChoice choice, Picks picks, Omissions omissions) {
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.picks = picks;
+    this.omissions = omissions;
+    for (TocEntry member : choice.members()) {
+      for (TocEntry table = choice.isRestored(member) ? member : null; table != null; ) {
+        ObjectName parent = anatomy.attachedTo(table);
+        table = parent != null && tablesAbove.add(parent) ? anatomy.find(parent) : null;
+      }
+    }
+  }
+
+  void consider(TocEntry key) {
+    TocEntry from = anatomy.outermost(key);
+    ObjectName to = anatomy.referencedBy(key);
+    boolean fromRestored = choice.isRestored(from);
+    boolean toRestored = choice.isRestored(anatomy.find(to));
+    if (choice.isCopied(from) || !(fromRestored || toRestored || tablesAbove.contains(to))) {
+      return;
+    }
+    List<Picks.Condition> conditions = new ArrayList<>();
+    if (!fromRestored) {
+      conditions.add(Picks.Condition.has(Anatomy.relationName(from)));
+    }
+    if (!toRestored) {
+      conditions.add(Picks.Condition.has(to));
+    }
+    for (Picks.Condition condition : conditions) {
+      if (!picks.mayHold(condition)) {
+        omissions.skipForWantOf(key, condition.object());
+        return;
+      }
+    }
+    if (!fromRestored) {
+      conditions.add(Picks.Condition.lacks(anatomy.namesOf(key).get(0)));
+    }
+    if (picks.addIf(conditions, key, part -> true).isEmpty() && toRestored) {
+      omissions.skip(key, "that table has a constraint of this name already");
+    }
+  }
+}

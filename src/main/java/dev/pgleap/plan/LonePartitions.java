@@ -1,0 +1,100 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import dev.pgleap.toc.EntryKind;
+import java.util.List;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+
+/**
+ * Handles a partition that is restored without its parent. It is loaded and indexed on its own and
+ * attached afterwards, so that no trigger of the live parent rewrites its rows, and no row lands
+ * in a live sibling. A copy is never attached.
+ */
+final class LonePartitions {
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final Picks picks;
+  private final List<Step> attachments = new ArrayList<>();
+
+  LonePartitions(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks) {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.picks = picks;
+  }
+
+  /** Does nothing for a table that is no partition, or whose parent is restored too. */
+  void separate(TocEntry table, Entries madeUp, MessageListener messages) throws PgleapException {
+    if (!Partitions.isTable(table) || !choice.isTop(table)) {
+      return;
+    }
+    if (picks.runs(table) && SqlText.of(toc, table).after("partition", "of") >= 0) {
+      throw refusal(table, "this old archive defines it only in terms of its parent");
+    }
+    SqlText attachment = anatomy.attachment(table);
+    ObjectName parent = anatomy.attachedTo(table);
+    if (attachment == null || parent == null || !picks.runs(table)) {
+      return;
+    }
+    picks.put(Entries.withDefinition(table, table.definition().replace(attachment.sql(), "")));
+    for (TocEntry member : choice.tree(table)) {
+      for (TocEntry part : anatomy.parts(member)) {
+        if (part.kind() == EntryKind.TABLE_DATA && picks.runs(part)) {
+          loadThrough(table, part);
+        }
+      }
+    }
+    Picks.Condition hasParent = Picks.Condition.has(parent);
+    if (choice.isCopied(table)) {
+      return;
+    }
+    if (picks.mayHold(hasParent)) {
+      String sql = picks.provided(hasParent, attachment.sql().strip() + '\n');
+      attachments.add(madeUp.step("TABLE ATTACH", table.schema(), table.tag(), sql));
+    } else {
+      messages.report(
+          Message.note(
+              "skipped attaching %s: the target has no %s"
+                  .formatted(TableNames.typeable(toc, table), parent.display(toc))));
+    }
+  }
+
+  boolean attachesAny() {
+    return !attachments.isEmpty();
+  }
+
+  /** Puts the attachments behind the indexes; triggers and keys may rest on the parent's. */
+  void insertAttachments(List<Step> steps) {
+    int at = 0;
+    while (at < steps.size()
+        && steps.get(at).entry().kind() != EntryKind.TRIGGER
+        && steps.get(at).entry().kind() != EntryKind.FK_CONSTRAINT) {
+      at++;
+    }
+    steps.addAll(at, attachments);
+  }
+
+  private void loadThrough(TocEntry top, TocEntry data) throws PgleapException {
+    if (!EntrySql.loadsViaRoot(data)) {
+      return;
+    }
+    SqlText copy = new SqlText(toc, data.copyStatement());
+    if (copy.size() == 0) {
+      throw refusal(top, "its rows are INSERT statements that name its parent");
+    }
+    String columns = copy.sql().substring(copy.get(copy.nameEnd(1)).start());
+    String statement = "COPY " + Anatomy.relationName(top).sql() + ' ' + columns;
+    picks.put(Entries.withSql(data, data.kind(), data.definition(), null, statement));
+  }
+
+  private PgleapException refusal(TocEntry table, String reason) {
+    return new PgleapException(
+        "cannot restore partition " + TableNames.typeable(toc, table) + " alone: " + reason,
+        "select the partitioned table, or read the rows with pgleap extract");
+  }
+}

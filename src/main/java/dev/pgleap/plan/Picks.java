@@ -1,0 +1,160 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.pgleap.toc.EntryKind;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.pgleap.api.PgleapException;
+import java.util.function.Predicate;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+
+/**
+ * The entries picked so far for a whole-table restore. Some are picked only if the target has or
+ * lacks an object. A script cannot see its target, so there those checks become part of the SQL.
+ */
+final class Picks {
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final @Nullable Target target;
+  private final Map<Integer, Step> allowed = new LinkedHashMap<>();
+  private final Map<Integer, TocEntry> picked = new HashMap<>();
+
+  /** By dump ID: the setting in which a script notes whether the entry is to run. */
+  private final Map<Integer, String> switches = new HashMap<>();
+
+  private final StringBuilder switchSettings = new StringBuilder();
+
+  /** That the target has, or lacks, an object. */
+  record Condition(ObjectName object, boolean exists) {
+    static Condition has(ObjectName object) {
+      return new Condition(object, true);
+    }
+
+    static Condition lacks(ObjectName object) {
+      return new Condition(object, false);
+    }
+  }
+
+  /** The steps are all that the options allow, whatever their names. */
+  Picks(Toc toc, Anatomy anatomy, @Nullable Target target, List<Step> steps) {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.target = target;
+    steps.forEach(step -> allowed.put(step.entry().dumpId(), step));
+  }
+
+  boolean isAllowed(TocEntry entry) {
+    return allowed.containsKey(entry.dumpId());
+  }
+
+  boolean isPicked(TocEntry entry) {
+    return picked.containsKey(entry.dumpId());
+  }
+
+  /** Whether the entry will run, at least if a script's check lets it. */
+  boolean runs(TocEntry entry) {
+    return isPicked(entry) && isAllowed(entry);
+  }
+
+  /** Picks just this entry, or a new version of it. */
+  void put(TocEntry entry) {
+    picked.put(entry.dumpId(), entry);
+  }
+
+  /** Picks an entry and those of its parts, at any depth, that pass the test. */
+  List<TocEntry> add(TocEntry entry, Predicate<TocEntry> test) {
+    List<TocEntry> added = new ArrayList<>(List.of(entry));
+    for (int next = 0; next < added.size(); next++) {
+      put(added.get(next));
+      anatomy.parts(added.get(next)).stream().filter(test).forEach(added::add);
+    }
+    return added;
+  }
+
+  /** As {@link #add}, provided that all conditions hold; otherwise nothing is added. */
+  List<TocEntry> addIf(List<Condition> conditions, TocEntry entry, Predicate<TocEntry> test) {
+    if (!conditions.stream().allMatch(this::mayHold)) {
+      return List.of();
+    }
+    List<TocEntry> added = add(entry, test);
+    if (target == null && !conditions.isEmpty()) {
+      String setting = "'pgleap.entry_" + entry.dumpId() + "'";
+      switchSettings.append(
+          "PERFORM pg_catalog.set_config(%s, (%s)::text, true);\n"
+              .formatted(
+                  setting, conditions.stream().map(this::sql).collect(Collectors.joining(" AND "))));
+      added.forEach(each -> switches.put(each.dumpId(), setting));
+    }
+    return added;
+  }
+
+  /** True for any condition where the target is unknown. */
+  boolean mayHold(Condition condition) {
+    return target == null || target.has(condition.object()) == condition.exists();
+  }
+
+  /** Whether the target is known to have the object. */
+  boolean targetHas(ObjectName object) {
+    return !mayHold(Condition.lacks(object));
+  }
+
+  /** What will run, in the archive's order. */
+  List<Step> steps() {
+    List<Step> steps = new ArrayList<>();
+    allowed.forEach(
+        (id, step) -> {
+          TocEntry entry = picked.get(id);
+          if (entry != null) {
+            steps.add(new Step(entry, step.schema(), step.data(), step.statistics()));
+          }
+        });
+    return steps;
+  }
+
+  /** The SQL with which a script looks at its target before all else; empty if it need not. */
+  String inspection() {
+    return switches.isEmpty() ? "" : Snippets.block(switchSettings.toString().strip());
+  }
+
+  /** SQL that runs just if the entry does. */
+  String alongWith(TocEntry entry, String sql) {
+    String setting = switches.get(entry.dumpId());
+    return setting == null ? sql : onlyIf("pg_catalog.current_setting(" + setting + ")::bool", sql);
+  }
+
+  /** SQL that runs just if a condition, which must be one that may hold, does. */
+  String provided(Condition condition, String sql) {
+    return target == null ? onlyIf(sql(condition), sql) : sql;
+  }
+
+  /** Moves an entry's SQL, with the command that sets its owner, behind its script's check. */
+  TocEntry guarded(TocEntry entry, boolean setsOwner) throws PgleapException {
+    if (!switches.containsKey(entry.dumpId())) {
+      return entry;
+    }
+    String sql = entry.definition();
+    if (setsOwner && Roles.canBeHandedOver(entry)) {
+      String owner = Quoting.identifier(Objects.requireNonNull(entry.owner()));
+      sql += EntrySql.ownedObject(entry).map(it -> "ALTER " + it + " OWNER TO " + owner).orElse("");
+    }
+    // Under -O the definition of a schema is not the one that its entry has.
+    EntryKind kind = entry.kind() == EntryKind.SCHEMA ? EntryKind.OTHER : entry.kind();
+    return Entries.withSql(entry, kind, alongWith(entry, sql), null, "");
+  }
+
+  private String sql(Condition condition) {
+    return (condition.exists() ? "" : "NOT ") + condition.object().exists(toc);
+  }
+
+  private static String onlyIf(String condition, String sql) {
+    return Snippets.block(
+        "IF %s THEN EXECUTE %s;\nEND IF;".formatted(condition, Snippets.dollarQuoted(sql)));
+  }
+}

@@ -1,0 +1,176 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import dev.pgleap.toc.EntryKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import dev.pgleap.sql.Token;
+
+/** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
+final class Prerequisites {
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final Picks picks;
+  private final List<Obstacle> obstacles;
+  private final Deque<TocEntry> unexamined = new ArrayDeque<>();
+  private final Map<String, List<TocEntry>> routines = new HashMap<>();
+  private final List<TocEntry> extensions = new ArrayList<>();
+
+  Prerequisites(
+      Toc toc, Anatomy anatomy, TableChoice choice, Picks picks, List<Obstacle> obstacles) {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.picks = picks;
+    this.obstacles = obstacles;
+    for (TocEntry entry : toc.entries()) {
+      if (entry.kind() == EntryKind.EXTENSION) {
+        extensions.add(entry);
+      } else if (ObjectClass.of(entry) == ObjectClass.ROUTINE) {
+        String name = entry.tag().substring(0, Math.max(0, entry.tag().indexOf('(')));
+        routines.computeIfAbsent(name, key -> new ArrayList<>()).add(entry);
+      }
+    }
+  }
+
+  void pick() {
+    picks.steps().forEach(step -> unexamined.add(step.entry()));
+    for (TocEntry sequence : choice.sequences()) {
+      if (!choice.isMember(anatomy.whole(sequence))) {
+        need(sequence, sequence);
+        anatomy.parts(sequence).stream()
+            .filter(part -> part.kind() == EntryKind.SEQUENCE_SET)
+            .forEach(picks::put);
+      }
+    }
+    for (TocEntry entry; (entry = unexamined.poll()) != null; ) {
+      if (picks.runs(entry) && hasNeeds(entry)) {
+        examine(entry);
+      }
+    }
+  }
+
+  /** The others depend on their whole, and on tables whose absence only rules them out. */
+  private static boolean hasNeeds(TocEntry entry) {
+    return ObjectClass.of(entry) != null
+        && entry.kind() != EntryKind.FK_CONSTRAINT
+        && entry.kind() != EntryKind.PUBLICATION_TABLE;
+  }
+
+  private void examine(TocEntry entry) {
+    TocEntry whole = anatomy.outermost(entry);
+    for (TocEntry dependency : anatomy.dependencies(entry)) {
+      if (Anatomy.isRelation(dependency)) {
+        // A table depends on its parents, and a sequence on the table that owns it.
+        boolean parent = Partitions.isTable(entry) && isParent(dependency, entry);
+        if (!parent && entry.kind() != EntryKind.SEQUENCE) {
+          needExisting(Anatomy.relationName(dependency), entry);
+        }
+      } else if (dependency.kind() != EntryKind.SCHEMA) {
+        need(dependency, entry);
+      }
+    }
+    // A copy may go elsewhere, and no dependency is recorded on public.
+    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(String.valueOf(entry.schema())));
+    if (entry.kind() == EntryKind.EXTENSION) {
+      anatomy.dependencies(entry).forEach(dependency -> need(dependency, entry));
+    } else if (schema != null && !choice.isCopied(whole)) {
+      need(schema, entry);
+    }
+    if (Partitions.isTable(entry) && !choice.isCopied(entry)) {
+      anatomy.inheritsFrom(entry).forEach(parent -> needExisting(parent, entry));
+    }
+    needMentioned(entry);
+  }
+
+  private boolean isParent(TocEntry other, TocEntry table) {
+    ObjectName name = Anatomy.relationName(other);
+    return name.equals(anatomy.attachedTo(table)) || anatomy.inheritsFrom(table).contains(name);
+  }
+
+  /** Picks the schema that a copy goes into, if the archive has it. */
+  void needSchema(String name) {
+    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(name));
+    if (schema != null) {
+      need(schema, schema);
+    }
+  }
+
+  private void need(TocEntry needed, TocEntry user) {
+    List<ObjectName> names = anatomy.namesOf(needed);
+    TocEntry table = anatomy.whole(needed);
+    if (names.isEmpty() || (table != null && needed.kind() != EntryKind.SEQUENCE)) {
+      return;
+    }
+    if (table != null && (Anatomy.isIdentity(needed) || choice.isCopied(table))) {
+      needExisting(names.get(0), user);
+    } else if (!picks.isPicked(needed) && !needed.definition().startsWith("--")) {
+      unexamined.addAll(
+          picks.addIf(
+              List.of(Picks.Condition.lacks(names.get(0))),
+              needed,
+              part -> part.kind() != EntryKind.SEQUENCE_OWNED_BY));
+    }
+  }
+
+  /** Another table is never brought back unasked. */
+  private void needExisting(ObjectName relation, TocEntry user) {
+    TocEntry defined = anatomy.find(relation);
+    TocEntry table = defined == null ? null : anatomy.outermost(defined);
+    boolean restored =
+        choice.isRestored(table)
+            || (choice.isCopied(table) && choice.isCopied(anatomy.outermost(user)));
+    if (!restored && !picks.mayHold(Picks.Condition.has(relation))) {
+      String name = table == null ? relation.display(toc) : TableNames.typeable(toc, table);
+      obstacles.add(
+          new Obstacle(
+              "%s needs %s, which the target lacks"
+                  .formatted(anatomy.describe(user), relation.display(toc)),
+              "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));
+    }
+  }
+
+  /**
+   * The server records no dependencies for the body of a routine, and old archives none on an
+   * extension's types. The names in the SQL are all that there is to go by.
+   */
+  private void needMentioned(TocEntry entry) {
+    SqlText sql = SqlText.of(toc, entry);
+    if (entry.dependencies().stream().anyMatch(id -> toc.find(id) == null)) {
+      for (TocEntry extension : extensions) {
+        if (sql.contains(extension.tag())) {
+          need(extension, entry);
+        }
+      }
+    }
+    if (sql.contains("language", "sql") || sql.contains("language", "plpgsql")) {
+      sql.tokens().stream()
+          .filter(token -> token.kind() == Token.Kind.DOLLAR_STRING)
+          .forEach(body -> needCalled(new SqlText(toc, body.value()), entry));
+    }
+  }
+
+  private void needCalled(SqlText body, TocEntry caller) {
+    for (int at = 0; at < body.size(); at++) {
+      if (!body.get(at).isName() || !body.is(at + 1, "(")) {
+        continue;
+      }
+      List<String> schemas =
+          body.follows(at, ".")
+              ? List.of(body.get(at - 2).value())
+              : List.of("public", String.valueOf(caller.schema()));
+      for (TocEntry routine : routines.getOrDefault(body.get(at).value(), List.of())) {
+        if (schemas.contains(String.valueOf(routine.schema()))
+            && anatomy.dependencies(routine).stream().noneMatch(Anatomy::isRelation)) {
+          need(routine, caller);
+        }
+      }
+    }
+  }
+}

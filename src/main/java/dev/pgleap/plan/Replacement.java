@@ -1,0 +1,147 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.pgleap.sql.Quoting;
+import java.util.Set;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+
+/** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
+final class Replacement {
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final Target target;
+  private final Entries madeUp;
+
+  Replacement(Toc toc, Anatomy anatomy, TableChoice choice, Target target, Entries madeUp) {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.target = target;
+    this.madeUp = madeUp;
+  }
+
+  /** Null if nothing is chosen. */
+  static @Nullable CasualtyQuery query(Toc toc, TableChoice choice) {
+    List<ObjectName> names = choice.members().stream().map(Anatomy::relationName).toList();
+    return names.isEmpty() ? null : new CasualtyQuery(toc, names);
+  }
+
+  /** The target as the drops leave it. A shared sequence is set free, and stays. */
+  Target targetAfterDrops() {
+    Set<ObjectName> gone = new HashSet<>();
+    for (Casualty casualty : target.casualties()) {
+      ObjectName name = casualty.name();
+      if (name != null) {
+        gone.add(ObjectClass.OWNED_SEQUENCE.named(name.schema(), name.name()));
+        if (casualty.kind() != Casualty.Kind.SHARED_SEQUENCE) {
+          gone.add(name);
+        }
+      }
+    }
+    return target.without(gone::contains);
+  }
+
+  List<TocEntry> drops() {
+    List<TocEntry> drops = new ArrayList<>();
+    List<ObjectName> tables = dropped("rp");
+    CasualtyQuery query = query(toc, choice);
+    if (query == null || dropped("rpfvm").isEmpty()) {
+      return drops;
+    }
+    // Verifying the archive can take long, and meanwhile the live table may gain a partition.
+    drops.add(
+        madeUp.drop(
+            "CHECK",
+            "that nothing new depends on the tables",
+            (tables.isEmpty() ? "" : "LOCK TABLE " + list(tables) + ";\n")
+                + Snippets.failIf(
+                    toc,
+                    "(%s) <> '%s'".formatted(query.fingerprint(), target.fingerprint()),
+                    "what depends on the tables has changed since the restore was planned",
+                    "nothing was dropped; run the same command again")));
+    for (Casualty casualty : target.casualties()) {
+      ObjectName name = casualty.name();
+      String sql = name == null ? "" : release(casualty, name);
+      if (!sql.isEmpty()) {
+        boolean key = casualty.kind() == Casualty.Kind.INCOMING_KEY;
+        drops.add(madeUp.drop(key ? "FK CONSTRAINT" : "SEQUENCE", label(name), sql));
+      }
+    }
+    List<TocEntry> latestFirst = new ArrayList<>(choice.members());
+    latestFirst.sort(Comparator.comparing(member -> -toc.indexOf(member.dumpId())));
+    List<ObjectName> others = dropped("fvm");
+    for (TocEntry member : latestFirst) {
+      ObjectName name = Anatomy.relationName(member);
+      if (others.contains(name)) {
+        String kind = member.description();
+        drops.add(madeUp.drop(kind, label(name), "DROP " + kind + ' ' + name.sql() + ";\n"));
+      }
+    }
+    if (!tables.isEmpty()) {
+      // One statement, since the tables may depend on each other. It never cascades.
+      drops.add(madeUp.drop("TABLE", list(tables), "DROP TABLE " + list(tables) + ";\n"));
+    }
+    return drops;
+  }
+
+  /** Takes each sequence that was dropped with its table back up to its live value. */
+  List<Step> catchUps() {
+    List<Step> steps = new ArrayList<>();
+    for (Casualty casualty : target.casualties()) {
+      ObjectName name = casualty.name();
+      if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE) {
+        String sql = SequenceValues.catchUp(toc, name, slot(casualty));
+        steps.add(madeUp.step("SEQUENCE CATCH-UP", name.schema(), name.name(), sql));
+      }
+    }
+    return steps;
+  }
+
+  /** What has to happen to a casualty before its table is dropped, if anything. */
+  private String release(Casualty casualty, ObjectName name) {
+    ObjectName table = casualty.table();
+    return switch (casualty.kind()) {
+      case SEQUENCE -> SequenceValues.remember(name, slot(casualty));
+      case SHARED_SEQUENCE -> "ALTER SEQUENCE " + name.sql() + " OWNED BY NONE;\n";
+      case INCOMING_KEY ->
+          "ALTER TABLE %s DROP CONSTRAINT %s;\n"
+              .formatted(
+                  table.sql(),
+                  Quoting.identifier(name.name().substring(table.name().length() + 1)));
+      default -> "";
+    };
+  }
+
+  private int slot(Casualty sequence) {
+    return target.casualties().indexOf(sequence);
+  }
+
+  List<Casualty> casualties() {
+    return target.casualties();
+  }
+
+  /** The live relations to be dropped that have one of these {@code relkind} letters. */
+  List<ObjectName> dropped(String relationKinds) {
+    return target.casualties().stream()
+        .filter(each -> each.kind() == Casualty.Kind.DROPPED)
+        .filter(each -> relationKinds.contains(each.detail()))
+        .map(each -> Objects.requireNonNull(each.name()))
+        .toList();
+  }
+
+  private static String list(List<ObjectName> names) {
+    return names.stream().map(ObjectName::sql).collect(Collectors.joining(", "));
+  }
+
+  private static String label(ObjectName name) {
+    return name.schema() + '.' + name.name();
+  }
+}

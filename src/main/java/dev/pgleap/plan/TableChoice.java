@@ -1,0 +1,175 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import dev.pgleap.toc.EntryKind;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import java.util.Set;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+
+/** The relations that {@code --with-dependents} and {@code --rename-table} are about. */
+final class TableChoice {
+  private final Toc toc;
+  private final RestoreOptions options;
+  private final Partitions partitions;
+  private final Set<TocEntry> named = new LinkedHashSet<>();
+  private final Map<Integer, TocEntry> members = new LinkedHashMap<>();
+  private final Map<TocEntry, String> newNames = new LinkedHashMap<>();
+  private final Set<Integer> copied = new HashSet<>();
+  private final List<TocEntry> sequences = new ArrayList<>();
+
+  TableChoice(Toc toc, RestoreOptions options, MessageListener messages) throws PgleapException {
+    this.toc = toc;
+    this.options = options;
+    partitions = new Partitions(toc);
+    for (Map.Entry<String, String> rename : options.renamedTables().entrySet()) {
+      chooseCopy(rename.getKey(), rename.getValue());
+    }
+    for (String typed : options.tables()) {
+      choose(typed, messages);
+    }
+  }
+
+  /** The chosen tables and views, with all their partitions. */
+  Collection<TocEntry> members() {
+    return members.values();
+  }
+
+  boolean isMember(@Nullable TocEntry relation) {
+    return relation != null && members.containsKey(relation.dumpId());
+  }
+
+  /** Whether the member is restored under another name. */
+  boolean isCopied(@Nullable TocEntry relation) {
+    return relation != null && copied.contains(relation.dumpId());
+  }
+
+  /** Whether the relation is restored under its own name. */
+  boolean isRestored(@Nullable TocEntry relation) {
+    return isMember(relation) && !isCopied(relation);
+  }
+
+  /** Whether the user named the member itself. */
+  boolean isNamed(TocEntry member) {
+    return named.contains(member);
+  }
+
+  /** Whether the member is not a partition of another. */
+  boolean isTop(TocEntry member) {
+    return !isMember(partitions.parent(member));
+  }
+
+  List<TocEntry> tree(TocEntry member) {
+    return partitions.tree(member);
+  }
+
+  /** As typed. */
+  Map<TocEntry, String> newNames() {
+    return newNames;
+  }
+
+  /** Those that {@code -t} names. */
+  List<TocEntry> sequences() {
+    return sequences;
+  }
+
+  private void chooseCopy(String typed, String newName) throws PgleapException {
+    List<TocEntry> found = find(typed);
+    if (found.isEmpty()) {
+      throw new PgleapException(notFound(typed), hintFor(typed));
+    }
+    TocEntry table = theOnly(typed, found);
+    if (newNames.put(table, newName) != null) {
+      throw new PgleapException(
+          "--rename-table names " + TableNames.typeable(toc, table) + " twice",
+          "make one copy of a table at a time");
+    }
+    add(table);
+    partitions.tree(table).forEach(member -> copied.add(member.dumpId()));
+  }
+
+  private void choose(String typed, MessageListener messages) throws PgleapException {
+    List<TocEntry> found = find(typed);
+    if (found.stream().anyMatch(this::isCopied)) {
+      return;
+    }
+    if (found.isEmpty()) {
+      if (options.has(RestoreFlag.STRICT_NAMES)) {
+        throw new PgleapException(notFound(typed), hintFor(typed));
+      }
+      messages.report(Message.warning(notFound(typed), hintFor(typed)));
+      return;
+    }
+    if (!options.has(RestoreFlag.WITH_DEPENDENTS)) {
+      throw new PgleapException(
+          "table \"" + typed + "\" is selected, but --rename-table gives it no new name",
+          "give it one, or add --with-dependents to restore it under its own");
+    }
+    for (TocEntry entry : options.has(RestoreFlag.CLEAN) ? List.of(theOnly(typed, found)) : found) {
+      if (entry.kind() == EntryKind.SEQUENCE) {
+        sequences.add(entry);
+      } else if (partitions.tree(entry).stream().anyMatch(this::isCopied)) {
+        throw new PgleapException(
+            "table \"" + typed + "\" is selected, and --rename-table names a partition of it",
+            "restore the table and the copy in two runs");
+      } else {
+        add(entry);
+      }
+    }
+  }
+
+  private void add(TocEntry relation) throws PgleapException {
+    if (!Anatomy.isRelation(relation) && relation.kind() != EntryKind.SEQUENCE) {
+      throw new PgleapException(
+          "the archive has the data of %s but not its definition"
+              .formatted(TableNames.typeable(toc, relation)),
+          "load the rows with -a -t, or read them with pgleap extract");
+    }
+    named.add(relation);
+    partitions.tree(relation).forEach(member -> members.put(member.dumpId(), member));
+  }
+
+  private List<TocEntry> find(String typed) {
+    return TableNames.find(toc, typed).stream().filter(this::isInChosenSchema).toList();
+  }
+
+  private boolean isInChosenSchema(TocEntry entry) {
+    String schema = toc.encoding().display(Objects.requireNonNullElse(entry.schema(), ""));
+    return (options.schemas().isEmpty() || options.schemas().contains(schema))
+        && !options.excludedSchemas().contains(schema);
+  }
+
+  private TocEntry theOnly(String typed, List<TocEntry> found) throws PgleapException {
+    if (found.size() > 1) {
+      throw new PgleapException(
+          "table name \"" + typed + "\" is ambiguous",
+          found.stream()
+              .map(entry -> TableNames.typeable(toc, entry))
+              .collect(Collectors.joining(", ", "name one of ", "")));
+    }
+    return found.get(0);
+  }
+
+  private static String notFound(String typed) {
+    return "table \"" + typed + "\" not found";
+  }
+
+  private String hintFor(String typed) {
+    return TableNames.find(toc, typed).isEmpty()
+        ? Spelling.hint(TableNames.nearest(toc, typed))
+        : "the archive has it, but -n or -N leaves it out";
+  }
+}

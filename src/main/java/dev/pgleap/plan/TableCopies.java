@@ -1,0 +1,155 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.pgleap.toc.EntryKind;
+import java.util.List;
+import java.util.Locale;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import java.util.Objects;
+import dev.pgleap.api.PgleapException;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.TreeSet;
+
+/** Turns the picked entries of renamed tables into those of copies, or says why it cannot. */
+final class TableCopies {
+  private static final String ELSEWHERE =
+      "restore it into another database with --with-dependents, or read it with pgleap extract";
+
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final Picks picks;
+  private final CopyNames names;
+
+  TableCopies(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks) throws PgleapException {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.picks = picks;
+    names = new CopyNames(toc, anatomy, choice, picks);
+  }
+
+  /** Whatever would let a copy act on live tables, or the other way round. */
+  static boolean leavesOut(TocEntry part) {
+    return switch (part.kind()) {
+      case FK_CONSTRAINT, TRIGGER, RULE, PUBLICATION_TABLE -> true;
+      default -> false;
+    };
+  }
+
+  /** The new names of the copied tables. */
+  List<ObjectName> tables() {
+    return originals().map(this::copyOf).toList();
+  }
+
+  void rewrite(MessageListener messages) throws PgleapException {
+    for (TocEntry table : originals().toList()) {
+      check(table);
+      messages.report(
+          Message.verbose(
+              "copying %s as %s"
+                  .formatted(TableNames.typeable(toc, table), copyOf(table).display(toc))));
+    }
+    Set<String> liveSequences = new TreeSet<>();
+    for (Step step : picks.steps()) {
+      TocEntry entry = step.entry();
+      if (!choice.isCopied(anatomy.outermost(entry))) {
+        continue;
+      }
+      if (step.readsData() && entry.copyStatement().isEmpty()) {
+        throw refusal(entry, "its rows are INSERT statements that name the live table", ELSEWHERE);
+      }
+      picks.put(new CopyRewriter(toc, anatomy, names, entry).rewrite());
+      anatomy.dependencies(entry).stream()
+          .filter(used -> used.kind() == EntryKind.SEQUENCE)
+          .filter(used -> !choice.isCopied(anatomy.whole(used)))
+          .forEach(used -> liveSequences.add(TableNames.typeable(toc, used)));
+    }
+    for (String sequence : liveSequences) {
+      messages.report(Message.note("a default of the copy draws on live sequence " + sequence));
+    }
+  }
+
+  /** The publications that would send a copy's rows to subscribers. */
+  List<Obstacle> publishers(Target target) {
+    List<ObjectName> publications = new ArrayList<>(target.all(ObjectClass.ALL_TABLES_PUBLICATION));
+    publications.addAll(target.all(ObjectClass.SCHEMA_PUBLICATION));
+    List<Obstacle> obstacles = new ArrayList<>();
+    for (ObjectName publication : publications) {
+      boolean all = publication.type() == ObjectClass.ALL_TABLES_PUBLICATION;
+      publishable()
+          .filter(copy -> all || copy.schema().equals(publication.schema()))
+          .findFirst()
+          .ifPresent(
+              copy ->
+                  obstacles.add(
+                      new Obstacle(
+                          "publication %s would publish the copy %s"
+                              .formatted(
+                                  ObjectClass.PUBLICATION.named(publication.name()).display(toc),
+                                  copy.display(toc)),
+                          all ? ELSEWHERE : "put the copy into another schema: OLD=schema.NEW")));
+    }
+    return obstacles;
+  }
+
+  /** The same check for a script to make last; empty if there is nothing to check. */
+  String publicationCheck() {
+    String copies =
+        publishable()
+            .map(copy -> Snippets.literal(toc, copy.schema() + '.' + copy.name()))
+            .collect(Collectors.joining(", "));
+    if (copies.isEmpty()) {
+      return "";
+    }
+    return Snippets.failIf(
+        toc,
+        "EXISTS (SELECT 1 FROM pg_catalog.pg_publication_tables"
+            + (" WHERE schemaname || '.' || tablename IN (" + copies + "))"),
+        "a publication would publish the copy",
+        "run pgleap with -d to see which");
+  }
+
+  private Stream<ObjectName> publishable() {
+    return originals()
+        .filter(table -> !SqlText.of(toc, table).is(0, "create", "unlogged"))
+        .map(this::copyOf);
+  }
+
+  private void check(TocEntry table) throws PgleapException {
+    if (table.kind() != EntryKind.TABLE) {
+      String kind = table.description().toLowerCase(Locale.ROOT);
+      throw refusal(table, "it is a " + kind + ", and only tables can be copied", ELSEWHERE);
+    }
+    if (!picks.runs(table)) {
+      throw refusal(
+          table, "the options leave out its definition", "leave out -a, --section or -L");
+    }
+    for (ObjectName parent : anatomy.inheritsFrom(table)) {
+      if (!choice.isCopied(anatomy.find(parent))) {
+        throw refusal(
+            table,
+            "the copy would inherit from live table " + parent.display(toc),
+            "give the parent a --rename-table too, or read the rows with pgleap extract");
+      }
+    }
+  }
+
+  private Stream<TocEntry> originals() {
+    return choice.members().stream().filter(choice::isCopied);
+  }
+
+  private ObjectName copyOf(TocEntry table) {
+    return Objects.requireNonNull(names.of(Anatomy.relationName(table)));
+  }
+
+  private PgleapException refusal(TocEntry table, String reason, String hint) {
+    return new PgleapException(
+        "cannot copy " + TableNames.typeable(toc, table) + ": " + reason, hint);
+  }
+}

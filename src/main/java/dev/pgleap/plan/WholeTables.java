@@ -1,0 +1,255 @@
+package dev.pgleap.plan;
+
+import java.util.ArrayList;
+import dev.pgleap.toc.EntryKind;
+import java.util.HashSet;
+import java.util.List;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.pgleap.api.PgleapException;
+import java.util.function.Predicate;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import java.util.Set;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.TreeSet;
+
+/** Plans {@code --with-dependents} and {@code --rename-table}. */
+final class WholeTables {
+  private final Toc toc;
+  private final RestoreOptions options;
+  private final MessageListener messages;
+  private final List<Obstacle> obstacles;
+  private final Entries madeUp;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final @Nullable Replacement replacement;
+
+  /** As the drops, if any, leave it; null for a script. */
+  private final @Nullable Target target;
+
+  private final Picks picks;
+  private final Omissions omissions;
+  private final LonePartitions lonePartitions;
+
+  /** Adds to the obstacles what speaks against the plan in this target. */
+  WholeTables(
+      Toc toc,
+      RestoreOptions options,
+      @Nullable Target live,
+      Entries madeUp,
+      List<Obstacle> obstacles,
+      MessageListener messages)
+      throws PgleapException {
+    this.toc = toc;
+    this.options = options;
+    this.madeUp = madeUp;
+    this.obstacles = obstacles;
+    this.messages = messages;
+    anatomy = new Anatomy(toc);
+    choice = new TableChoice(toc, options, messages);
+    replacement =
+        live != null && options.has(RestoreFlag.CLEAN)
+            ? new Replacement(toc, anatomy, choice, live, madeUp)
+            : null;
+    target = replacement == null ? live : replacement.targetAfterDrops();
+    List<Step> allowed =
+        new ArrayList<>(Selection.of(toc, WholeTableOptions.withoutNames(options), messages).steps());
+    Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
+    allowed.removeIf(step -> excluded.test(step.entry()));
+    picks = new Picks(toc, anatomy, target, allowed);
+    omissions = new Omissions(toc, anatomy, picks, messages);
+    lonePartitions = new LonePartitions(toc, anatomy, choice, picks);
+  }
+
+  Plan plan() throws PgleapException {
+    for (TocEntry member : choice.members()) {
+      picks.add(member, part -> comesAlong(part, member));
+      anatomy.parts(member).forEach(part -> pickIfPossible(part, member));
+      lonePartitions.separate(member, madeUp, messages);
+    }
+    ForeignKeys keys = new ForeignKeys(anatomy, choice, picks, omissions);
+    toc.entries().stream().filter(e -> e.kind() == EntryKind.FK_CONSTRAINT).forEach(keys::consider);
+    Prerequisites prerequisites = new Prerequisites(toc, anatomy, choice, picks, obstacles);
+    prerequisites.pick();
+    omissions.skipUsers(choice);
+    keepLiveSequencesFromGoingBack();
+    TableCopies copies = new TableCopies(toc, anatomy, choice, picks);
+    copies.rewrite(messages);
+    copies.tables().forEach(copy -> prerequisites.needSchema(copy.schema()));
+    if (target != null) {
+      obstacles.addAll(copies.publishers(target));
+      checkExisting(target);
+    }
+    List<Step> steps = assemble(target == null ? copies.publicationCheck() : "");
+    if (replacement != null) {
+      obstacles.addAll(new Losses(toc, anatomy, choice, replacement, messages).of(picks, options));
+      steps.addAll(replacement.catchUps());
+    }
+    boolean serial = target == null || options.jobs() == 1 || lonePartitions.attachesAny();
+    if (serial && target != null && options.jobs() > 1) {
+      messages.report(Message.note("a partition is attached in one transaction, so -j is ignored"));
+    }
+    return new Plan(
+        toc,
+        WholeTableOptions.forPlan(options, serial),
+        replacement == null ? List.of() : replacement.drops(),
+        steps);
+  }
+
+  /** Whether a part, at any depth, is restored with its member whatever the target has. */
+  private boolean comesAlong(TocEntry part, TocEntry member) {
+    if (choice.isCopied(member) && TableCopies.leavesOut(part)) {
+      return false;
+    }
+    return switch (part.kind()) {
+      case FK_CONSTRAINT, PUBLICATION_TABLE -> false;
+      case TABLE_ATTACH, INDEX_ATTACH -> !choice.isTop(member);
+      case SEQUENCE -> !isLiveSequence(part, member);
+      default -> true;
+    };
+  }
+
+  private void pickIfPossible(TocEntry part, TocEntry member) {
+    if (choice.isCopied(member) && TableCopies.leavesOut(part)) {
+      omissions.skip(part, "a copy has none");
+    } else if (part.kind() == EntryKind.PUBLICATION_TABLE) {
+      ObjectName publication = ObjectClass.PUBLICATION.named(anatomy.ownName(part));
+      if (picks.addIf(List.of(Picks.Condition.has(publication)), part, each -> true).isEmpty()) {
+        omissions.skip(part, "the target has no such publication");
+      }
+    } else if (part.kind() == EntryKind.SEQUENCE && isLiveSequence(part, member)) {
+      adopt(part);
+    }
+  }
+
+  /** An identity column cannot take over a sequence, so there the name is simply in the way. */
+  private boolean isLiveSequence(TocEntry sequence, TocEntry member) {
+    return choice.isRestored(member)
+        && !Anatomy.isIdentity(sequence)
+        && picks.targetHas(Anatomy.relationName(sequence));
+  }
+
+  /** A table's sequence that outlived it keeps its settings and grants, and is owned again. */
+  private void adopt(TocEntry sequence) {
+    boolean taken =
+        picks.targetHas(ObjectClass.OWNED_SEQUENCE.named(sequence.schema(), sequence.tag()));
+    for (TocEntry part : anatomy.parts(sequence)) {
+      if (part.kind() == EntryKind.SEQUENCE_SET) {
+        picks.put(part);
+      } else if (part.kind() == EntryKind.SEQUENCE_OWNED_BY && !taken) {
+        // The server wants a sequence to have the owner of its table.
+        String owner =
+            options.has(RestoreFlag.NO_OWNER) || sequence.owner() == null
+                ? "CURRENT_USER"
+                : Quoting.identifier(sequence.owner());
+        String handOver =
+            "ALTER SEQUENCE %s OWNER TO %s;\n"
+                .formatted(Anatomy.relationName(sequence).sql(), owner);
+        picks.put(Entries.withDefinition(part, handOver + part.definition()));
+      }
+    }
+    if (taken) {
+      omissions.skip(sequence, "a live table owns it, and the restored one will draw on it too");
+    }
+  }
+
+  private void keepLiveSequencesFromGoingBack() throws PgleapException {
+    for (Step step : picks.steps()) {
+      TocEntry sequence = anatomy.whole(step.entry());
+      if (step.entry().kind() == EntryKind.SEQUENCE_SET
+          && (sequence == null || !picks.runs(sequence))) {
+        picks.put(SequenceValues.neverBack(toc, step.entry()));
+      }
+    }
+  }
+
+  private void checkExisting(Target target) {
+    Set<Integer> inTheWay = new HashSet<>();
+    for (Step step : picks.steps()) {
+      TocEntry entry = step.entry();
+      TocEntry table = anatomy.outermost(entry);
+      if (!choice.isMember(table) || inTheWay.contains(table.dumpId())) {
+        continue;
+      }
+      List<ObjectName> names = new ArrayList<>(anatomy.namesOf(entry));
+      if (Anatomy.isRelation(entry)) {
+        names.add(ObjectClass.TYPE.named(entry.schema(), entry.tag()));
+      }
+      for (ObjectName name : names) {
+        // A copy's parts have names that were chosen to be free.
+        if (target.has(name) && (Anatomy.isRelation(entry) || !choice.isCopied(table))) {
+          obstacles.add(existing(name, entry));
+          choice.tree(entry).forEach(member -> inTheWay.add(member.dumpId()));
+          break;
+        }
+      }
+    }
+  }
+
+  private Obstacle existing(ObjectName name, TocEntry entry) {
+    String cure;
+    if (choice.isCopied(entry)) {
+      cure = "choose another name for the copy, or drop " + name.display(toc);
+    } else if (Anatomy.isRelation(entry) && replacement == null) {
+      cure = "add --clean to replace it, or restore a copy beside it with --rename-table";
+    } else {
+      cure = "rename " + name.display(toc) + " first, or restore a copy with --rename-table";
+    }
+    return new Obstacle(name.describe(toc) + " already exists", cure);
+  }
+
+  /** Adds to the picked entries the SQL that the archive does not have. */
+  private List<Step> assemble(String lastCheck) throws PgleapException {
+    List<Step> steps = new ArrayList<>();
+    if (!picks.inspection().isEmpty()) {
+      steps.add(madeUp.step("CHECK", null, "what the target has", picks.inspection()));
+    }
+    steps.addAll(missingSchemas());
+    boolean resets =
+        !options.has(RestoreFlag.NO_PRIVILEGES)
+            && (target == null || !target.all(ObjectClass.DEFAULT_PRIVILEGES).isEmpty());
+    for (Step step : picks.steps()) {
+      TocEntry entry = step.entry();
+      TocEntry guarded = picks.guarded(entry, !options.has(RestoreFlag.NO_OWNER));
+      steps.add(new Step(guarded, step.schema(), step.data(), step.statistics()));
+      Optional<String> reset = resets ? Privileges.reset(toc, entry) : Optional.empty();
+      if (reset.isPresent()) {
+        String tag = "without default privileges: " + entry.tag();
+        steps.add(madeUp.step("ACL", entry.schema(), tag, picks.alongWith(entry, reset.get())));
+      }
+    }
+    lonePartitions.insertAttachments(steps);
+    if (!lastCheck.isEmpty()) {
+      steps.add(madeUp.step("CHECK", null, "that no copy is published", lastCheck));
+    }
+    return steps;
+  }
+
+  /** A dump of single tables has no schemas, and no dump creates {@code public}. */
+  private List<Step> missingSchemas() {
+    Set<String> schemas = new TreeSet<>();
+    for (Step step : picks.steps()) {
+      TocEntry entry = step.entry();
+      if (step.schema() && entry.schema() != null && anatomy.whole(entry) == null) {
+        schemas.add(entry.schema());
+      }
+    }
+    schemas.removeAll(Set.of("", "pg_catalog"));
+    List<Step> steps = new ArrayList<>();
+    for (String schema : schemas) {
+      ObjectName name = ObjectClass.SCHEMA.named(schema);
+      TocEntry archived = anatomy.find(name);
+      Picks.Condition lacking = Picks.Condition.lacks(name);
+      if (picks.mayHold(lacking) && (archived == null || !picks.isPicked(archived))) {
+        String sql = picks.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
+        steps.add(madeUp.step("SCHEMA", null, schema, sql));
+      }
+    }
+    return steps;
+  }
+}
