@@ -66,6 +66,7 @@
       <artifactId>jackson-core</artifactId>
       <version>2.22.4</version>
     </dependency>
+    <!-- All platforms' natives share one module name, so one platform serves for compiling. -->
     <dependency>
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl</artifactId>
@@ -76,7 +77,6 @@
       <artifactId>lwjgl</artifactId>
       <version>${lwjgl.version}</version>
       <classifier>natives-linux</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -116,7 +116,6 @@
       <artifactId>lwjgl-lz4</artifactId>
       <version>${lwjgl.version}</version>
       <classifier>natives-linux</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -191,6 +190,12 @@
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>net.java.dev.jna</groupId>
+          <artifactId>jna</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -233,6 +238,9 @@
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
+          <systemPropertyVariables>
+            <pgleap.version>${project.version}</pgleap.version>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -321,7 +329,7 @@
       <plugin>
         <groupId>org.asciidoctor</groupId>
         <artifactId>asciidoctor-maven-plugin</artifactId>
-        <version>3.2.0</version>
+        <version>3.0.0</version>
         <executions>
           <execution>
             <phase>prepare-package</phase>

@@ -44,6 +44,9 @@
     </fileSet>
     <fileSet>
       <directory>${project.build.directory}/man</directory>
+      <includes>
+        <include>*.1</include>
+      </includes>
       <outputDirectory>share/man/man1</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

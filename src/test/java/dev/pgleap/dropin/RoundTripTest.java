@@ -77,6 +77,7 @@ class RoundTripTest {
           # done by pg_restore beforehand | options
           ''                 | -c
           ''                 | -a
+          ''                 | --role=absent
           ''                 | --role=rich_reader
           -O                 | -O
           -O                 | -e

@@ -1,0 +1,36 @@
+/**
+ * Reads and restores PostgreSQL pg_dump archives. Start at {@link dev.pgleap.Archive}. The two
+ * exported packages are the whole public interface.
+ */
+module dev.pgleap {
+  exports dev.pgleap;
+  exports dev.pgleap.api;
+
+  requires transitive java.sql;
+  requires transitive org.jspecify;
+  requires com.fasterxml.jackson.core;
+  requires com.github.luben.zstd_jni;
+  requires com.sun.jna;
+  requires java.naming;
+  requires jdk.net;
+  requires jdk.unsupported;
+  requires org.apache.commons.compress;
+  requires org.apache.commons.io;
+  requires org.lwjgl.lz4.natives;
+  requires org.lwjgl.natives;
+  requires org.postgresql.jdbc;
+  requires org.tukaani.xz;
+
+  // The command line and the build's manual pages need these; the library does not.
+  requires static info.picocli;
+  requires static info.picocli.codegen;
+
+  opens dev.pgleap.cli to
+      info.picocli;
+  opens dev.pgleap.db to
+      org.postgresql.jdbc;
+  opens dev.pgleap.io to
+      com.sun.jna;
+
+  uses dev.pgleap.api.SkipStrategy;
+}
