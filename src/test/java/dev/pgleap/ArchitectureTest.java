@@ -20,8 +20,22 @@ class ArchitectureTest {
   /** A package may use only those after it. */
   private static final List<String> ORDER =
       Stream.of(
-              ".cli", ".tune", "", ".restore", ".export", ".check", ".db", ".db.transport", ".db.settings", ".plan", ".archive",
-              ".locate", ".toc", ".sql", ".io", ".api")
+              ".cli",
+              ".tune",
+              "",
+              ".restore",
+              ".export",
+              ".check",
+              ".db",
+              ".db.transport",
+              ".db.settings",
+              ".plan",
+              ".archive",
+              ".locate",
+              ".toc",
+              ".sql",
+              ".io",
+              ".api")
           .map(suffix -> "dev.pgleap" + suffix)
           .toList();
 

@@ -116,7 +116,8 @@ class FailureTest {
         Command.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV", Pgleap.LAUNCHER);
 
     try (Running restore =
-        Pgleap.isolated(inForeground.with(words.get(1), "-d", target.conninfo(), archive)).start()) {
+        Pgleap.isolated(inForeground.with(words.get(1), "-d", target.conninfo(), archive))
+            .start()) {
       target.await(asleep);
       restore.signal(words.get(0));
       Result result = restore.await();

@@ -65,7 +65,8 @@ class RoundTripTest {
 
     Pgleap.run("-d", target.conninfo(), archive).succeeded();
 
-    String ofOrders = "SELECT s::text FROM pg_stats s WHERE schemaname = 'sales' AND tablename = 'orders' ORDER BY 1";
+    String ofOrders =
+        "SELECT s::text FROM pg_stats s WHERE schemaname = 'sales' AND tablename = 'orders' ORDER BY 1";
     assertThat(target.query(ofOrders)).isNotEmpty().isEqualTo(rich.query(ofOrders));
   }
 

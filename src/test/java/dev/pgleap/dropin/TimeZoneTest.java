@@ -86,7 +86,9 @@ class TimeZoneTest {
           .run()
           .succeeded();
 
-      assertThat(target.psql("-c", "TABLE shown").run().out()).as("%s", program).isEqualTo(text + "\n");
+      assertThat(target.psql("-c", "TABLE shown").run().out())
+          .as("%s", program)
+          .isEqualTo(text + "\n");
     }
   }
 }

@@ -52,11 +52,14 @@ class InstallationTest {
   @Test
   void anInstallationOutlivesItsClone() throws IOException {
     Checkout checkout = Checkout.into(folder.resolve("clone"));
-    Path stale = Files.createDirectories(folder.resolve("my prefix/lib/pgleap/lib")).resolve("old.jar");
+    Path stale =
+        Files.createDirectories(folder.resolve("my prefix/lib/pgleap/lib")).resolve("old.jar");
     Files.createFile(stale);
 
     Checkout.assertBuilds(
-        Command.of("clone/bin/install", "my prefix").directory(folder).timeout(Checkout.BUILD_TIME));
+        Command.of("clone/bin/install", "my prefix")
+            .directory(folder)
+            .timeout(Checkout.BUILD_TIME));
     Checkout moved = checkout.movedAway();
 
     assertThat(moved.tarball()).exists();
@@ -84,7 +87,8 @@ class InstallationTest {
   void aSeparateProjectUsesTheInstalledLibrary() throws IOException {
     Checkout checkout = Checkout.into(folder.resolve("clone"));
     Checkout.assertBuilds(Checkout.maven(checkout.folder(), "-Dmaven.javadoc.skip", "install"));
-    Path project = Files.move(checkout.folder().resolve("src/test/consumer"), folder.resolve("app"));
+    Path project =
+        Files.move(checkout.folder().resolve("src/test/consumer"), folder.resolve("app"));
     Command.of("rm", "-rf", checkout.folder()).run().succeeded();
     Checkout.assertBuilds(
         Checkout.maven(project, "-Dpgleap.version=" + System.getProperty("pgleap.version"))

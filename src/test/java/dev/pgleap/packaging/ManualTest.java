@@ -135,7 +135,8 @@ class ManualTest {
   }
 
   private static List<String> blocks(String page, String language) throws IOException {
-    return find("(?ms)^```" + language + "\n(.*?)^```", Files.readString(Fixtures.ROOT.resolve(page)));
+    return find(
+        "(?ms)^```" + language + "\n(.*?)^```", Files.readString(Fixtures.ROOT.resolve(page)));
   }
 
   private static List<String> anchors(Path page) throws IOException {

@@ -16,7 +16,8 @@ import org.testcontainers.containers.GenericContainer;
  */
 final class ContainerPrograms {
   private static final List<String> SERVER = List.of("initdb", "pg_ctl");
-  private static final List<String> CLIENTS = List.of("createdb", "psql", "pg_dump", "pg_dumpall", "pg_restore");
+  private static final List<String> CLIENTS =
+      List.of("createdb", "psql", "pg_dump", "pg_dumpall", "pg_restore");
   private static final String SCRIPT =
       """
       #!/usr/bin/env bash

@@ -54,7 +54,8 @@ public record Database(Server server, String name) {
 
   /** The rows, each as its columns joined by {@code |}, with NULL as {@code null}. */
   public List<String> query(String sql) {
-    try (Connection connection = DriverManager.getConnection(jdbcUrl() + "&preferQueryMode=simple");
+    try (Connection connection =
+            DriverManager.getConnection(jdbcUrl() + "&preferQueryMode=simple");
         Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       return statement.execute(sql) ? rows(statement.getResultSet()) : List.of();
