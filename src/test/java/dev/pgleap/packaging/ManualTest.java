@@ -9,6 +9,7 @@ import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
 import java.io.File;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -43,7 +43,7 @@ class ManualTest {
       }
       """;
 
-  @TempDir Path clone;
+  private final Path clone = Scratch.folder();
 
   @BeforeEach
   void lookLikeAClone() throws IOException {
