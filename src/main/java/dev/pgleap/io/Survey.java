@@ -24,7 +24,7 @@ public record Survey(boolean cached, long seekNanos, long crossover) {
       long[] nanos = new long[PAGES];
       OptionalLong before = KernelAccounting.bytesReadByThread();
       for (int sample = 0; sample < PAGES; sample++) {
-        long page = ThreadLocalRandom.current().nextLong(start, end) & -BufferPool.PAGE;
+        long page = randomPage(start, end);
         nanos[sample] = time(route, engine, page, end, buffer.clear().limit(BufferPool.PAGE));
       }
       OptionalLong after = KernelAccounting.bytesReadByThread();
@@ -33,12 +33,17 @@ public record Survey(boolean cached, long seekNanos, long crossover) {
       boolean cached =
           before.isPresent()
               && after.orElse(Long.MAX_VALUE) - before.getAsLong() < PAGES * BufferPool.PAGE / 2;
-      long sequential = time(route, engine, start, end, buffer.clear());
+      long from = randomPage(start, Math.max(start + 1, end - SEQUENTIAL_BYTES));
+      long sequential = time(route, engine, from, end, buffer.clear());
       long transfer = Math.max(sequential - seek, 1 + sequential / 16);
       return new Survey(cached, seek, seek * SEQUENTIAL_BYTES / transfer);
     } finally {
       engine.buffers().give(buffer);
     }
+  }
+
+  private static long randomPage(long start, long end) {
+    return ThreadLocalRandom.current().nextLong(start, end) & -BufferPool.PAGE;
   }
 
   private static long time(Route route, Engine engine, long position, long end, ByteBuffer into)

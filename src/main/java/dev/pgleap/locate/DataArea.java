@@ -17,8 +17,11 @@ import java.util.List;
 public interface DataArea extends Closeable {
   /** Takes charge of the input and of the cursor that has just read its table of contents. */
   static DataArea open(Input input, Cursor afterToc, Toc toc) {
-    return input.forwardOnly()
-        ? new PipedArea(input, afterToc, toc)
+    if (input.forwardOnly()) {
+      return new PipedArea(input, afterToc, toc, (start, block) -> {});
+    }
+    return input.remote()
+        ? new RemoteArea(input, afterToc, toc)
         : new SeekableArea(input, afterToc, toc);
   }
 
@@ -27,6 +30,9 @@ public interface DataArea extends Closeable {
    * these are kept when they are passed.
    */
   void expect(List<TocEntry> entries, Purpose purpose) throws IOException;
+
+  /** Whether blocks are best opened in order, and have no sizes. Ask after {@link #expect}. */
+  boolean forwardOnly();
 
   /** Lets the expected blocks of a pipe be opened more than once. Call it before opening any. */
   void allowRereading();

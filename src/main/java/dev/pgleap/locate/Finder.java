@@ -34,7 +34,7 @@ final class Finder {
   private final boolean useIndex;
   private final BitSet expected = new BitSet();
   private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
-  private Locator locator;
+  private volatile Locator locator;
   private Purpose purpose = Purpose.EXACT;
   private @Nullable Tail tail;
   private volatile boolean prepared;
@@ -112,6 +112,11 @@ final class Finder {
     }
     notices.usingWalkByDefault();
     return start;
+  }
+
+  /** Whether an exact search would be a plain walk. */
+  boolean walks() {
+    return locator == Locator.AUTO || locator == Locator.WALK;
   }
 
   /** Gives up the shortcut that misplaced a block. */

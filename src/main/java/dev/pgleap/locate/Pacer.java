@@ -129,7 +129,11 @@ final class Pacer {
     if (survey == null
         || (position >= surveyedUpTo && input.size() - position >= Input.WORTH_TUNING)) {
       surveyedUpTo = Math.min(input.size(), position + SURVEY_REACH);
-      survey = input.survey(position, surveyedUpTo);
+      Survey fresh = input.survey(position, surveyedUpTo);
+      // Scouts distort the times of later surveys, which matter only where the cache ends.
+      if (survey == null || survey.cached() != fresh.cached()) {
+        survey = fresh;
+      }
     }
     return survey;
   }

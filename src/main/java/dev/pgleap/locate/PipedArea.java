@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
   private final Cursor cursor;
   private final Framing framing;
   private final Backlog backlog;
+  private final ObjIntConsumer<Long> onBlockStart;
   private final AtomicLong consumed = new AtomicLong();
 
   // Guarded by the backlog's lock, as is the cursor.
@@ -42,7 +44,8 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
   /** Salvage has to go back over damage, so it reads a spooled copy of the whole pipe. */
   private volatile @Nullable DataArea copy;
 
-  PipedArea(Input input, Cursor afterToc, Toc toc) {
+  PipedArea(Input input, Cursor afterToc, Toc toc, ObjIntConsumer<Long> onBlockStart) {
+    this.onBlockStart = onBlockStart;
     this.input = input;
     engine = input.engine();
     cursor = afterToc;
@@ -67,6 +70,11 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     if (spooled != null) {
       spooled.expect(entries, purpose);
     }
+  }
+
+  @Override
+  public boolean forwardOnly() {
+    return true;
   }
 
   @Override
@@ -158,6 +166,22 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     }
   }
 
+  /** Whether a block has gone by without being kept. */
+  boolean hasLost(TocEntry entry) throws IOException {
+    int block = framing.blockOf(entry);
+    backlog.lock();
+    try {
+      return block <= head && kept[block] == null;
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  /** Ends the use of this area, but not of its input. */
+  void discardBacklog() throws IOException {
+    backlog.close();
+  }
+
   /** The backlog counts bytes as their readers get them, not as they leave the pipe. */
   @Override
   public void consumed(long bytes) {}
@@ -209,6 +233,7 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     }
     long start = cursor.position();
     starts[block] = start;
+    onBlockStart.accept(start, block);
     if (block < framing.count() && (expected.get(block) || block == goal)) {
       framing.readHeader(cursor, block);
       kept[block] =

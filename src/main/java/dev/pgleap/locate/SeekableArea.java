@@ -54,6 +54,11 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   }
 
   @Override
+  public boolean forwardOnly() {
+    return false;
+  }
+
+  @Override
   public void allowRereading() {}
 
   @Override
@@ -149,6 +154,17 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   @Override
   public void released(Cursor cursor) {
     cursors.give(cursor);
+  }
+
+  /** Whether nothing short of a walk finds the entries, which have been expected. */
+  boolean mustWalkFor(List<TocEntry> entries) {
+    int last = framing.blocksOf(entries).length() - 1;
+    return last >= 0 && offsets.start(last) == Offsets.UNKNOWN && finder.walks();
+  }
+
+  /** Notes a start that another pass over the same file has come to. */
+  void found(long start, int block) {
+    offsets.reached(block, start);
   }
 
   /** A cursor just past the header at {@code start}. */
