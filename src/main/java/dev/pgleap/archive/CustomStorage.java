@@ -40,7 +40,7 @@ public final class CustomStorage implements Storage {
 
   @Override
   public boolean forwardOnly() {
-    return input.forwardOnly();
+    return area.forwardOnly();
   }
 
   @Override

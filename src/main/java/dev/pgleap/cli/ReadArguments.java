@@ -26,52 +26,52 @@ final class ReadArguments {
   @Option(
       names = "--skip",
       paramLabel = "NAME",
-      description = "cross unwanted data by auto, seek, read, hybrid or your own strategy")
-  @Nullable String skip;
+      description = "Cross unwanted data by auto, seek, read, hybrid or your own strategy.")
+  private @Nullable String skip;
 
   @Option(
       names = "--skip-distance",
       paramLabel = "SIZE",
-      description = "longest gap that hybrid reads through")
-  @Nullable String skipDistance;
+      description = "The longest gap that hybrid reads through.")
+  private @Nullable String skipDistance;
 
   @Option(
       names = "--locate",
       paramLabel = "NAME",
-      description = "find data by auto, trailer, walk, parallel, tail or leap")
-  @Nullable String locate;
+      description = "Find data by auto, trailer, walk, parallel, tail or leap.")
+  private @Nullable String locate;
 
   @Option(
       names = "--prefetch",
       paramLabel = "auto|on|off",
-      description = "ask for data before it is needed")
-  @Nullable String prefetch;
+      description = "Ask for data before it is needed.")
+  private @Nullable String prefetch;
 
-  @Option(names = "--direct-io", paramLabel = "auto|on|off", description = "bypass the page cache")
-  @Nullable String directIo;
+  @Option(names = "--direct-io", paramLabel = "auto|on|off", description = "Bypass the page cache.")
+  private @Nullable String directIo;
 
-  @Option(names = "--io-concurrency", paramLabel = "N", description = "most reads in flight")
-  @Nullable String concurrency;
+  @Option(names = "--io-concurrency", paramLabel = "N", description = "The most reads in flight.")
+  private @Nullable String concurrency;
 
   @Option(
       names = "--io-combine-limit",
       paramLabel = "SIZE",
-      description = "size of a sequential read, and of merged ranges")
-  @Nullable String combineLimit;
+      description = "The size of a sequential read, and of merged ranges.")
+  private @Nullable String combineLimit;
 
   @Option(
       names = "--offset-index",
       paramLabel = "FILE",
-      description = "use an index that is not beside the archive")
-  @Nullable Path offsetIndex;
+      description = "Use an index that is not beside the archive.")
+  private @Nullable Path offsetIndex;
 
   @Option(
       names = "--io-stats",
       arity = "0..1",
       fallbackValue = "text",
       paramLabel = "json",
-      description = "end with what reading cost, on standard error")
-  @Nullable String stats;
+      description = "End standard error with what the reading cost.")
+  private @Nullable String stats;
 
   /** Checks the options and copies them to a builder, which it returns. */
   ReadOptions.Builder applyTo(ReadOptions.Builder options, Map<String, String> environment)

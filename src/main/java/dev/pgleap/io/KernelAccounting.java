@@ -7,12 +7,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
 
 /** Linux's count of the bytes that storage delivered, which leaves out hits in the page cache. */
-final class KernelAccounting {
+public final class KernelAccounting {
   private static final String FIELD = "read_bytes: ";
 
   private KernelAccounting() {}
 
-  static OptionalLong bytesReadByProcess() {
+  /** Includes the child processes that have ended. */
+  public static OptionalLong bytesReadByProcess() {
     return read("/proc/self/io");
   }
 

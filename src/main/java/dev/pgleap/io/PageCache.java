@@ -9,8 +9,8 @@ import java.util.Optional;
 public final class PageCache {
   private PageCache() {}
 
-  /** Drops the file's pages, and returns whether the platform offers that. */
-  public static boolean evict(Path file) throws IOException {
+  /** Drops the pages of a file's first bytes, or all if 0, and returns whether the platform offers that. */
+  public static boolean evict(Path file, long bytes) throws IOException {
     Optional<NativeFile> opened = NativeFile.forReading(file, 0);
     if (opened.isEmpty()) {
       return false;
@@ -22,7 +22,7 @@ public final class PageCache {
       } catch (IOException readOnlyFileSystem) {
         // Then none of them is waiting to be written.
       }
-      return handle.advise(0, 0, NativeFile.Advice.DONT_NEED);
+      return handle.advise(0, bytes, NativeFile.Advice.DONT_NEED);
     }
   }
 }

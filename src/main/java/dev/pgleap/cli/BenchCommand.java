@@ -1,0 +1,146 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.Archive;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.tune.Bench;
+import dev.pgleap.tune.BenchReport;
+import dev.pgleap.tune.Setting;
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code pgleap bench}. */
+@Command(
+    name = "bench",
+    abbreviateSynopsis = true,
+    description = {
+      "Times every combination of the settings listed, beside pg_restore if it is on PATH.",
+      "Separate values with commas. Each run writes a script to nowhere, unless -d is given."
+    },
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {"0:Every run of pgleap succeeded.", "1:One failed."})
+final class BenchCommand implements Action {
+  private static final int TABLES_IN_TITLE = 3;
+
+  @Mixin private BenchAxes axes = new BenchAxes();
+  @Mixin private ConnectionArguments connection = new ConnectionArguments();
+
+  @Parameters(paramLabel = "ARCHIVE", description = "A file, a directory or an http(s) URL.")
+  private List<String> operands = new ArrayList<>();
+
+  @Option(
+      names = {"-t", "--table"},
+      paramLabel = "TABLE",
+      description = "Restore only this table; repeatable.")
+  private List<String> tables = new ArrayList<>();
+
+  @Option(
+      names = {"-d", "--dbname"},
+      paramLabel = "NAME",
+      description = "Connect here to create a scratch database for the runs, and to drop it.")
+  private @Nullable String database;
+
+  @Option(names = "--offset-index", paramLabel = "FILE", description = "An index for every run.")
+  private @Nullable String offsetIndex;
+
+  @Option(names = "--runs", paramLabel = "N", description = "Runs of each setting; 3 by default.")
+  private int runs = 3;
+
+  @Option(names = "--csv", paramLabel = "FILE", description = "By default pgleap-bench.csv.")
+  private Path csv = Path.of("pgleap-bench.csv");
+
+  @Option(names = "--chart", paramLabel = "FILE", description = "By default pgleap-bench.svg.")
+  private Path chart = Path.of("pgleap-bench.svg");
+
+  @Override
+  public int run(Console console) throws IOException {
+    if (operands.size() != 1) {
+      throw new UsageException("bench needs one ARCHIVE");
+    }
+    if (runs < 1) {
+      throw new UsageException("--runs must be 1 or more");
+    }
+    String archive = operands.get(0);
+    Path files = ArchiveOpener.isUrl(archive) ? null : Path.of(archive);
+    List<Setting> settings = axes.settings(database != null, console.environment());
+    checkFiles(files);
+    String title = title(archive, files, console);
+    Bench.Job job =
+        new Bench.Job(
+            pgleap(console),
+            files == null ? null : pgRestoreOnPath(console),
+            archive,
+            files,
+            tables,
+            database == null ? null : connection.options(database, console.environment()),
+            console.environment());
+    BenchReport report = new BenchReport(title, new Bench(job, console).measure(settings, runs));
+    console.print(report.table());
+    report.writeCsv(csv);
+    report.writeChart(chart);
+    console.report(Message.note("wrote " + csv + " and " + chart));
+    return 0;
+  }
+
+  private void checkFiles(@Nullable Path archive) throws IOException {
+    if (archive == null || !Files.exists(archive)) {
+      return;
+    }
+    if (!Files.isRegularFile(archive) && !Files.isDirectory(archive)) {
+      throw new UsageException("bench reads the archive many times, so it cannot be a pipe");
+    }
+    for (Path output : List.of(csv, chart)) {
+      if (Files.exists(output) && Files.isSameFile(archive, output)) {
+        throw new UsageException("\"" + output + "\" is the archive itself");
+      }
+    }
+  }
+
+  /** Opening the archive also shows at once whether it can be read. */
+  private String title(String archive, @Nullable Path files, Console console) throws IOException {
+    String name;
+    try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
+      name = files == null ? opened.name() : String.valueOf(files.getFileName());
+    }
+    if (tables.size() > TABLES_IN_TITLE) {
+      return name + ": " + tables.size() + " tables";
+    }
+    return name + ": " + (tables.isEmpty() ? "everything" : String.join(", ", tables));
+  }
+
+  /** A process like this one. */
+  private List<String> pgleap(Console console) {
+    List<String> words = new ArrayList<>();
+    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    if (console.ownsProcess()) {
+      words.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    }
+    words.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    words.add("--progress=off");
+    if (offsetIndex != null) {
+      words.add("--offset-index=" + offsetIndex);
+    }
+    return words;
+  }
+
+  /** A link to pgleap under that name is no rival. */
+  private static @Nullable Path pgRestoreOnPath(Console console) throws IOException {
+    for (String folder : console.environment().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {
+      Path program = Path.of(folder, "pg_restore");
+      if (!folder.isEmpty() && Files.isExecutable(program) && !program.toRealPath().endsWith("pgleap")) {
+        return program;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.pgleap.cli;
+
+import dev.pgleap.Archive;
+import dev.pgleap.api.Message;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code pgleap index}. */
+@Command(
+    name = "index",
+    abbreviateSynopsis = true,
+    description = "Saves where each table lies in a custom archive, so that no later run searches.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {"0:The index was written.", "1:It was not, and nothing was changed."})
+final class IndexCommand extends ArchiveCommand {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "The index; by default ARCHIVE.pgleap-index, which later runs pick up.")
+  private @Nullable String output;
+
+  @Override
+  public int run(Console console) throws IOException {
+    Path index = target();
+    try (Archive archive = open(console)) {
+      archive.writeIndex(index);
+    }
+    console.report(Message.note("wrote " + index));
+    return 0;
+  }
+
+  private Path target() throws UsageException {
+    if (output != null && !output.equals("-")) {
+      return Path.of(output);
+    }
+    String archive = spec.positionalParameters().get(0).stringValues().stream().findFirst().orElse("-");
+    if (output != null || archive.equals("-") || ArchiveOpener.isUrl(archive)) {
+      throw new UsageException(
+          "index needs -o/--output and the name of a file, to give to --offset-index later");
+    }
+    return Archive.indexBeside(Path.of(archive));
+  }
+}

@@ -1,0 +1,197 @@
+package dev.pgleap.tune;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.Failures;
+import dev.pgleap.io.KernelAccounting;
+import dev.pgleap.io.PageCache;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Times whole processes. The settings take turns, so that a drifting machine favours none. */
+public final class Bench {
+  /**
+   * What every run has in common.
+   *
+   * @param pgleap the words that start pgleap, with its options for every run
+   * @param pgRestore the program to measure beside it, or null
+   * @param files the archive's file or folder; null for a URL
+   * @param server where to restore to; null to write a script to nowhere
+   */
+  public record Job(
+      List<String> pgleap,
+      @Nullable Path pgRestore,
+      String archive,
+      @Nullable Path files,
+      List<String> tables,
+      @Nullable ConnectionOptions server,
+      Map<String, String> environment) {}
+
+  private final Job job;
+  private final MessageListener messages;
+  private final Set<String> said = new HashSet<>();
+
+  public Bench(Job job, MessageListener messages) {
+    this.job = job;
+    this.messages = messages;
+  }
+
+  /** Measures each setting, and pg_restore for each cache state and number of jobs among them. */
+  public List<Measurement> measure(List<Setting> settings, int rounds) throws IOException {
+    Map<Setting, List<Measurement.Run>> runs = new LinkedHashMap<>();
+    for (Setting setting : settings) {
+      runs.put(setting, new ArrayList<>());
+      if (job.pgRestore() != null) {
+        String jobs = setting.options().get(Setting.JOBS);
+        Map<String, String> options = jobs == null ? Map.of() : Map.of(Setting.JOBS, jobs);
+        Setting rival = new Setting(true, setting.cold(), options);
+        runs.remove(rival); // It belongs after the last of the settings that it stands beside.
+        runs.put(rival, new ArrayList<>());
+      }
+    }
+    try (ScratchDatabase target =
+        job.server() == null ? null : new ScratchDatabase(job.server(), messages)) {
+      if (target != null) {
+        messages.report(Message.note("restoring into " + target.name() + ", dropped at the end"));
+      }
+      for (int round = 1; round <= rounds; round++) {
+        messages.report(Message.note("round " + round + " of " + rounds));
+        runRound(runs, target);
+      }
+    }
+    List<Measurement> results = new ArrayList<>();
+    runs.forEach((setting, timed) -> results.add(new Measurement(setting, timed)));
+    return results;
+  }
+
+  private void runRound(Map<Setting, List<Measurement.Run>> runs, @Nullable ScratchDatabase target)
+      throws IOException {
+    for (Map.Entry<Setting, List<Measurement.Run>> row : List.copyOf(runs.entrySet())) {
+      Setting setting = row.getKey();
+      if (target != null) {
+        target.makeEmpty();
+      }
+      prepareCache(setting.cold());
+      try {
+        row.getValue().add(run(setting, target));
+      } catch (PgleapException failed) {
+        if (!setting.pgRestore()) {
+          throw failed;
+        }
+        warnOnce("leaving out " + failed.getMessage());
+        runs.remove(setting);
+      }
+    }
+  }
+
+  private Measurement.Run run(Setting setting, @Nullable ScratchDatabase target)
+      throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command(setting, target)).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+    builder.environment().clear();
+    builder.environment().putAll(job.environment());
+    OptionalLong storageBefore = KernelAccounting.bytesReadByProcess();
+    long began = System.nanoTime();
+    Process process = builder.start();
+    List<String> errors;
+    try (InputStream stderr = process.getErrorStream()) {
+      process.getOutputStream().close();
+      errors = new String(stderr.readAllBytes(), UTF_8).lines().toList();
+      process.waitFor();
+    } catch (InterruptedException e) {
+      process.destroy();
+      throw Failures.interrupted();
+    }
+    double seconds = (System.nanoTime() - began) / 1e9;
+    if (process.exitValue() != 0) {
+      String cause = errors.stream().filter(line -> line.contains("error")).findFirst().orElse("");
+      throw new PgleapException(
+          setting.label() + ", which failed with exit code " + process.exitValue() + ": " + cause,
+          "get that run to succeed by itself first");
+    }
+    errors.stream().filter(line -> line.contains(": warning: ")).forEach(this::passOn);
+    return new Measurement.Run(
+        seconds, setting.pgRestore() ? storageSince(storageBefore) : stats(errors));
+  }
+
+  private List<String> command(Setting setting, @Nullable ScratchDatabase target) {
+    List<String> command = new ArrayList<>();
+    if (setting.pgRestore()) {
+      command.add(String.valueOf(job.pgRestore()));
+    } else {
+      command.addAll(job.pgleap());
+      command.add("--io-stats");
+    }
+    command.addAll(Setting.arguments(setting.options()));
+    job.tables().forEach(table -> command.add("--table=" + table));
+    if (target == null) {
+      command.add("--file=-");
+    } else {
+      // What belongs to the whole server is left out, so that nothing outlives the database.
+      command.addAll(List.of("--no-owner", "--no-acl", "--no-subscriptions", "--no-tablespaces"));
+      command.addAll(target.arguments());
+    }
+    command.addAll(List.of("--", job.archive()));
+    return command;
+  }
+
+  private void prepareCache(boolean cold) throws IOException {
+    if (job.files() == null) {
+      return;
+    }
+    try (Stream<Path> all = Files.walk(job.files().toRealPath(), 1)) {
+      for (Path file : all.filter(Files::isRegularFile).toList()) {
+        if (!cold) {
+          try (InputStream in = Files.newInputStream(file)) {
+            in.transferTo(OutputStream.nullOutputStream());
+          }
+        } else if (!PageCache.evict(file, 0)) {
+          warnOnce("a file's cached pages cannot be dropped here, so cold runs may be warm");
+        }
+      }
+    }
+  }
+
+  private static Map<String, String> stats(List<String> errors) {
+    Map<String, String> stats = new HashMap<>();
+    for (String pair : errors.get(errors.size() - 1).split(" ", -1)) {
+      String[] parts = pair.split("=", 2);
+      stats.put(parts[0], parts[parts.length - 1]);
+    }
+    return stats;
+  }
+
+  private static Map<String, String> storageSince(OptionalLong before) {
+    OptionalLong after = KernelAccounting.bytesReadByProcess();
+    return before.isPresent() && after.isPresent()
+        ? Map.of("bytes_from_storage", Long.toString(after.getAsLong() - before.getAsLong()))
+        : Map.of();
+  }
+
+  private void passOn(String warningLine) {
+    warnOnce(warningLine.split(": warning: ", 2)[1]);
+  }
+
+  private void warnOnce(String text) {
+    if (said.add(text)) {
+      messages.report(Message.warning(text, null));
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.pgleap.tune;
+
+import dev.pgleap.api.SkipStrategy.Move;
+import dev.pgleap.io.Probe;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+
+/** What a probe measured, and the settings that follow from it. */
+public final class Findings {
+  /** A setting must win by this factor, since single runs on one device differ by nearly that. */
+  private static final double CLEAR_GAIN = 1.1;
+
+  static final int USUAL_CONCURRENCY = 16;
+  static final int USUAL_READ = 128 << 10;
+
+  /** A trial's outcome, in bytes of the file crossed per second. */
+  public record Rate(Trial trial, double bytesPerSecond) {}
+
+  private final List<Rate> rates;
+
+  Findings(List<Rate> rates) {
+    this.rates = List.copyOf(rates);
+  }
+
+  public List<Rate> rates() {
+    return rates;
+  }
+
+  /** The longest gap that one reader crosses sooner by reading through it; 0 if there is none. */
+  public long crossover() {
+    double reading = best(trial -> trial.move() == Move.READ);
+    return rates.stream()
+        .filter(rate -> isLoneSeek(rate.trial()) && rate.bytesPerSecond() <= reading)
+        .mapToLong(rate -> rate.trial().bytes())
+        .max()
+        .orElse(0);
+  }
+
+  /** Whether announcing scattered ranges beat waiting for each in turn. */
+  public boolean prefetch() {
+    return rates.stream()
+        .filter(rate -> rate.trial().move() == Move.SEEK && rate.trial().prefetch())
+        .mapToDouble(
+            rate ->
+                Math.log(
+                    rate.bytesPerSecond()
+                        / best(trial -> isLoneSeek(trial) && trial.bytes() == rate.trial().bytes())))
+        .average()
+        .orElse(0)
+        > Math.log(CLEAR_GAIN);
+  }
+
+  /** Direct I/O also spares the processor and the page cache, so it wins a draw. */
+  public boolean directIo() {
+    return CLEAR_GAIN * best(trial -> trial.move() == Move.READ && trial.directIo())
+        >= best(trial -> trial.move() == Move.READ && !trial.directIo());
+  }
+
+  /** The usual number, unless another made seeks clearly faster. */
+  public int concurrency() {
+    Predicate<Trial> rivals =
+        trial -> trial.move() == Move.SEEK && trial.bytes() == USUAL_READ && isPlain(trial);
+    return winner(rivals, trial -> trial.concurrency() == USUAL_CONCURRENCY).concurrency();
+  }
+
+  /** The usual size, unless another made the chosen way of reading clearly faster. */
+  public int combineLimit() {
+    boolean direct = directIo();
+    Predicate<Trial> rivals =
+        trial -> trial.move() == Move.READ && trial.directIo() == direct && !trial.prefetch();
+    return winner(rivals, trial -> trial.bytes() == USUAL_READ).bytes();
+  }
+
+  /** The options that stand for these findings. */
+  public String flags() {
+    return "--skip=hybrid --skip-distance=%s --prefetch=%s --direct-io=%s --io-concurrency=%d --io-combine-limit=%s"
+        .formatted(
+            Sizes.format(crossover()),
+            prefetch() ? "on" : "off",
+            directIo() ? "on" : "off",
+            concurrency(),
+            Sizes.format(combineLimit()));
+  }
+
+  Probe toSave() {
+    return new Probe(crossover(), prefetch(), directIo(), concurrency(), combineLimit());
+  }
+
+  private Trial winner(Predicate<Trial> rivals, Predicate<Trial> usual) {
+    ToDoubleFunction<Rate> score =
+        rate -> rate.bytesPerSecond() * (usual.test(rate.trial()) ? CLEAR_GAIN : 1);
+    return rates.stream()
+        .filter(rate -> rivals.test(rate.trial()))
+        .max(Comparator.comparingDouble(score))
+        .orElseThrow()
+        .trial();
+  }
+
+  private double best(Predicate<Trial> among) {
+    return rates.stream()
+        .filter(rate -> among.test(rate.trial()))
+        .mapToDouble(Rate::bytesPerSecond)
+        .max()
+        .orElse(0);
+  }
+
+  private static boolean isLoneSeek(Trial trial) {
+    return trial.move() == Move.SEEK && trial.concurrency() == 1 && isPlain(trial);
+  }
+
+  private static boolean isPlain(Trial trial) {
+    return !trial.prefetch() && !trial.directIo();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.pgleap.tune;
+
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.io.BufferPool;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Engine;
+import dev.pgleap.io.Failures;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.Ranges;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.concurrent.FutureTask;
+
+/**
+ * One way of crossing a file, timed with the engine that restores use.
+ *
+ * @param bytes the distance from one seek to the next, or the size of a read when reading through
+ * @param concurrency the reads in flight
+ */
+public record Trial(
+    SkipStrategy.Move move, int bytes, boolean prefetch, boolean directIo, int concurrency) {
+
+  /**
+   * Crosses a range for at most the given time.
+   *
+   * @return the bytes crossed per second; empty if the platform lacks what the trial needs
+   */
+  OptionalDouble run(Path file, long start, long end, long nanos) throws IOException {
+    Engine engine = new Engine(options());
+    try (Input input = engine.open(ByteSource.open(file))) {
+      if (prefetch && move == SkipStrategy.Move.SEEK) {
+        input.plan(pagesToVisit(input, start, end));
+      }
+      long began = System.nanoTime();
+      long crossed =
+          move == SkipStrategy.Move.READ
+              ? readThrough(input, start, end, began + nanos)
+              : seekTogether(input, start, end, began + nanos);
+      double seconds = (System.nanoTime() - began) / 1e9;
+      boolean lacking =
+          (directIo && !engine.stats().directIo()) || (prefetch && !engine.stats().prefetch());
+      return lacking ? OptionalDouble.empty() : OptionalDouble.of(crossed / seconds);
+    }
+  }
+
+  private ReadOptions options() {
+    ReadOptions.Builder options = ReadOptions.builder().ioConcurrency(concurrency).directIo(directIo);
+    if (move == SkipStrategy.Move.READ) {
+      options.ioCombineLimit(bytes);
+    }
+    // With direct I/O, reads in flight are themselves a kind of prefetch.
+    return options.prefetch(prefetch || (directIo && concurrency > 1)).build();
+  }
+
+  private Ranges pagesToVisit(Input input, long start, long end) {
+    Ranges.Builder pages = input.newPlan();
+    for (long position = start; position < end; position += bytes) {
+      pages.add(position, position + BufferPool.PAGE);
+    }
+    return pages.build();
+  }
+
+  private static long readThrough(Input input, long start, long end, long deadline)
+      throws IOException {
+    try (Cursor cursor = input.cursor(start)) {
+      do {
+        ByteBuffer window = cursor.window();
+        window.position(window.limit());
+      } while (cursor.position() < end && System.nanoTime() - deadline < 0);
+      return cursor.position() - start;
+    }
+  }
+
+  /** Prefetch has its seeks in flight from one thread; without it, each takes a thread. */
+  private long seekTogether(Input input, long start, long end, long deadline) throws IOException {
+    int threads = prefetch ? 1 : concurrency;
+    long share = ((end - start) / threads) & -BufferPool.PAGE;
+    List<FutureTask<Long>> seekers = new ArrayList<>();
+    for (int thread = 0; thread < threads; thread++) {
+      long from = start + thread * share;
+      FutureTask<Long> seeker = new FutureTask<>(() -> seek(input, from, from + share, deadline));
+      seekers.add(seeker);
+      input.engine().background().execute(seeker);
+    }
+    long crossed = 0;
+    for (FutureTask<Long> seeker : seekers) {
+      crossed += Failures.await(seeker);
+    }
+    return crossed;
+  }
+
+  private long seek(Input input, long start, long end, long deadline) throws IOException {
+    try (Cursor cursor = input.cursor(0)) {
+      long position = start;
+      do {
+        cursor.moveTo(position + 1, SkipStrategy.Move.SEEK);
+        cursor.read();
+        position += bytes;
+      } while (position < end && System.nanoTime() - deadline < 0);
+      return position - start;
+    }
+  }
+}
