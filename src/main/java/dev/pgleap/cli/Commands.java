@@ -7,7 +7,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
-  static final List<String> SUBCOMMANDS = List.of("extract", "verify", "repack");
+  static final List<String> SUBCOMMANDS = List.of("extract", "verify", "repack", "index", "probe", "bench");
 
   private Commands() {}
 
@@ -30,6 +30,9 @@ final class Commands {
           case "extract" -> new ExtractCommand();
           case "verify" -> new VerifyCommand();
           case "repack" -> new RepackCommand();
+          case "index" -> new IndexCommand();
+          case "probe" -> new ProbeCommand();
+          case "bench" -> new BenchCommand();
           default -> null;
         };
     return action == null ? null : configure(action);
