@@ -147,6 +147,21 @@ class CostTest {
   }
 
   @Test
+  void aRemoteRestoreWithoutOffsetsIsOneDownloadInAnyOrder() throws IOException {
+    HandMadeArchive archive = haystack(Compression.NONE, 3, 100);
+    byte[] file = archive.bytes(Output.PIPED);
+    try (OpenArea open = new OpenArea(new MemorySource(file, Access.REMOTE), ReadOptions.builder())) {
+      assertThat(open.expectAll(Purpose.EXACT).area.forwardOnly()).isTrue();
+      for (int block : new int[] {2, 0, 3, 1}) {
+        open.assertReads(block, archive);
+      }
+      assertThat(open.stats().bytesRequested()).isEqualTo(file.length);
+      open.assertReads(1, archive);
+      assertThat(open.stats().bytesWalked()).isZero();
+    }
+  }
+
+  @Test
   void leapReadsAlmostNothing() throws IOException {
     HandMadeArchive archive = haystack(Compression.GZIP, 4, 4096);
     ByteSource source = new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL);
