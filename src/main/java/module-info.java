@@ -22,6 +22,7 @@ module dev.pgleap {
   requires org.tukaani.xz;
 
   // The command line and the build's manual pages need these; the library does not.
+  requires static java.management; // bench starts JVMs like its own
   requires static info.picocli;
   requires static info.picocli.codegen;
 

@@ -27,7 +27,7 @@ class BenchCommandTest {
   private Result bench(Object... arguments) {
     List<Object> outputs = List.of("--csv", folder.resolve("b.csv"), "--chart", folder.resolve("b.svg"));
     return Pgleap.runWith(
-        Map.of("PATH", Postgres.bin().toString()),
+        Map.of("PATH", Postgres.current().bin().toString()),
         new byte[0],
         "bench",
         "--runs=1",

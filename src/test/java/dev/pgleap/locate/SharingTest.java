@@ -50,7 +50,7 @@ class SharingTest {
         ReadOptions.Builder options = ReadOptions.builder().locator(locator).ioCombineLimit(1024);
         try (OpenArea open = new OpenArea(new MemorySource(file, access), options)) {
           open.expectAll(Purpose.EXACT);
-          for (Future<Object> done : threads.invokeAll(work(open, access))) {
+          for (Future<Object> done : threads.invokeAll(work(open))) {
             done.get();
           }
           assertThat(open.stats().bytesWalked()).isLessThanOrEqualTo(file.length - archive.start(0));
@@ -110,7 +110,7 @@ class SharingTest {
     assertThat(open.stats().bytesWalked()).isZero();
   }
 
-  private List<Callable<Object>> work(OpenArea open, Access access) {
+  private List<Callable<Object>> work(OpenArea open) {
     List<Callable<Object>> work = new ArrayList<>();
     for (int index = 0; index < archive.count(); index++) {
       int block = index;
@@ -125,7 +125,7 @@ class SharingTest {
         0,
         () -> {
           for (int block = 0; block < archive.count(); block++) {
-            long size = access == Access.FORWARD ? -1 : archive.start(block + 1) - archive.start(block);
+            long size = open.area.forwardOnly() ? -1 : archive.start(block + 1) - archive.start(block);
             assertThat(open.area.storedSize(open.entries.get(block))).isEqualTo(size);
           }
           return 0;
