@@ -1,18 +1,18 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.function.Predicate;
-import dev.pgleap.sql.Quoting;
 import java.util.stream.Stream;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which entry is a part of which: an index of its table, a comment of that index. Dependencies do
@@ -93,7 +93,11 @@ final class Anatomy {
   }
 
   List<TocEntry> dependencies(TocEntry entry) {
-    return entry.dependencies().stream().distinct().map(toc::find).filter(Objects::nonNull).toList();
+    return entry.dependencies().stream()
+        .distinct()
+        .map(toc::find)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The names that creating the entry takes, its own first; a key also takes an index's. */

@@ -1,8 +1,8 @@
 package dev.pgleap.plan;
 
-import java.util.stream.Collectors;
-import java.util.List;
 import dev.pgleap.toc.Toc;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Asks a server's catalog for the {@link Casualty casualties} of dropping some relations. */
 public final class CasualtyQuery {

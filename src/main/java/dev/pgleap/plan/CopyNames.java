@@ -1,16 +1,16 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.pgleap.api.PgleapException;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each copied table, and each of its parts, a name that nothing else has. */
 final class CopyNames {

@@ -1,15 +1,15 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.toc.EntryKind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.sql.Quoting;
-import java.util.stream.Stream;
+import dev.pgleap.sql.Token;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import dev.pgleap.sql.Token;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Aims one entry of a copied table at the copy. A name changes only where the grammar makes it that
@@ -162,7 +162,9 @@ final class CopyRewriter {
     if (parts.size() == 1 && qualifier != null && toc.searchPath() == null) {
       throw unsafe("this old archive does not tell the table's name from a column's");
     }
-    if (parts.size() == 2 && anatomy.find(asRelation) != null && !sql.follows(at, "distinct", "from")) {
+    if (parts.size() == 2
+        && anatomy.find(asRelation) != null
+        && !sql.follows(at, "distinct", "from")) {
       if (qualifier != null && hasWord(SqlText.of(toc, table), parts.get(1))) {
         throw unsafe(asRelation.display(toc) + " may be a table or a column");
       }
@@ -221,7 +223,8 @@ final class CopyRewriter {
   private String constraint(String old) {
     ObjectName index = ObjectClass.RELATION.named(entry.schema(), old);
     TocEntry owner = anatomy.find(index);
-    ObjectName copy = owner != null && owner.kind() == EntryKind.CONSTRAINT ? names.of(index) : null;
+    ObjectName copy =
+        owner != null && owner.kind() == EntryKind.CONSTRAINT ? names.of(index) : null;
     return copy == null ? names.ofConstraint(table, old) : copy.name();
   }
 

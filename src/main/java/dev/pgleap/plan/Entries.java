@@ -1,12 +1,12 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.Section;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.pgleap.api.Section;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the entries that a plan has and its archive does not. */
 public final class Entries {

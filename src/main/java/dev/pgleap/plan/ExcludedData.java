@@ -1,21 +1,21 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import dev.pgleap.api.PgleapException;
-import java.util.function.Predicate;
-import dev.pgleap.api.RestoreOptions;
-import java.util.Set;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import org.jspecify.annotations.Nullable;
 
 /** Applies {@code --exclude-table-data}, whose patterns are pg_dump's. */
 public final class ExcludedData {

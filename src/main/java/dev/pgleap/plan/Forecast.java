@@ -1,16 +1,16 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
+import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.pgleap.api.RestoreFlag;
 import java.util.Set;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
 
 /** Foresees which of a plan's statements a target would refuse. */
 public final class Forecast {

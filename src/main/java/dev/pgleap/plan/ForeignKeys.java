@@ -1,10 +1,10 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import dev.pgleap.toc.TocEntry;
 
 /** Picks the foreign keys from and to the restored tables whose other end will be there. */
 final class ForeignKeys {

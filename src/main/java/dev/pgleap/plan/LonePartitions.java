@@ -1,18 +1,18 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import dev.pgleap.toc.EntryKind;
-import java.util.List;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Handles a partition that is restored without its parent. It is loaded and indexed on its own and
- * attached afterwards, so that no trigger of the live parent rewrites its rows, and no row lands
- * in a live sibling. A copy is never attached.
+ * attached afterwards, so that no trigger of the live parent rewrites its rows, and no row lands in
+ * a live sibling. A copy is never attached.
  */
 final class LonePartitions {
   private final Toc toc;

@@ -1,19 +1,19 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import dev.pgleap.toc.EntryKind;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds what a {@link Replacement} would lose beyond the tables that the user named. */
 final class Losses {
@@ -26,7 +26,12 @@ final class Losses {
   private final MessageListener messages;
   private final List<Obstacle> obstacles = new ArrayList<>();
 
-  Losses(Toc toc, Anatomy anatomy, TableChoice choice, Replacement replacement, MessageListener messages) {
+  Losses(
+      Toc toc,
+      Anatomy anatomy,
+      TableChoice choice,
+      Replacement replacement,
+      MessageListener messages) {
     this.toc = toc;
     this.anatomy = anatomy;
     this.choice = choice;

@@ -1,11 +1,11 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
-import dev.pgleap.toc.TocEntry;
+import java.util.stream.IntStream;
 
 /** Finds SQL in a plan that an older server does not know, by the words that give it away. */
 final class NewerSyntax {
@@ -36,7 +36,9 @@ final class NewerSyntax {
           Feature.of(14, "SET COMPRESSION"),
           Feature.of(14, "multirange_type_name ="),
           new Feature(
-              14, "RETURN as a body", sql -> sql.is(0, "create", "function") && sql.contains("return")),
+              14,
+              "RETURN as a body",
+              sql -> sql.is(0, "create", "function") && sql.contains("return")),
           Feature.of(15, "NULLS NOT DISTINCT"),
           Feature.of(15, "TABLES IN SCHEMA"),
           Feature.of(15, "LOCALE_PROVIDER ="),

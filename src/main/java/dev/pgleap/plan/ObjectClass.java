@@ -1,9 +1,9 @@
 package dev.pgleap.plan;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A set of names in a server's catalog, with the SQL that finds them. */
 public enum ObjectClass {
@@ -132,7 +132,12 @@ public enum ObjectClass {
   /** The FROM and WHERE clauses that find one object. */
   String locate(Toc toc, ObjectName object) {
     return "%s AND %s = %s AND %s = %s"
-        .formatted(rows(), source.schema(), Snippets.literal(toc, object.schema()), source.name(), Snippets.literal(toc, object.name()));
+        .formatted(
+            rows(),
+            source.schema(),
+            Snippets.literal(toc, object.schema()),
+            source.name(),
+            Snippets.literal(toc, object.name()));
   }
 
   /** The class of what an entry creates; null if it has none, or none that is worth a lookup. */

@@ -1,9 +1,8 @@
 package dev.pgleap.plan;
 
-import java.util.Locale;
-
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
+import java.util.Locale;
 
 /**
  * Names an object alike in an archive and in a target; made by {@link ObjectClass#named}. Raw.
@@ -25,7 +24,11 @@ public record ObjectName(ObjectClass type, String schema, String name) {
   /** Such as {@code type public.mood}, for people. */
   String describe(Toc toc) {
     String kind = type.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-    return kind + ' ' + (type == ObjectClass.ROUTINE ? toc.encoding().display(schema + '.' + name) : display(toc));
+    return kind
+        + ' '
+        + (type == ObjectClass.ROUTINE
+            ? toc.encoding().display(schema + '.' + name)
+            : display(toc));
   }
 
   /** An SQL condition that holds where the object exists. */

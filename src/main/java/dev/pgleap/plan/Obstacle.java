@@ -1,9 +1,9 @@
 package dev.pgleap.plan;
 
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.List;
 import dev.pgleap.api.PgleapException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** A reason why a restore would fail or do harm, and its cure. Both are text for people. */
 public record Obstacle(String problem, String cure) {

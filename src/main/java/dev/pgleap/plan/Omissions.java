@@ -1,12 +1,12 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.toc.EntryKind;
-import java.util.HashSet;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import java.util.Set;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Tells what hangs on the restored tables in the archive and is not restored with them. */
 final class Omissions {

@@ -1,19 +1,19 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.pgleap.api.PgleapException;
 import java.util.function.Predicate;
-import dev.pgleap.sql.Quoting;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries picked so far for a whole-table restore. Some are picked only if the target has or
@@ -89,7 +89,8 @@ final class Picks {
       switchSettings.append(
           "PERFORM pg_catalog.set_config(%s, (%s)::text, true);\n"
               .formatted(
-                  setting, conditions.stream().map(this::sql).collect(Collectors.joining(" AND "))));
+                  setting,
+                  conditions.stream().map(this::sql).collect(Collectors.joining(" AND "))));
       added.forEach(each -> switches.put(each.dumpId(), setting));
     }
     return added;

@@ -1,18 +1,18 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
-import org.jspecify.annotations.Nullable;
-import dev.pgleap.api.PgleapException;
-import java.util.function.Predicate;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
 import java.util.Set;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a table of contents, options and what is known of the target into a plan. */
 public final class Planner {

@@ -1,15 +1,15 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.sql.Token;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import dev.pgleap.toc.EntryKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
-import dev.pgleap.sql.Token;
 
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
 final class Prerequisites {

@@ -1,9 +1,9 @@
 package dev.pgleap.plan;
 
-import java.util.Optional;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.Optional;
 
 /**
  * Undoes the target's default privileges on a new object. An archive's grants start from the

@@ -1,16 +1,16 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.pgleap.sql.Quoting;
 import java.util.Set;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
 final class Replacement {

@@ -1,15 +1,15 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Predicate;
-import dev.pgleap.sql.Quoting;
 import dev.pgleap.api.RestoreFlag;
-import java.util.Set;
-import java.util.SortedSet;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** The roles that entries name. Names are raw. */
 public final class Roles {

@@ -1,11 +1,11 @@
 package dev.pgleap.plan;
 
-import java.util.stream.Collectors;
-import java.util.List;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import dev.pgleap.sql.Token;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** SQL that moves sequences only forward, which for a descending one is down. */
 final class SequenceValues {

@@ -1,12 +1,12 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
 import dev.pgleap.sql.Lexer;
-import java.util.List;
+import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import dev.pgleap.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Raw SQL from an archive, read by tokens. Positions count tokens and may lie out of range. */
 final class SqlText {

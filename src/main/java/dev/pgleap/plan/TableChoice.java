@@ -1,24 +1,24 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import dev.pgleap.toc.EntryKind;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
 import java.util.Set;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The relations that {@code --with-dependents} and {@code --rename-table} are about. */
 final class TableChoice {

@@ -1,19 +1,19 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.pgleap.toc.EntryKind;
-import java.util.List;
-import java.util.Locale;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import java.util.Objects;
 import dev.pgleap.api.PgleapException;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns the picked entries of renamed tables into those of copies, or says why it cannot. */
 final class TableCopies {
@@ -127,8 +127,7 @@ final class TableCopies {
       throw refusal(table, "it is a " + kind + ", and only tables can be copied", ELSEWHERE);
     }
     if (!picks.runs(table)) {
-      throw refusal(
-          table, "the options leave out its definition", "leave out -a, --section or -L");
+      throw refusal(table, "the options leave out its definition", "leave out -a, --section or -L");
     }
     for (ObjectName parent : anatomy.inheritsFrom(table)) {
       if (!choice.isCopied(anatomy.find(parent))) {

@@ -1,22 +1,22 @@
 package dev.pgleap.plan;
 
-import java.util.ArrayList;
-import dev.pgleap.toc.EntryKind;
-import java.util.HashSet;
-import java.util.List;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.pgleap.api.PgleapException;
-import java.util.function.Predicate;
-import dev.pgleap.sql.Quoting;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import java.util.Set;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
 final class WholeTables {
@@ -58,7 +58,8 @@ final class WholeTables {
             : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
     List<Step> allowed =
-        new ArrayList<>(Selection.of(toc, WholeTableOptions.withoutNames(options), messages).steps());
+        new ArrayList<>(
+            Selection.of(toc, WholeTableOptions.withoutNames(options), messages).steps());
     Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
     allowed.removeIf(step -> excluded.test(step.entry()));
     picks = new Picks(toc, anatomy, target, allowed);

@@ -12,6 +12,11 @@ interface Crew {
     return false;
   }
 
+  /** Whether freezing the table would save more time than these jobs could by splitting it. */
+  default boolean gainsMoreFromFreezing(TocEntry data) {
+    return true;
+  }
+
   /** Invites idle jobs to load pieces of a table. */
   default void invite(SplitCopy split) {}
 

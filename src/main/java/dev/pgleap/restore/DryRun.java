@@ -1,30 +1,30 @@
 package dev.pgleap.restore;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.pgleap.db.Connector;
-import dev.pgleap.archive.Container;
-import java.util.EnumSet;
-import dev.pgleap.plan.Forecast;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.plan.ObjectClass;
-import dev.pgleap.plan.Obstacle;
-import java.util.regex.Pattern;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Planner;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.archive.Container;
+import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
+import dev.pgleap.plan.Forecast;
+import dev.pgleap.plan.ObjectClass;
+import dev.pgleap.plan.Obstacle;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Planner;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.Target;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Says what a restore would do and what would fail, and changes nothing. */
 public final class DryRun {
@@ -85,7 +85,8 @@ public final class DryRun {
   private void writeRemarks(List<Message> remarks, int serverVersion) throws IOException {
     List<String> lines = new ArrayList<>(remarks.stream().map(Message::text).toList());
     int release = serverVersion / 1_00_00;
-    Matcher dumped = Pattern.compile("\\d{1,4}").matcher(String.valueOf(toc.header().dumpVersion()));
+    Matcher dumped =
+        Pattern.compile("\\d{1,4}").matcher(String.valueOf(toc.header().dumpVersion()));
     if (dumped.lookingAt() && Integer.parseInt(dumped.group()) > release) {
       lines.add(
           ("the server, PostgreSQL %d, is older than the archive's pg_dump %s; settings and planner"
@@ -104,7 +105,8 @@ public final class DryRun {
     line(obstacles.isEmpty() ? "No problems found." : "Would fail:");
     Map<String, List<Obstacle>> byCure =
         obstacles.stream()
-            .collect(Collectors.groupingBy(Obstacle::cure, LinkedHashMap::new, Collectors.toList()));
+            .collect(
+                Collectors.groupingBy(Obstacle::cure, LinkedHashMap::new, Collectors.toList()));
     for (Map.Entry<String, List<Obstacle>> group : byCure.entrySet()) {
       for (Obstacle obstacle : group.getValue()) {
         line("  " + obstacle.problem());

@@ -36,7 +36,7 @@ final class ParallelRestore {
       boolean serial = section == Section.PRE_DATA || (section == Section.NONE && main.isEmpty());
       (serial ? first : main).add(step);
     }
-    Scheduler scheduler = new Scheduler(run, main, container.forwardOnly());
+    Scheduler scheduler = new Scheduler(run, main, container);
     if (!container.forwardOnly()) {
       run.stop().spawn("scout", () -> measure(scheduler));
     }
@@ -48,7 +48,7 @@ final class ParallelRestore {
       // Grants on one object update one catalog row, so they cannot run side by side.
       activity.phase("privileges", () -> leader.runInOrder(inPass(steps, Pass.ACL)));
       List<Step> last = inPass(steps, Pass.POST_ACL);
-      activity.phase("refreshes", () -> share(new Scheduler(run, last, false), last));
+      activity.phase("refreshes", () -> share(new Scheduler(run, last, container), last));
     } finally {
       ended = true;
     }

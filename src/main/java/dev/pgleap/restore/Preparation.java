@@ -1,17 +1,17 @@
 package dev.pgleap.restore;
 
-import dev.pgleap.plan.CasualtyQuery;
-import dev.pgleap.db.Catalog;
-import java.io.IOException;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.db.Catalog;
+import dev.pgleap.db.Session;
+import dev.pgleap.plan.CasualtyQuery;
 import dev.pgleap.plan.ObjectClass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Planner;
-import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.db.Session;
-import java.util.Set;
 import dev.pgleap.plan.Target;
 import dev.pgleap.toc.Toc;
+import java.io.IOException;
+import java.util.Set;
 
 /** Plans a restore into a database, looking at the target where the options call for it. */
 final class Preparation {

@@ -1,5 +1,6 @@
 package dev.pgleap.restore;
 
+import dev.pgleap.archive.Container;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableLocks;
 import dev.pgleap.plan.WorkGraph;
@@ -8,9 +9,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,11 @@ final class Scheduler implements Crew {
   /** The server has one lock table for all jobs. */
   private static final int WEIGHT_OF_ALL_BATCHES = 4 * Batch.MAX_WEIGHT;
 
+  /** A table smaller than this is mostly loaded and indexed before the next checkpoint starts. */
+  private static final long STORED_BYTES_BETWEEN_CHECKPOINTS = 64 << 20;
+
   private final Run run;
+  private final Container container;
   private final boolean forwardOnly;
   private final WorkGraph graph;
   private final TableLocks locks;
@@ -35,6 +42,7 @@ final class Scheduler implements Crew {
   private final NavigableSet<Ready> small = new TreeSet<>(LARGEST_FIRST);
   private final Map<Integer, Ready> readyLoads = new HashMap<>();
   private final Map<Integer, Long> storedSizes = new HashMap<>();
+  private final Set<Integer> scannedTables = new HashSet<>();
   private final List<SplitCopy> splits = new ArrayList<>();
   private long bytesNotLoaded;
   private int running;
@@ -48,9 +56,16 @@ final class Scheduler implements Crew {
     void runOn(Job job) throws IOException;
   }
 
-  Scheduler(Run run, List<Step> steps, boolean forwardOnly) {
+  Scheduler(Run run, List<Step> steps, Container container) {
     this.run = run;
-    this.forwardOnly = forwardOnly;
+    this.container = container;
+    forwardOnly = container.forwardOnly();
+    for (Step step : steps) {
+      switch (step.entry().kind()) {
+        case INDEX, CONSTRAINT, FK_CONSTRAINT -> scannedTables.addAll(step.entry().dependencies());
+        default -> {}
+      }
+    }
     graph = new WorkGraph(run.plan().toc(), run.families(), steps);
     locks = new TableLocks(run.families());
     graph.start().forEach(this::enqueue);
@@ -87,6 +102,19 @@ final class Scheduler implements Crew {
   public synchronized boolean wouldStraggle(TocEntry data) {
     Long size = storedSizes.get(data.dumpId());
     return size == null || size * run.plan().options().jobs() > bytesNotLoaded;
+  }
+
+  /**
+   * Split rows cannot be frozen. The first index build then rewrites every page to the WAL, once a
+   * checkpoint has passed, and foreign keys cannot be checked from an index alone. Measured, that
+   * costs more than one further connection saves.
+   */
+  @Override
+  public synchronized boolean gainsMoreFromFreezing(TocEntry data) {
+    long size = storedSizes.getOrDefault(data.dumpId(), container.size());
+    return run.plan().options().jobs() == 2
+        && (size < 0 || size > STORED_BYTES_BETWEEN_CHECKPOINTS)
+        && data.dependencies().stream().anyMatch(scannedTables::contains);
   }
 
   @Override

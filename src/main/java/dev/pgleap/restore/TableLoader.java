@@ -67,13 +67,18 @@ final class TableLoader {
     try {
       int headLength = reader.fill(head, 0, head.length);
       boolean fresh = headLength >= FREEZE_MIN_BYTES && isFresh(data);
-      if (fresh && headLength == head.length && shouldSplit(data)) {
+      boolean freezable = fresh && isFreezable(data);
+      boolean splittable = fresh && headLength == head.length && isSplittable(data);
+      if (splittable && !(freezable && crew.gainsMoreFromFreezing(data))) {
         handedOver = true;
         copyStarted = true;
         new SplitCopy(data, run.stop()).load(link, crew, head, reader);
       } else {
-        crew.settled(data);
-        copyUnsplit(data, fresh, headLength, reader);
+        // A table that could have been split keeps a pipe to itself, or all of it would be spooled.
+        if (!splittable) {
+          crew.settled(data);
+        }
+        copyUnsplit(data, freezable, headLength, reader);
       }
       run.tables().loaded(data, reader.bytesRead());
     } finally {
@@ -91,17 +96,21 @@ final class TableLoader {
         && holds(IS_BARE, data);
   }
 
-  private boolean shouldSplit(TocEntry data) {
+  private boolean isFreezable(TocEntry data) throws IOException {
+    return data.copyStatement().endsWith(FROM_STDIN) && holds(MAY_TRUNCATE, data);
+  }
+
+  private boolean isSplittable(TocEntry data) {
     return !link.inTransaction()
         && !run.plan().has(RestoreFlag.SALVAGE)
         && !run.families().rowOrderMatters(data)
         && crew.wouldStraggle(data);
   }
 
-  private void copyUnsplit(TocEntry data, boolean fresh, int headLength, DataReader reader)
+  private void copyUnsplit(TocEntry data, boolean freezable, int headLength, DataReader reader)
       throws IOException {
     String plain = data.copyStatement();
-    if (!(fresh && plain.endsWith(FROM_STDIN) && holds(MAY_TRUNCATE, data))) {
+    if (!freezable) {
       copy(plain, headLength, reader);
       return;
     }

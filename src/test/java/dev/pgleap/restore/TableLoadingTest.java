@@ -11,6 +11,7 @@ import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,16 @@ class TableLoadingTest {
         .succeeded();
     assertThat(target.value(CONTENTS)).isEqualTo(source.value(CONTENTS));
     assertThat(target.value(TRANSACTIONS)).isIn("2", "3");
+  }
+
+  @Test
+  void twoJobsFreezeAnIndexedTableOfUnknownSize() throws IOException {
+    Path archive =
+        source.execute(WIDE + "CREATE INDEX ON wide (line)").dumpPiped(folder.resolve("a"), "-Z0");
+    Pgleap.runWith(Map.of(), Files.readAllBytes(archive), "-j2", "-d", target.conninfo())
+        .succeeded();
+    assertThat(frozenPages()).isPositive();
+    assertThat(target.value(CONTENTS)).isEqualTo(source.value(CONTENTS));
   }
 
   @Test
