@@ -28,7 +28,7 @@ record Packet(char type, ByteBuffer body) {
     while (body.hasRemaining() && body.get() != 0) {
       length++;
     }
-    return new String(body.array(), start, length, Encoding.RAW);
+    return text(start, length);
   }
 
   /** The values of a DataRow, raw. */
@@ -39,10 +39,14 @@ record Packet(char type, ByteBuffer body) {
       if (length < 0) {
         columns.add(null);
       } else {
-        columns.add(new String(body.array(), body.position(), length, Encoding.RAW));
+        columns.add(text(body.position(), length));
         body.position(body.position() + length);
       }
     }
     return columns;
+  }
+
+  private String text(int start, int length) {
+    return new String(body.array(), body.arrayOffset() + start, length, Encoding.RAW);
   }
 }

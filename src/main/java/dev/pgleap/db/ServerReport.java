@@ -28,8 +28,9 @@ record ServerReport(Map<Character, String> fields, Encoding encoding) {
     StringBuilder text = new StringBuilder(field('S') + ":  " + field('M') + "\n");
     if (fields.containsKey('P')) {
       text.append(Caret.under(sql, Integer.parseInt(field('P')), encoding));
-    } else if (fields.containsKey('p') && fields.containsKey('q')) {
-      text.append(Caret.under(fields.get('q'), Integer.parseInt(field('p')), encoding));
+    } else if (fields.containsKey('p')) {
+      text.append(
+          Caret.under(fields.getOrDefault('q', ""), Integer.parseInt(field('p')), encoding));
     }
     appendField(text, "DETAIL", 'D');
     appendField(text, "HINT", 'H');

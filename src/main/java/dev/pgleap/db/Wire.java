@@ -91,7 +91,7 @@ final class Wire {
       stream.sendChar(type);
       stream.sendInteger4(length);
       for (ByteBuffer part : parts) {
-        stream.send(part.array(), part.position(), part.remaining());
+        stream.send(part.array(), part.arrayOffset() + part.position(), part.remaining());
       }
     } catch (IOException e) {
       throw lose(e);

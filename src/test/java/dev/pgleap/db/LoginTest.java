@@ -230,7 +230,7 @@ class LoginTest {
 
   @Test
   void givesUpOnAPortThatIsSilentOrSomethingElse() throws IOException {
-    try (ServerSocket listener = new ServerSocket(0, 5, InetAddress.getByName(Server.HOST))) {
+    try (ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       String target = "host=127.0.0.1 sslmode=disable port=" + listener.getLocalPort();
       CompletableFuture<String> talking = CompletableFuture.supplyAsync(() -> refusal(target));
       try (Socket client = listener.accept()) {

@@ -12,7 +12,6 @@ import dev.pgleap.testing.ObjectServer.Exchange;
 import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -224,13 +223,13 @@ class HttpSourceTest {
   @Test
   void aConnectionThatIsNeverAcceptedTimesOut() throws IOException {
     timeLimit = SHORT;
-    try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getByName(Server.HOST))) {
+    try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       // With its backlog full, the kernel ignores further connections.
       List<SocketChannel> backlog = new ArrayList<>();
       for (int count = 0; count < 4; count++) {
         backlog.add(SocketChannel.open());
         backlog.get(count).configureBlocking(false);
-        backlog.get(count).connect(new InetSocketAddress(Server.HOST, deaf.getLocalPort()));
+        backlog.get(count).connect(deaf.getLocalSocketAddress());
       }
       assertThat(failure("http://" + Server.HOST + ":" + deaf.getLocalPort() + "/a?" + SECRET))
           .contains("timed out while connecting");

@@ -43,7 +43,7 @@ public final class ObjectServer implements AutoCloseable {
 
   public ObjectServer(Path file, ServerSocketFactory sockets) throws IOException {
     this.file = file;
-    listener = sockets.createServerSocket(0, 100, InetAddress.getByName(Server.HOST));
+    listener = sockets.createServerSocket(0, 100, InetAddress.getLoopbackAddress());
     inBackground(this::acceptClients);
   }
 
