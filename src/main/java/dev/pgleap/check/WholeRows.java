@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Regroups a table's text so that each run is one or more whole, sound rows, of any size. All rows
- * before damage are passed on before it is thrown; the ending after the last row is left out.
+ * before damage are passed on before it is thrown; the ending after the last row is left out. The
+ * runs are little-endian.
  */
 public final class WholeRows implements ByteRuns {
   /** The server builds each row in less than 1 GB; conversion to UTF-8 may add to that. */

@@ -18,7 +18,6 @@ final class CsvWriter implements RowWriter {
   private final ValueKind[] kinds;
   private final boolean spreadsheet;
   private final byte[] piece = new byte[OutputBuffer.MAX_PIECE];
-  private final ByteBuffer pieceWords = ByteBuffer.wrap(piece).order(ByteOrder.LITTLE_ENDIAN);
 
   CsvWriter(OutputStream out, StoredTable table, boolean spreadsheet) throws IOException {
     this.out = new OutputBuffer(out);
@@ -30,8 +29,11 @@ final class CsvWriter implements RowWriter {
   private void writeHeader(List<String> names) throws IOException {
     for (int column = 0; column < kinds.length; column++) {
       byte[] escaped = names.get(column).replace("\\", "\\\\").getBytes(UTF_8);
-      CopyField name = new CopyField().view(ByteBuffer.wrap(escaped), 0, escaped.length);
-      writeCell(column, name, ValueKind.TEXT);
+      ByteBuffer name = ByteBuffer.wrap(escaped).order(ByteOrder.LITTLE_ENDIAN);
+      if (column > 0) {
+        out.put(',');
+      }
+      writeWithCare(new CopyField().view(name, 0, escaped.length), ValueKind.TEXT);
     }
     out.put('\n');
   }
@@ -39,7 +41,14 @@ final class CsvWriter implements RowWriter {
   @Override
   public void write(TableReader row) throws IOException {
     for (int column = 0; column < kinds.length; column++) {
-      writeCell(column, row.field(column), kinds[column]);
+      if (column > 0) {
+        out.put(',');
+      }
+      CopyField value = row.field(column);
+      boolean mayBePlain = !spreadsheet && value.storedLength() > 0;
+      if (!value.isNull() && !(mayBePlain && out.putIfFreeOf(',', '"', value))) {
+        writeWithCare(value, kinds[column]);
+      }
     }
     out.put('\n');
   }
@@ -49,13 +58,7 @@ final class CsvWriter implements RowWriter {
     out.flush();
   }
 
-  private void writeCell(int column, CopyField value, ValueKind kind) throws IOException {
-    if (column > 0) {
-      out.put(',');
-    }
-    if (value.isNull()) {
-      return;
-    }
+  private void writeWithCare(CopyField value, ValueKind kind) throws IOException {
     int length = readPiece(value);
     boolean quoted = length <= 0 || hasSpecial(length) || isEndMarker(length);
     if (!quoted && length == piece.length) {
@@ -96,10 +99,10 @@ final class CsvWriter implements RowWriter {
 
   private boolean hasSpecial(int length) {
     for (int at = 0; at < length; at += Long.BYTES) {
-      long word = Words.at(pieceWords, at, length);
-      long marks = Words.matches(word, ',') | Words.matches(word, '"');
-      if ((marks | Words.matches(word, '\n') | Words.matches(word, '\r')) != 0) {
-        return true;
+      long word = Words.at(piece, at);
+      long found = Words.firstOf(word, ',', '"') | Words.firstOf(word, '\n', '\r');
+      if (found != 0) {
+        return at + Words.first(found) < length;
       }
     }
     return false;

@@ -1,5 +1,6 @@
 package dev.pgleap.export;
 
+import dev.pgleap.sql.CopyField;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -27,16 +28,28 @@ final class OutputBuffer {
     size += length;
   }
 
+  /** Adds a field and returns true if it is short, has no escape and lacks two characters. */
+  boolean putIfFreeOf(char one, char other, CopyField field) throws IOException {
+    int length = field.storedLength();
+    if (length > MAX_PIECE) {
+      return false;
+    }
+    reserve(length + Long.BYTES);
+    boolean copied = field.copyIfFreeOf(one, other, bytes, size);
+    size += copied ? length : 0;
+    return copied;
+  }
+
   /** Adds a piece with each double quote in it doubled. */
   void putDoublingQuotes(byte[] piece, int length) throws IOException {
     reserve(2 * length);
     int end = size;
     for (int at = 0; at < length; at++) {
       byte next = piece[at];
-      bytes[end++] = next;
-      if (next == '"') {
-        bytes[end++] = next;
-      }
+      // Written twice and counted once or twice, since a branch here is often mispredicted.
+      bytes[end] = next;
+      bytes[end + 1] = next;
+      end += 1 + ((((next & 0xff) ^ '"') - 1) >>> 31);
     }
     size = end;
   }

@@ -17,6 +17,7 @@ import dev.pgleap.sql.Encoding;
 import dev.pgleap.sql.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ final class TableReader implements RowReader {
   private final Iterator<StoredTable.Part> parts;
   private final List<Damage> damage = new ArrayList<>();
   private final CopyField field = new CopyField();
-  private final ByteBuffer nullText = ByteBuffer.wrap(new byte[] {'\\', 'N'});
+  private final ByteBuffer nullText = ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
 
   private @Nullable OpenPart open;
   private ByteBuffer run = ByteBuffer.allocate(0);
@@ -124,17 +125,18 @@ final class TableReader implements RowReader {
   }
 
   private void splitRow() {
-    int at = run.position();
-    int found = 0;
-    borders[found++] = at - 1;
-    for (; found < borders.length; at += Long.BYTES) {
-      long word = Words.at(run, at, run.limit());
+    ByteBuffer text = run;
+    int[] found = borders;
+    int count = 0;
+    found[count++] = text.position() - 1;
+    for (int at = text.position(); count < found.length; at += Long.BYTES) {
+      long word = Words.at(text, at);
       long marks = Words.matches(word, '\t') | Words.matches(word, '\n');
-      for (; marks != 0 && found < borders.length; marks &= marks - 1) {
-        borders[found++] = at + Words.first(marks);
+      for (; marks != 0 && count < found.length; marks &= marks - 1) {
+        found[count++] = at + Words.first(marks);
       }
     }
-    run.position(borders[found - 1] + 1);
+    text.position(found[count - 1] + 1);
   }
 
   private boolean nextRun() throws IOException {

@@ -13,7 +13,7 @@ public final class CopyField extends InputStream {
   private int end;
   private int at;
 
-  /** Points this view at the start of another field. */
+  /** Points this view at the start of another field, in a little-endian buffer. */
   public CopyField view(ByteBuffer text, int start, int end) {
     this.text = text;
     this.start = start;
@@ -57,25 +57,50 @@ public final class CopyField extends InputStream {
     if (at == end && length > 0) {
       return -1;
     }
-    int filled = 0;
-    while (filled < length && at < end) {
-      int plain = plainLength(Math.min(length - filled, end - at));
-      filled += readStored(target, offset + filled, plain);
-      if (filled < length && at < end) {
-        target[offset + filled++] = (byte) read();
+    int to = offset;
+    int stop = offset + length;
+    while (to < stop && at < end) {
+      to = copyUnescaped(target, to, stop);
+      if (to < stop && at < end) {
+        target[to++] = (byte) read();
       }
     }
-    return filled;
+    return to - offset;
   }
 
-  private int plainLength(int most) {
-    for (int length = 0; length < most; length += Long.BYTES) {
-      long backslashes = Words.matches(Words.at(text, at + length, at + most), '\\');
+  /** Copies words up to the next escape or the end, as far as they fit; returns the new index. */
+  private int copyUnescaped(byte[] target, int offset, int stop) {
+    int most = Math.min(end - at, stop - offset - Long.BYTES);
+    int count = 0;
+    for (; count < most; count += Long.BYTES) {
+      long word = Words.at(text, at + count);
+      Words.put(target, offset + count, word);
+      long backslashes = Words.matches(word, '\\');
       if (backslashes != 0) {
-        return length + Words.first(backslashes);
+        count += Words.first(backslashes);
+        break;
       }
     }
-    return most;
+    count = Math.min(count, end - at);
+    at += count;
+    return offset + count;
+  }
+
+  /**
+   * Copies the whole field if it has no escape and neither of two characters, as most have not. The
+   * target needs room for seven bytes more, and is scribbled on either way.
+   */
+  public boolean copyIfFreeOf(char one, char other, byte[] target, int offset) {
+    int length = storedLength();
+    for (int count = 0; count < length; count += Long.BYTES) {
+      long word = Words.at(text, start + count);
+      Words.put(target, offset + count, word);
+      long found = Words.firstOf(word, one, other) | Words.matches(word, '\\');
+      if (found != 0) {
+        return count + Words.first(found) >= length;
+      }
+    }
+    return true;
   }
 
   private int unescape() {

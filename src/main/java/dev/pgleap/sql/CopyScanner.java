@@ -1,6 +1,7 @@
 package dev.pgleap.sql;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,8 @@ public final class CopyScanner implements RowScanner {
   }
 
   @Override
-  public int scan(ByteBuffer text) {
+  public int scan(ByteBuffer run) {
+    ByteBuffer text = run.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     int soundEnd = -1;
     int start = text.position();
     while (start < text.limit() && problem == null) {
@@ -46,19 +48,21 @@ public final class CopyScanner implements RowScanner {
   /** Finds the next line feed or NUL, or else the limit, and counts the tabs before it. */
   private int nextBorder(ByteBuffer text, int start) {
     int limit = text.limit();
+    int lastWord = limit - Long.BYTES;
     int tabs = 0;
-    for (int at = start; at < limit; at += Long.BYTES) {
-      long word = Words.at(text, at, limit);
-      long borders = Words.matches(word, '\n') | Words.matches(word, '\0');
-      if (borders != 0) {
-        long before = Long.lowestOneBit(borders) - 1;
-        carriedTabs += tabs + Long.bitCount(Words.matches(word, '\t') & before);
-        return at + Words.first(borders);
+    int at = start;
+    for (; at <= lastWord; at += Long.BYTES) {
+      long word = text.getLong(at);
+      if (Words.firstOf(word, '\n', '\0') != 0) {
+        break;
       }
       tabs += Long.bitCount(Words.matches(word, '\t'));
     }
-    carriedTabs += tabs;
-    return limit;
+    long word = Words.at(text, at);
+    long borders = Words.firstOf(word, '\n', '\0');
+    long before = Long.lowestOneBit(borders) - 1;
+    carriedTabs += tabs + Long.bitCount(Words.matches(word, '\t') & before);
+    return Math.min(limit, at + Words.first(borders));
   }
 
   /** Judges the line that ends at {@code border}, and tells whether it is a sound row. */

@@ -50,7 +50,7 @@ class RowScannerTest {
   @Test
   void aFieldUndoesEveryEscapeThatTheServerReads() {
     byte[] stored = "a\\b\\f\\n\\r\\t\\v\\\\\\101\\x42\\xz\\N".getBytes(Encoding.RAW);
-    CopyField field = new CopyField().view(ByteBuffer.wrap(stored), 0, stored.length);
+    CopyField field = new CopyField().view(ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN), 0, stored.length);
     byte[] value = new byte[stored.length];
     assertThat(new String(value, 0, field.read(value, 0, value.length), Encoding.RAW))
         .isEqualTo("a\b\f\n\r\t\u000b\\ABxzN");
