@@ -1,6 +1,7 @@
 package dev.pgleap;
 
 import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
@@ -162,6 +163,11 @@ public final class Archive implements Closeable {
   /** {@return the archive's name as messages give it; of a URL, without password or query} */
   public String name() {
     return container.name();
+  }
+
+  /** {@return what made the archive, how it is stored, and what it needs from a server} */
+  public ArchiveInfo info() {
+    return new Summary(container.format(), container.toc());
   }
 
   /** {@return the table of contents, in its own order} */

@@ -177,7 +177,10 @@ final class DecodingContainer implements Container {
     try {
       return storage.open(entry);
     } catch (CorruptArchiveException e) {
-      throw explained(e);
+      // Damage on the way to an entry names the entry that it is in, not the one wanted.
+      boolean named = e.problem().contains(describe(toc, entry));
+      String problem = "cannot reach " + describe(toc, entry) + ": " + e.problem();
+      throw explained(named ? e : new CorruptArchiveException(e.file(), e.offset(), problem));
     }
   }
 

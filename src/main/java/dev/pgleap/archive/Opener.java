@@ -130,7 +130,7 @@ public final class Opener {
     if (folder == null) {
       throw new PgleapException(
           input.name() + " is the toc.dat of a directory archive, without its data files",
-          "name the archive's folder; a directory archive cannot come from a pipe or a URL");
+          "name the archive's folder; a directory archive cannot be read from a pipe or a URL");
     }
     if (wrapping != null) {
       wrapping.finish();
@@ -144,15 +144,6 @@ public final class Opener {
 
   private Container openTar() throws IOException {
     require(ArchiveFormat.TAR);
-    if (input.forwardOnly()) {
-      dev.pgleap.io.Spool spool = new dev.pgleap.io.Spool(input.name());
-      while (cursor.window().hasRemaining()) {
-        spool.append(cursor.window());
-      }
-      input.close();
-      input = engine.open(spool);
-      cursor = input.cursor(0);
-    }
     TarMembers members = new TarMembers(input.name(), cursor);
     enterToc(members);
     ByteRuns text =
@@ -169,7 +160,8 @@ public final class Opener {
     if (toc.header().custom()) {
       throw members.damaged("expected format (3) differs from format found in file (1)");
     }
-    Storage storage = new SeekableTar(input, cursor, toc);
+    Storage storage =
+        input.forwardOnly() ? new PipedTar(input, members, toc) : new SeekableTar(input, cursor, toc);
     return new DecodingContainer(input.name(), ArchiveFormat.TAR, toc, storage, decoders, wrapping);
   }
 

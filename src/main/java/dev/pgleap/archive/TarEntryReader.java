@@ -1,6 +1,6 @@
 package dev.pgleap.archive;
 
-import dev.pgleap.locate.Block;
+import dev.pgleap.locate.Backlog;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -10,7 +10,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of a tar: a table's member, or a run of large objects and then their list. */
-final class TarEntryReader implements Block {
+final class TarEntryReader implements Backlog.Live {
   private final TarMembers members;
   private final String subject;
   private final String lastMember;
@@ -72,10 +72,12 @@ final class TarEntryReader implements Block {
     return members.position();
   }
 
+  @Override
   public boolean inStream() {
     return inStream;
   }
 
+  @Override
   public boolean ended() {
     return ended;
   }

@@ -7,7 +7,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
-  static final List<String> SUBCOMMANDS = List.of("extract", "verify", "repack", "index", "probe", "bench");
+  static final List<String> SUBCOMMANDS = List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
 
   private Commands() {}
 
@@ -27,6 +27,7 @@ final class Commands {
   static @Nullable CommandLine subcommand(String name) {
     Action action =
         switch (name) {
+          case "inspect" -> new InspectCommand();
           case "extract" -> new ExtractCommand();
           case "verify" -> new VerifyCommand();
           case "repack" -> new RepackCommand();

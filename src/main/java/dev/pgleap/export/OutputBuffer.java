@@ -1,6 +1,7 @@
 package dev.pgleap.export;
 
 import dev.pgleap.sql.CopyField;
+import dev.pgleap.sql.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -10,7 +11,7 @@ final class OutputBuffer {
   static final int MAX_PIECE = 64 << 10;
 
   private final OutputStream out;
-  private final byte[] bytes = new byte[2 * MAX_PIECE];
+  private final byte[] bytes = new byte[4 * MAX_PIECE];
   private int size;
 
   OutputBuffer(OutputStream out) {
@@ -40,18 +41,21 @@ final class OutputBuffer {
     return copied;
   }
 
-  /** Adds a piece with each double quote in it doubled. */
+  /** Adds a piece with each double quote in it doubled. Its array holds whole words. */
   void putDoublingQuotes(byte[] piece, int length) throws IOException {
-    reserve(2 * length);
-    int end = size;
-    for (int at = 0; at < length; at++) {
-      byte next = piece[at];
-      // Written twice and counted once or twice, since a branch here is often mispredicted.
-      bytes[end] = next;
-      bytes[end + 1] = next;
-      end += 1 + ((((next & 0xff) ^ '"') - 1) >>> 31);
+    reserve(2 * length + 2 * Long.BYTES);
+    int doubled = 0;
+    for (int at = 0; at < length; at += Long.BYTES) {
+      long word = Words.at(piece, at);
+      Words.put(bytes, size + at + doubled, word);
+      for (long quotes = Words.matches(word, '"'); quotes != 0; quotes &= quotes - 1) {
+        // Writing the word again from its quote on, one place later, repeats the quote.
+        int quote = Words.first(quotes);
+        doubled += at + quote < length ? 1 : 0;
+        Words.put(bytes, size + at + quote + doubled, word >>> (8 * quote));
+      }
     }
-    size = end;
+    size += length + doubled;
   }
 
   void flush() throws IOException {
