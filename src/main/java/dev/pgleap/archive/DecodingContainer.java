@@ -42,9 +42,8 @@ final class DecodingContainer implements Container {
 
   /** How messages refer to an entry's data. */
   static String describe(Toc toc, TocEntry entry) {
-    return entry.kind() == EntryKind.BLOBS
-        ? "the large objects of entry " + entry.dumpId()
-        : "the data of " + toc.displayName(entry);
+    boolean objects = entry.kind() == EntryKind.BLOBS;
+    return (objects ? "the large objects " : "the data of ") + toc.displayName(entry);
   }
 
   @Override
@@ -135,6 +134,11 @@ final class DecodingContainer implements Container {
   public LayoutReport checkLayout() throws IOException {
     List<CorruptArchiveException> damage = new ArrayList<>();
     List<String> warnings = new ArrayList<>();
+    for (TocEntry entry : toc.entries()) {
+      if (entry.kind() == EntryKind.TABLE_DATA && !entry.hasData()) {
+        damage.add(damagedEntry(entry, "marks " + describe(toc, entry) + " as absent"));
+      }
+    }
     try {
       storage.checkLayout(damage, warnings);
     } catch (CorruptArchiveException e) {
@@ -169,10 +173,7 @@ final class DecodingContainer implements Container {
 
   private StoredEntry open(TocEntry entry) throws IOException {
     if (entry.location() instanceof DataLocation.None) {
-      throw new CorruptArchiveException(
-          name,
-          toc.layout().entryEnd(toc.indexOf(entry.dumpId())),
-          "the table of contents gives no place for " + describe(toc, entry));
+      throw damagedEntry(entry, "gives no place for " + describe(toc, entry));
     }
     try {
       return storage.open(entry);
@@ -182,6 +183,11 @@ final class DecodingContainer implements Container {
       String problem = "cannot reach " + describe(toc, entry) + ": " + e.problem();
       throw explained(named ? e : new CorruptArchiveException(e.file(), e.offset(), problem));
     }
+  }
+
+  private CorruptArchiveException damagedEntry(TocEntry entry, String problem) {
+    long offset = toc.layout().entryEnd(toc.indexOf(entry.dumpId()));
+    return new CorruptArchiveException(name, offset, "the table of contents " + problem);
   }
 
   private EntryData decoded(StoredEntry stored, TocEntry entry, long oid) {

@@ -61,7 +61,7 @@ final class EntryCheck {
 
   private void checkRows() throws IOException {
     RowScanner scanner = RowChecks.scannerFor(container.toc(), entry);
-    try (EntryData text = container.openRows(entry)) {
+    try (EntryData text = DecodedAhead.openRows(container, entry)) {
       for (ByteBuffer run; (run = next(text)) != null; ) {
         scanner.scan(run);
         rows = scanner.rows();

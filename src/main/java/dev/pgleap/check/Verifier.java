@@ -6,6 +6,7 @@ import dev.pgleap.api.Damage;
 import dev.pgleap.api.Verification;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.LayoutReport;
+import dev.pgleap.io.Failures;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -97,29 +97,11 @@ public final class Verifier {
       }
       List<EntryCheck> checks = new ArrayList<>();
       for (Future<EntryCheck> check : pending) {
-        checks.add(await(check));
+        checks.add(Failures.await(check));
       }
       return checks;
     } finally {
-      // Not shutdownNow: an interrupt would close the archive's file for every thread.
       threads.shutdown();
-    }
-  }
-
-  private static EntryCheck await(Future<EntryCheck> check) throws IOException {
-    try {
-      return check.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("verifying was interrupted");
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof IOException failure) {
-        throw failure;
-      }
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw new IllegalStateException(e.getCause());
     }
   }
 

@@ -79,7 +79,7 @@ final class VerifyCommand extends ArchiveCommand {
     boolean objects = entry.type().equals("BLOBS");
     return "  %s: damaged at byte %d, after %s\n"
         .formatted(
-            objects ? "large objects of entry " + entry.id() : entry.qualifiedName(),
+            objects ? "large objects " + entry.name() : entry.qualifiedName(),
             damage.offset(),
             count(damage.rowsBefore(), objects ? "object" : "row"));
   }

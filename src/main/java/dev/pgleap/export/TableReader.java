@@ -8,6 +8,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.EntryData;
+import dev.pgleap.check.DecodedAhead;
 import dev.pgleap.check.FoundDamage;
 import dev.pgleap.check.WholeRows;
 import dev.pgleap.locate.Purpose;
@@ -182,7 +183,7 @@ final class TableReader implements RowReader {
     places = part.places().stream().mapToInt(Integer::intValue).toArray();
     borders = new int[Math.max(1, part.width()) + 1];
     CopyScanner scanner = new CopyScanner(part.width());
-    EntryData text = container.openRows(part.data());
+    EntryData text = DecodedAhead.openRows(container, part.data());
     EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);
     return new OpenPart(part, scanner, new WholeRows(utf8, scanner));
   }

@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import dev.pgleap.testing.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,6 +142,32 @@ class VerifierTest {
     pipe.allowRereading();
     assertThat(Verifier.verify(pipe, entries, () -> false)).isEmpty();
     assertThat(Contents.readAll(pipe)).isEqualTo(Contents.readAll(Contents.open(archive)));
+  }
+
+  @Test
+  void findsRowsThatTheTableOfContentsDisowns() throws IOException {
+    Path archive = TinyArchives.copy("gzip.dir", folder);
+    byte[] toc = Files.readAllBytes(archive.resolve("toc.dat"));
+    try (Container container = Contents.open(archive)) {
+      int index = container.toc().indexOf(Contents.rowsOf(container, "apples").dumpId());
+      int hasDataField = 6;
+      toc[(int) container.toc().layout().entryEnd(index - 1) + hasDataField] = 0;
+    }
+    Files.write(archive.resolve("toc.dat"), toc);
+    assertThat(problems(verify(archive))).singleElement().asString().contains("apples as absent");
+  }
+
+  @Test
+  void followsALargeTableToItsEndOrItsDamage() throws IOException {
+    Path archive =
+        Server.shared()
+            .newDatabase()
+            .execute("CREATE TABLE t AS SELECT n, repeat('x', 999) FROM generate_series(1, 9000) n")
+            .dump(folder.resolve("large"));
+    assertThat(verify(archive).rows()).isEqualTo(9000);
+    byte[] bytes = Files.readAllBytes(archive);
+    Files.write(archive, Arrays.copyOf(bytes, bytes.length - 500));
+    assertThat(verify(archive).damage().get(0).rowsBefore()).isBetween(8800L, 8999L);
   }
 
   @Test
