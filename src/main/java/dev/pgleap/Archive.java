@@ -1,28 +1,25 @@
 package dev.pgleap;
 
-import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.ArchiveInfo;
+import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.IoStats;
-import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RowReader;
-import dev.pgleap.export.Extraction;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.api.RowReader;
 import dev.pgleap.api.Verification;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.Opener;
 import dev.pgleap.check.Repacker;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.export.Extraction;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
 import dev.pgleap.io.HttpSource;
-import java.net.URI;
 import dev.pgleap.locate.DataArea;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;
@@ -31,9 +28,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open pg_dump archive in custom, directory or tar format.

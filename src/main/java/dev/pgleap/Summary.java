@@ -3,6 +3,7 @@ package dev.pgleap;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Compression;
+import dev.pgleap.plan.Roles;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -58,7 +59,7 @@ record Summary(ArchiveFormat format, Toc toc) implements ArchiveInfo {
 
   @Override
   public List<String> roles() {
-    return sorted(toc.entries().stream().map(TocEntry::owner).filter(o -> o != null && !o.isEmpty()).distinct());
+    return sorted(Roles.needed(toc, toc.entries()).stream());
   }
 
   @Override

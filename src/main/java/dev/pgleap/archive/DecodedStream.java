@@ -59,7 +59,8 @@ final class DecodedStream extends Decoded {
   private InputStream open(InputStream in) throws IOException {
     return codec == Codec.GZIP
         ? new GZIPInputStream(in, 32 << 10)
-        : new CompressorStreamFactory(true, XZ_LIMIT_KB).createCompressorInputStream(codec.label, in);
+        : new CompressorStreamFactory(true, XZ_LIMIT_KB)
+            .createCompressorInputStream(codec.label, in);
   }
 
   @Override

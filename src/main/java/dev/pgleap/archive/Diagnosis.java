@@ -25,8 +25,10 @@ final class Diagnosis {
           + " and run pg_dump against that server";
   private static final String BASE_BACKUP_MEMBER =
       "backup_label|tablespace_map|PG_VERSION|PG_[\\d.]+_\\d{9}/?|[0-9A-F]{24}";
-  private static final String NO_TOC = ": could not find header for file \"toc.dat\" in tar archive: ";
-  private static final String PLAIN = "input file appears to be a text format dump. Please use psql.";
+  private static final String NO_TOC =
+      ": could not find header for file \"toc.dat\" in tar archive: ";
+  private static final String PLAIN =
+      "input file appears to be a text format dump. Please use psql.";
   private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
 
   private final String name;
@@ -199,7 +201,8 @@ final class Diagnosis {
     }
     Matcher summary = Pattern.compile("(?i)<(?:title|code)>([^<]+)").matcher(text());
     return new Finding(
-        "this is an HTML or XML page" + (summary.find() ? " (" + excerpt(summary.group(1)) + ")" : ""),
+        "this is an HTML or XML page"
+            + (summary.find() ? " (" + excerpt(summary.group(1)) + ")" : ""),
         "a download saved the server's error page; check the URL and your access, and download"
             + " again (curl --fail reports such errors)");
   }
@@ -230,7 +233,8 @@ final class Diagnosis {
 
   private static boolean isSql(String text) {
     return text.contains("-- PostgreSQL database ")
-        || Pattern.compile("(?i)\\s*(--\\s|/\\*|\\\\(connect|restrict)|(SET|CREATE|BEGIN|COPY|INSERT|DROP|ALTER)\\b)")
+        || Pattern.compile(
+                "(?i)\\s*(--\\s|/\\*|\\\\(connect|restrict)|(SET|CREATE|BEGIN|COPY|INSERT|DROP|ALTER)\\b)")
             .matcher(text)
             .lookingAt();
   }
@@ -243,7 +247,8 @@ final class Diagnosis {
   private String text() {
     if (isUtf16()) {
       byte[] bytes = head.getBytes(Encoding.RAW);
-      return new String(bytes, head.startsWith("\u00fe\u00ff") ? UTF_16BE : UTF_16LE).replace("\ufeff", "");
+      return new String(bytes, head.startsWith("\u00fe\u00ff") ? UTF_16BE : UTF_16LE)
+          .replace("\ufeff", "");
     }
     return Encoding.UTF8.display(head.startsWith(UTF8_MARK) ? head.substring(3) : head);
   }

@@ -161,7 +161,9 @@ public final class Opener {
       throw members.damaged("expected format (3) differs from format found in file (1)");
     }
     Storage storage =
-        input.forwardOnly() ? new PipedTar(input, members, toc) : new SeekableTar(input, cursor, toc);
+        input.forwardOnly()
+            ? new PipedTar(input, members, toc)
+            : new SeekableTar(input, cursor, toc);
     return new DecodingContainer(input.name(), ArchiveFormat.TAR, toc, storage, decoders, wrapping);
   }
 

@@ -7,7 +7,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 
-/** How one format keeps entries' bytes. {@link Container} describes the methods of the same name. */
+/**
+ * How one format keeps entries' bytes. {@link Container} describes the methods of the same name.
+ */
 interface Storage extends Closeable {
   boolean forwardOnly();
 

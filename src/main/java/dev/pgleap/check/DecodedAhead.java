@@ -35,7 +35,9 @@ public final class DecodedAhead implements EntryData {
     this.text = text;
   }
 
-  /** As {@link Container#openRows}. A pipe gets no thread, since closing would have to wait on it. */
+  /**
+   * As {@link Container#openRows}. A pipe gets no thread, since closing would have to wait on it.
+   */
   public static EntryData openRows(Container container, TocEntry entry) throws IOException {
     EntryData text = container.openRows(entry);
     boolean compressed = container.toc().header().compression() != Compression.NONE;

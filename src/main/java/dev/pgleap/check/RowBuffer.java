@@ -14,7 +14,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
-/** Collects text into one buffer: in the heap while it is small, else in a mapped temporary file. */
+/**
+ * Collects text into one buffer: in the heap while it is small, else in a mapped temporary file.
+ */
 final class RowBuffer implements Closeable {
   private static final int MAX_HEAP_BYTES = 8 << 20;
 
@@ -70,7 +72,8 @@ final class RowBuffer implements Closeable {
   private void spool(ByteBuffer bytes) throws PgleapException {
     try {
       if (file == null) {
-        file = FileChannel.open(Files.createTempFile("pgleap", ".row"), READ, WRITE, DELETE_ON_CLOSE);
+        file =
+            FileChannel.open(Files.createTempFile("pgleap", ".row"), READ, WRITE, DELETE_ON_CLOSE);
         spool(heap.slice(0, (int) size));
       }
       while (bytes.hasRemaining()) {

@@ -73,7 +73,11 @@ final class ExtractCommand extends ArchiveCommand {
     if (spreadsheet && chosen != ExtractFormat.CSV) {
       throw new UsageException("option --spreadsheet requires --format=csv");
     }
-    return ExtractOptions.builder().format(chosen).spreadsheet(spreadsheet).salvage(salvage).build();
+    return ExtractOptions.builder()
+        .format(chosen)
+        .spreadsheet(spreadsheet)
+        .salvage(salvage)
+        .build();
   }
 
   private static void report(Damage damage, Console console) {

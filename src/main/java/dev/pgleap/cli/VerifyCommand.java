@@ -47,7 +47,8 @@ final class VerifyCommand extends ArchiveCommand {
     found.warnings().forEach(text -> console.report(Message.warning(text, null)));
     int left = found.damage().size();
     for (Damage damage : found.damage()) {
-      String hint = "copy or dump it again; failing that, --salvage restores or extracts what is left";
+      String hint =
+          "copy or dump it again; failing that, --salvage restores or extracts what is left";
       console.report(Message.error(damage.toString(), --left == 0 ? hint : null));
     }
   }

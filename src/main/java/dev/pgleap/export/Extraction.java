@@ -9,17 +9,17 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.archive.Container;
+import dev.pgleap.io.Failures;
+import dev.pgleap.io.WholeFile;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.List;
 import java.nio.channels.Channels;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.pgleap.io.Failures;
-import dev.pgleap.io.WholeFile;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one table's rows out of an archive, with no server. */
@@ -52,12 +52,14 @@ public final class Extraction {
       } catch (PgleapException e) {
         throw e;
       } catch (IOException e) {
-        throw new PgleapException("could not write \"" + file + "\": " + Failures.reason(e), null, e);
+        throw new PgleapException(
+            "could not write \"" + file + "\": " + Failures.reason(e), null, e);
       }
     }
     List<ExtractResult> result = new ArrayList<>();
     WholeFile.write(
-        file, (channel, temporary) -> result.add(writeTo(Channels.newOutputStream(channel), options)));
+        file,
+        (channel, temporary) -> result.add(writeTo(Channels.newOutputStream(channel), options)));
     return result.get(0);
   }
 

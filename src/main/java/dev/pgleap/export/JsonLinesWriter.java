@@ -12,7 +12,9 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.Reader;
 
-/** Writes an object per row. Numbers and JSON values keep their stored text, so no digit is lost. */
+/**
+ * Writes an object per row. Numbers and JSON values keep their stored text, so no digit is lost.
+ */
 final class JsonLinesWriter implements RowWriter {
   /** Holds the longest numeric: 131072 digits before the point and 16383 after it. */
   private static final int PIECE = 160 << 10;

@@ -36,7 +36,8 @@ final class TableReader implements RowReader {
   private final Iterator<StoredTable.Part> parts;
   private final List<Damage> damage = new ArrayList<>();
   private final CopyField field = new CopyField();
-  private final ByteBuffer nullText = ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
+  private final ByteBuffer nullText =
+      ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
 
   private @Nullable OpenPart open;
   private ByteBuffer run = ByteBuffer.allocate(0);

@@ -17,7 +17,9 @@ public final class Words {
 
   private Words() {}
 
-  /** The word at an index of a little-endian buffer, with spaces in place of bytes past its limit. */
+  /**
+   * The word at an index of a little-endian buffer, with spaces in place of bytes past its limit.
+   */
   public static long at(ByteBuffer text, int index) {
     return index <= text.limit() - Long.BYTES ? text.getLong(index) : padded(text, index);
   }

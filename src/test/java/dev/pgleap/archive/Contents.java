@@ -33,7 +33,10 @@ public final class Contents {
   }
 
   public static TocEntry rowsOf(Container container, String table) {
-    return withData(container).stream().filter(e -> e.tag().equals(table)).findFirst().orElseThrow();
+    return withData(container).stream()
+        .filter(e -> e.tag().equals(table))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** The raw text of each entry by dump ID. Closes the container. */

@@ -67,7 +67,9 @@ class DiagnosisTest {
       throws IOException {
     Path file = Files.writeString(folder.resolve("backup"), bytes, RAW);
     PgleapException refusal = refusal(file);
-    assertThat(refusal.getMessage()).startsWith(file.toString()).contains(cause, wordsOfPgRestore(file));
+    assertThat(refusal.getMessage())
+        .startsWith(file.toString())
+        .contains(cause, wordsOfPgRestore(file));
     assertThat(refusal.hint().orElseThrow()).contains(cure);
   }
 
@@ -96,7 +98,11 @@ class DiagnosisTest {
     String dump = fixture("small-gzip-piped.dump");
     for (String mangled : List.of(crlf(dump), "Last login: today\n" + dump)) {
       Path file = Files.writeString(folder.resolve("FILE"), mangled, RAW);
-      String cure = refusal(file).hint().orElseThrow().replaceAll(".*((perl|tail) .* FIXED),.*|.*(tail .*)", "$1$3");
+      String cure =
+          refusal(file)
+              .hint()
+              .orElseThrow()
+              .replaceAll(".*((perl|tail) .* FIXED),.*|.*(tail .*)", "$1$3");
       Command.bash(cure).directory(folder).run().succeeded();
       assertThat(Files.readString(folder.resolve("FIXED"), RAW)).isEqualTo(dump);
     }
@@ -116,7 +122,9 @@ class DiagnosisTest {
   void recognisesAPackedDirectoryArchive() {
     Path archive = Fixtures.archive("small-gzip.dir");
     Path tar = folder.resolve("backup.tar");
-    Command.of("tar", "-cf", tar, "-C", archive.getParent(), archive.getFileName()).run().succeeded();
+    Command.of("tar", "-cf", tar, "-C", archive.getParent(), archive.getFileName())
+        .run()
+        .succeeded();
     assertThat(refusal(tar)).hasMessageContaining("it holds a directory archive");
   }
 
@@ -155,7 +163,11 @@ class DiagnosisTest {
   }
 
   private static String wordsOfPgRestore(Path path) {
-    return Postgres.pgRestore("-l", path).exited(1).err().replace("pg_restore: error: ", "").strip();
+    return Postgres.pgRestore("-l", path)
+        .exited(1)
+        .err()
+        .replace("pg_restore: error: ", "")
+        .strip();
   }
 
   private static String fixture(String name) throws IOException {

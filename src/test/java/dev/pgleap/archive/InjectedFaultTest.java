@@ -41,7 +41,15 @@ class InjectedFaultTest {
     Pgleap.command("--version").run().succeeded(); // So that no build runs under strace.
     Path trace = folder.resolve("trace");
     List<Object> strace =
-        List.of(Tools.find("strace"), "-f", "-o", trace, "-P", archive, "-e", "inject=pread64:" + fault);
+        List.of(
+            Tools.find("strace"),
+            "-f",
+            "-o",
+            trace,
+            "-P",
+            archive,
+            "-e",
+            "inject=pread64:" + fault);
     List<Object> extract = List.of("extract", archive, "-t", "orders", "--io-combine-limit=4k");
     Result result = Pgleap.isolated(Command.of(strace, Pgleap.LAUNCHER, extract)).run();
     assertThat(trace).content().contains("(INJECTED)");

@@ -48,7 +48,8 @@ class SharedInputTest {
           "CREATE TABLE t%d AS SELECT n, repeat(md5(n::text), 9) FROM generate_series(1, %d) n"
               .formatted(table, table * 700));
     }
-    database.execute("SELECT lo_from_bytea(9000 + n, repeat('x', n * 99999)::bytea) FROM generate_series(0, 3) n");
+    database.execute(
+        "SELECT lo_from_bytea(9000 + n, repeat('x', n * 99999)::bytea) FROM generate_series(0, 3) n");
     for (String codec : List.of("gzip", "lz4", "zstd")) {
       database.dumpPiped(FOLDER.resolve(codec), "--compress=" + codec);
       database.dump(FOLDER.resolve(codec + ".dir"), "-Fd", "--compress=" + codec);
@@ -74,7 +75,9 @@ class SharedInputTest {
   void anEntryThatIsLeftUnfinishedDisturbsNoOther(String name) throws IOException {
     Path archive = FOLDER.resolve(name);
     try (Container container =
-        Files.isDirectory(archive) ? Contents.open(archive) : Contents.pipe(Files.readAllBytes(archive))) {
+        Files.isDirectory(archive)
+            ? Contents.open(archive)
+            : Contents.pipe(Files.readAllBytes(archive))) {
       try (EntryData unfinished = container.openRows(Contents.rowsOf(container, "t3"))) {
         assertThat(unfinished.next()).isNotNull();
       }
@@ -124,7 +127,8 @@ class SharedInputTest {
       Collections.shuffle(entries, random);
       container.expect(entries, Purpose.EXACT);
       Map<Integer, Future<String>> pending = new HashMap<>();
-      entries.forEach(e -> pending.put(e.dumpId(), threads.submit(() -> Contents.read(container, e))));
+      entries.forEach(
+          e -> pending.put(e.dumpId(), threads.submit(() -> Contents.read(container, e))));
       Map<Integer, String> texts = new HashMap<>();
       for (Map.Entry<Integer, Future<String>> each : pending.entrySet()) {
         texts.put(each.getKey(), each.getValue().get());
@@ -144,7 +148,8 @@ class SharedInputTest {
             if (bytes.length - available() > failAfter) {
               throw new IOException("Input/output error");
             }
-            return super.read(into, offset, Math.min(length, 1 + random.nextInt(1 << random.nextInt(14))));
+            return super.read(
+                into, offset, Math.min(length, 1 + random.nextInt(1 << random.nextInt(14))));
           }
         };
     return Opener.open(new Engine(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"));

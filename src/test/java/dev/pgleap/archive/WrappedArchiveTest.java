@@ -49,7 +49,9 @@ class WrappedArchiveTest {
   @ValueSource(strings = {"gz", "zstd", "xz", "bzip2", "lz4-framed"})
   void reportsTruncationOfTheWrapping(String format) throws IOException {
     byte[] wrapped = Wrappers.wrap(format, Files.readAllBytes(TinyArchives.get("none.piped")));
-    for (int length = wrapped.length - 1; length > 12; length -= 1 + (wrapped.length - length) / 2) {
+    for (int length = wrapped.length - 1;
+        length > 12;
+        length -= 1 + (wrapped.length - length) / 2) {
       byte[] cut = Arrays.copyOf(wrapped, length);
       assertThatThrownBy(() -> Contents.readAll(Contents.pipe(cut)))
           .as("cut to %d", length)

@@ -12,7 +12,8 @@ final class Wrappers {
   /** Takes commons-compress's name for the format. */
   static byte[] wrap(String format, byte[] bytes) throws IOException {
     ByteArrayOutputStream wrapped = new ByteArrayOutputStream();
-    try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, wrapped)) {
+    try (OutputStream out =
+        new CompressorStreamFactory().createCompressorOutputStream(format, wrapped)) {
       out.write(bytes);
     }
     return wrapped.toByteArray();

@@ -43,7 +43,8 @@ class InspectCommandTest {
   @ValueSource(strings = {"rich-18.dump", "small-none-piped.dump"})
   void aPipeGivesTheSizesOfTheFile(String name) throws IOException {
     Path archive = Fixtures.archive(name);
-    String piped = Pgleap.runWith(Map.of(), Files.readAllBytes(archive), "inspect").succeeded().out();
+    String piped =
+        Pgleap.runWith(Map.of(), Files.readAllBytes(archive), "inspect").succeeded().out();
     String fromFile = Pgleap.run("inspect", archive).out();
     assertThat(piped).endsWith(fromFile.substring(fromFile.indexOf("Format")));
   }

@@ -64,6 +64,7 @@ class VerifyCommandTest {
   /** A copy of a given length, or with a negative one that much shorter. */
   private Path cut(String name, int length) throws IOException {
     byte[] bytes = Files.readAllBytes(Fixtures.archive(name));
-    return Files.write(folder.resolve(name), Arrays.copyOf(bytes, Math.floorMod(length, bytes.length)));
+    return Files.write(
+        folder.resolve(name), Arrays.copyOf(bytes, Math.floorMod(length, bytes.length)));
   }
 }

@@ -58,7 +58,8 @@ class ExtractOutputTest {
                 """);
     Path archive = database.dump(folder.resolve("dump"), "-Fd", "-Z0");
     try (Container container = Contents.open(archive)) {
-      Files.writeString(archive.resolve(Contents.rowsOf(container, "t1").dumpId() + ".dat"), "1\n2");
+      Files.writeString(
+          archive.resolve(Contents.rowsOf(container, "t1").dumpId() + ".dat"), "1\n2");
     }
     assertThat(Pgleap.run("extract", archive, "-t", "t", "--salvage").exited(1).out())
         .isEqualTo("n\n1\n3\n4\n");
@@ -83,7 +84,8 @@ class ExtractOutputTest {
     Database database =
         Server.shared()
             .newDatabase()
-            .execute("CREATE TABLE t AS SELECT 1 AS id, repeat(repeat('a', 999) || E'\\t', 60000) || ',' AS v");
+            .execute(
+                "CREATE TABLE t AS SELECT 1 AS id, repeat(repeat('a', 999) || E'\\t', 60000) || ',' AS v");
     Path archive = database.dump(folder.resolve("dump"), "--compress=lz4");
     String extract = "JAVA_OPTS=-Xmx48m $1 extract $2 -t t";
     assertThat(shell(extract + " | tr -s 'a\\t' x", archive).succeeded().out())

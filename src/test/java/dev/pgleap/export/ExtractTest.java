@@ -89,7 +89,14 @@ class ExtractTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "texts", "wide", "public.single", "\"Odd One\".single", "no_columns", "no_rows", "typed", "heir"
+        "texts",
+        "wide",
+        "public.single",
+        "\"Odd One\".single",
+        "no_columns",
+        "no_rows",
+        "typed",
+        "heir"
       })
   void csvAndCopyTextEqualTheServers(String table) {
     assertThat(extract(table).succeeded().out())
@@ -101,7 +108,8 @@ class ExtractTest {
   @ParameterizedTest
   @ValueSource(strings = {"-Fc", "-Ft", "--load-via-partition-root", "--quote-all-identifiers"})
   void partitionsAreMergedByColumnName(String option) throws IOException {
-    byte[] archive = Files.readAllBytes(database.dump(FOLDER.resolve(option), option, "-t", "events*"));
+    byte[] archive =
+        Files.readAllBytes(database.dump(FOLDER.resolve(option), option, "-t", "events*"));
     assertThat(Pgleap.runWith(Map.of(), archive, "extract", "-t", "events").succeeded().out())
         .isEqualTo(copy(database, "(TABLE events ORDER BY id) TO STDOUT (FORMAT csv, HEADER)"));
   }
@@ -219,7 +227,8 @@ class ExtractTest {
       assertThat(List.of(rows.get(0), rows.get("note"))).containsExactly("1", "first, \"A\"");
       assertThat(rows.next()).isTrue();
       assertThat(rows.get("note")).isNull();
-      assertThat(List.of(rows.next(), rows.next(), rows.next())).containsExactly(true, false, false);
+      assertThat(List.of(rows.next(), rows.next(), rows.next()))
+          .containsExactly(true, false, false);
     }
   }
 

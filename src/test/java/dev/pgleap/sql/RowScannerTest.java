@@ -18,11 +18,15 @@ class RowScannerTest {
   @Property(seed = "1", tries = 300)
   void copyRowsEndAtTheirLineFeeds(
       @ForAll @Size(max = 9)
-          List<@Chars({'a', '\\', '.', '\u008a', '\u0089', '\u0080'}) @StringLength(max = 20) String> values,
+          List<
+                  @Chars({'a', '\\', '.', '\u008a', '\u0089', '\u0080'}) @StringLength(max = 20)
+                  String>
+              values,
       @ForAll @IntRange(min = 1, max = 3) int columns,
       @ForAll @IntRange(min = 1, max = 40) int bufferSize) {
     StringBuilder rows = new StringBuilder();
-    values.forEach(v -> rows.append(v.replace("\\", "\\\\")).append("\t".repeat(columns - 1)).append('\n'));
+    values.forEach(
+        v -> rows.append(v.replace("\\", "\\\\")).append("\t".repeat(columns - 1)).append('\n'));
     assertFinds(new CopyScanner(columns), rows.toString(), values.size(), bufferSize);
   }
 
@@ -50,7 +54,9 @@ class RowScannerTest {
   @Test
   void aFieldUndoesEveryEscapeThatTheServerReads() {
     byte[] stored = "a\\b\\f\\n\\r\\t\\v\\\\\\101\\x42\\xz\\N".getBytes(Encoding.RAW);
-    CopyField field = new CopyField().view(ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN), 0, stored.length);
+    CopyField field =
+        new CopyField()
+            .view(ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN), 0, stored.length);
     byte[] value = new byte[stored.length];
     assertThat(new String(value, 0, field.read(value, 0, value.length), Encoding.RAW))
         .isEqualTo("a\b\f\n\r\t\u000b\\ABxzN");
