@@ -102,9 +102,10 @@ final class TarMembers {
 
   /** Goes past blocks of zeros, and returns the first bytes after them; none at the end. */
   byte[] skipZeros() throws IOException {
-    byte[] block;
-    while ((block = peekBlock()).length > 0 && Arrays.equals(block, new byte[block.length])) {
+    byte[] block = peekBlock();
+    while (block.length > 0 && Arrays.equals(block, new byte[block.length])) {
       nextHeader += block.length;
+      block = peekBlock();
     }
     return block;
   }

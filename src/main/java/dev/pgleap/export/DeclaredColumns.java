@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -56,11 +55,8 @@ final class DeclaredColumns {
     boolean borrowsColumns = create.group(2) != null;
     if (!borrowsColumns) {
       for (ColumnList.Item item : ColumnList.items(body, toc.encoding(), toc.standardStrings())) {
-        // An unquoted column name is in lower case, so upper case is a constraint's keyword.
-        if (item.quoted() || item.name().equals(item.name().toLowerCase(Locale.ROOT))) {
-          boolean generated = item.rest().contains(" GENERATED ALWAYS AS (");
-          columns.putIfAbsent(item.name(), new Declared(kindOf(item.rest(), entry, 0), generated));
-        }
+        boolean generated = item.rest().contains(" GENERATED ALWAYS AS (");
+        columns.putIfAbsent(item.name(), new Declared(kindOf(item.rest(), entry, 0), generated));
       }
     }
     int inherits = body.indexOf(")\nINHERITS (");

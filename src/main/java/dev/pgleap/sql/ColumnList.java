@@ -2,21 +2,16 @@ package dev.pgleap.sql;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads the first parenthesised list of a COPY, CREATE TABLE or CREATE TYPE from pg_dump. */
 public final class ColumnList {
-  private static final Pattern QUOTED_NAME = Pattern.compile("(?:\"[^\"]*+\")++");
-
   /**
-   * One item of the list, in raw text.
+   * One column, in raw text.
    *
-   * @param name its first word, without quotes
+   * @param name the name, without quotes
    * @param rest what follows the name: the type and constraints, if any
-   * @param quoted whether the name had quotes, which tells a column from a keyword
    */
-  public record Item(String name, String rest, boolean quoted) {}
+  public record Item(String name, String rest) {}
 
   private ColumnList() {}
 
@@ -32,44 +27,26 @@ public final class ColumnList {
     return names;
   }
 
-  /** The items of the first list; none if the statement has no list. */
+  /** The columns of the first list, without its table constraints; none if there is no list. */
   public static List<Item> items(String sql, Encoding encoding, boolean standardStrings) {
     List<Item> items = new ArrayList<>();
-    int depth = 0;
-    int start = 0;
-    char quote = 0;
-    for (int at = 0; at < sql.length(); at += encoding.step(sql.charAt(at))) {
-      char current = sql.charAt(at);
-      if (quote != 0) {
-        if (current == '\\' && quote == '\'' && !standardStrings && at + 1 < sql.length()) {
-          at++;
+    Token first = null;
+    int brackets = 0;
+    for (Token token : Lexer.tokens(sql, encoding, standardStrings)) {
+      boolean endsList = token.depth() == 0 && token.is(")");
+      brackets += token.is("[") ? 1 : token.is("]") ? -1 : 0;
+      if (endsList || (token.depth() == 1 && brackets == 0 && token.is(","))) {
+        if (first != null && !first.is("constraint") && !first.is("not")) {
+          items.add(new Item(first.value(), sql.substring(first.end(), token.start()).trim()));
         }
-        quote = current == quote ? 0 : quote;
-      } else if (current == '\'' || current == '"') {
-        quote = current;
-      } else if (current == '(' || current == '[') {
-        start = depth++ == 0 ? at + 1 : start;
-      } else if (depth == 1 && (current == ',' || current == ')')) {
-        addItem(items, sql.substring(start, at).trim());
-        start = at + 1;
-        if (current == ')') {
-          break;
-        }
-      } else if (current == ')' || current == ']') {
-        depth--;
+        first = null;
+      } else if (first == null && token.depth() == 1) {
+        first = token;
+      }
+      if (endsList) {
+        break;
       }
     }
     return items;
-  }
-
-  private static void addItem(List<Item> items, String text) {
-    Matcher quoted = QUOTED_NAME.matcher(text);
-    if (quoted.lookingAt()) {
-      String name = text.substring(1, quoted.end() - 1).replace("\"\"", "\"");
-      items.add(new Item(name, text.substring(quoted.end()).trim(), true));
-    } else if (!text.isEmpty()) {
-      String[] words = text.split(" ", 2);
-      items.add(new Item(words[0], words.length > 1 ? words[1] : "", false));
-    }
   }
 }
