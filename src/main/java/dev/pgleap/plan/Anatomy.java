@@ -1,6 +1,10 @@
 package dev.pgleap.plan;
 
 import dev.pgleap.sql.Quoting;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+import java.util.ArrayList;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -152,6 +156,16 @@ final class Anatomy {
   @Nullable ObjectName attachedTo(TocEntry table) {
     SqlText sql = attachment(table);
     return sql == null ? null : sql.relation(sql.after("only"), table);
+  }
+
+  /** A partition's parent, that one's parent, and so on. */
+  Set<ObjectName> tablesAbove(TocEntry partition) {
+    Set<ObjectName> above = new LinkedHashSet<>();
+    for (TocEntry table = partition; table != null; ) {
+      ObjectName parent = attachedTo(table);
+      table = parent != null && above.add(parent) ? find(parent) : null;
+    }
+    return above;
   }
 
   /** The table that a foreign key points at. */

@@ -106,8 +106,8 @@ public final class CasualtyQuery {
       SELECT 'OTHER', 'ROW_SECURITY', schema, name, 'row security on ' || label, schema, name, NULL
       FROM dropped WHERE relrowsecurity
       UNION ALL
-      SELECT 'OTHER', NULL, NULL, NULL, format('subscription %%I to %%s', subname, label), schema, name, NULL
-      FROM dropped d JOIN pg_subscription_rel ON srrelid = d.oid JOIN pg_subscription s ON s.oid = srsubid
+      SELECT 'OTHER', NULL, NULL, NULL, 'the subscription of ' || label, schema, name, NULL
+      FROM dropped d JOIN pg_subscription_rel ON srrelid = d.oid
       """;
 
   private final String sql;

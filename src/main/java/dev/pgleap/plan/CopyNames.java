@@ -22,12 +22,13 @@ final class CopyNames {
   private final Picks picks;
   private final Map<ObjectName, ObjectName> names = new HashMap<>();
   private final Set<ObjectName> taken = new HashSet<>();
+  private final Set<String> relationNames = new HashSet<>();
 
-  /** By the dump ID of a copied table: the named table above it whose new name it takes after. */
-  private final Map<Integer, Pattern> patterns = new HashMap<>();
+  /** By the dump ID of a copied table: the scheme of the named table at or above it. */
+  private final Map<Integer, Scheme> schemes = new HashMap<>();
 
   /** How the names under one renamed table change. The schema is null if each keeps its own. */
-  private record Pattern(String from, String to, @Nullable String schema) {}
+  private record Scheme(String from, String to, @Nullable String schema) {}
 
   CopyNames(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks) throws PgleapException {
     this.toc = toc;
@@ -35,23 +36,23 @@ final class CopyNames {
     this.picks = picks;
     for (Map.Entry<TocEntry, String> rename : choice.newNames().entrySet()) {
       TocEntry table = rename.getKey();
-      Pattern pattern = parse(table, rename.getValue());
-      ObjectName name = ObjectClass.RELATION.named(schemaFor(pattern, table), pattern.to());
+      Scheme scheme = parse(table, rename.getValue());
+      ObjectName name = ObjectClass.RELATION.named(schemaFor(scheme, table), scheme.to());
       if (!taken.add(name) || name.equals(Anatomy.relationName(table))) {
         throw new PgleapException(
             "--rename-table cannot give the name " + name.display(toc) + " to a second table",
             "choose another name for the copy");
       }
       names.put(Anatomy.relationName(table), name);
-      patterns.put(table.dumpId(), pattern);
-      choice.tree(table).forEach(member -> patterns.putIfAbsent(member.dumpId(), pattern));
+      schemes.put(table.dumpId(), scheme);
+      choice.tree(table).forEach(member -> schemes.putIfAbsent(member.dumpId(), scheme));
     }
     for (TocEntry entry : toc.entries()) {
-      Pattern pattern = patterns.get(anatomy.outermost(entry).dumpId());
-      if (pattern != null && picks.isPicked(entry)) {
+      Scheme scheme = schemes.get(anatomy.outermost(entry).dumpId());
+      if (scheme != null && picks.isPicked(entry)) {
         for (ObjectName old : anatomy.namesOf(entry)) {
           if (old.type() == ObjectClass.RELATION || old.type() == ObjectClass.STATISTICS) {
-            names.computeIfAbsent(old, key -> fresh(key, pattern, schemaFor(pattern, entry)));
+            names.computeIfAbsent(old, key -> fresh(key, scheme, schemaFor(scheme, entry)));
           }
         }
       }
@@ -65,13 +66,13 @@ final class CopyNames {
 
   /** A constraint that has no index. It must get one name in a parent and in its children. */
   String ofConstraint(TocEntry table, String old) {
-    Pattern pattern = Objects.requireNonNull(patterns.get(table.dumpId()));
+    Scheme scheme = Objects.requireNonNull(schemes.get(table.dumpId()));
     return names
-        .computeIfAbsent(ObjectClass.CONSTRAINT.named(old), key -> fresh(key, pattern, ""))
+        .computeIfAbsent(ObjectClass.CONSTRAINT.named(old), key -> fresh(key, scheme, ""))
         .name();
   }
 
-  private Pattern parse(TocEntry table, String typed) throws PgleapException {
+  private Scheme parse(TocEntry table, String typed) throws PgleapException {
     String raw = toc.encoding().raw(typed).orElse("");
     SqlText sql = new SqlText(toc, raw);
     List<String> parts = sql.name(0);
@@ -95,25 +96,30 @@ final class CopyNames {
           "cannot put a copy from this archive into schema " + toc.encoding().display(schema),
           "make the copy in the table's own schema, and move it with ALTER TABLE ... SET SCHEMA");
     }
-    return new Pattern(table.tag(), parts.get(parts.size() - 1), schema);
+    return new Scheme(table.tag(), parts.get(parts.size() - 1), schema);
   }
 
-  private static @Nullable String schemaFor(Pattern pattern, TocEntry entry) {
-    return pattern.schema() == null ? entry.schema() : pattern.schema();
+  private static @Nullable String schemaFor(Scheme scheme, TocEntry entry) {
+    return scheme.schema() == null ? entry.schema() : scheme.schema();
   }
 
   /** A name that starts with the old table's gets the new one's in its place; others in front. */
-  private ObjectName fresh(ObjectName old, Pattern pattern, @Nullable String schema) {
+  private ObjectName fresh(ObjectName old, Scheme scheme, @Nullable String schema) {
     String stem =
-        old.name().startsWith(pattern.from() + '_')
-            ? pattern.to() + old.name().substring(pattern.from().length())
-            : pattern.to() + '_' + old.name();
+        old.name().startsWith(scheme.from() + '_')
+            ? scheme.to() + old.name().substring(scheme.from().length())
+            : scheme.to() + '_' + old.name();
     for (int attempt = 0; ; attempt++) {
       ObjectName name = old.type().named(schema, shortened(stem, attempt > 0 ? "" + attempt : ""));
       if (anatomy.find(name) == null
           && !picks.targetHas(name)
           && !picks.targetHas(ObjectClass.TYPE.named(schema, name.name()))
+          // A check constraint must not share its name with a key of the same table.
+          && !(name.type() == ObjectClass.CONSTRAINT && relationNames.contains(name.name()))
           && taken.add(name)) {
+        if (name.type() == ObjectClass.RELATION) {
+          relationNames.add(name.name());
+        }
         return name;
       }
     }

@@ -116,6 +116,14 @@ public final class Forecast {
               anatomy.describe(entry) + " does not exist, so it cannot be dropped",
               "add --if-exists"));
     }
+    // IF EXISTS has no place in front of a domain's name.
+    TocEntry domain = anatomy.outermost(entry);
+    if (sql.startsWith("ALTER DOMAIN ") && !anatomy.namesOf(domain).stream().allMatch(target::has)) {
+      obstacles.add(
+          new Obstacle(
+              anatomy.describe(domain) + " does not exist, so its constraint cannot be dropped",
+              "leave out --clean, or accept this error"));
+    }
     if (Anatomy.isRelation(entry)) {
       anatomy.parts(entry).forEach(part -> anatomy.namesOf(part).forEach(existing::remove));
       if (existed) {

@@ -22,9 +22,8 @@ final class ForeignKeys {
     this.picks = picks;
     this.omissions = omissions;
     for (TocEntry member : choice.members()) {
-      for (TocEntry table = choice.isRestored(member) ? member : null; table != null; ) {
-        ObjectName parent = anatomy.attachedTo(table);
-        table = parent != null && tablesAbove.add(parent) ? anatomy.find(parent) : null;
+      if (choice.isRestored(member) && choice.isTop(member)) {
+        tablesAbove.addAll(anatomy.tablesAbove(member));
       }
     }
   }

@@ -1,5 +1,10 @@
 package dev.pgleap.plan;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import dev.pgleap.toc.EntryKind;
+import java.util.List;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -62,6 +67,25 @@ final class LonePartitions {
               "skipped attaching %s: the target has no %s"
                   .formatted(TableNames.typeable(toc, table), parent.display(toc))));
     }
+  }
+
+  /**
+   * For an entry that only enables or disables a partition's share of a trigger: that trigger, if
+   * its table is not restored. Otherwise null.
+   */
+  @Nullable ObjectName outerTriggerOf(TocEntry trigger) {
+    ObjectName origin = null;
+    if (SqlText.of(toc, trigger).is(0, "alter")) {
+      for (ObjectName table : anatomy.tablesAbove(anatomy.outermost(trigger))) {
+        origin =
+            ObjectClass.TRIGGER.named(table.schema(), table.name() + ' ' + anatomy.ownName(trigger));
+        TocEntry entry = anatomy.find(origin);
+        if (entry != null && SqlText.of(toc, entry).is(0, "create")) {
+          return choice.isMember(anatomy.whole(entry)) ? null : origin;
+        }
+      }
+    }
+    return origin;
   }
 
   boolean attachesAny() {

@@ -49,7 +49,9 @@ final class Losses {
         case IMPLIED -> {}
         case COLUMN -> checkColumn(casualty, what);
         case PARENT -> {
-          if (entry != null && !parentsOf(entry).contains(casualty.table())) {
+          // The picked entry of a partition may have had its attachment taken out.
+          TocEntry table = entry == null ? null : toc.find(entry.dumpId());
+          if (table != null && !parentsOf(table).contains(casualty.table())) {
             obstacles.add(
                 new Obstacle(
                     "--clean would take %s out of %s, where the archive does not have it"

@@ -10,10 +10,12 @@ public record Obstacle(String problem, String cure) {
   /** One failure that names them all. */
   static PgleapException refusal(List<Obstacle> obstacles) {
     return new PgleapException(
-        lines(obstacles, Obstacle::problem), lines(obstacles, Obstacle::cure));
+        lines("nothing was changed, for these reasons:", obstacles, Obstacle::problem),
+        lines("to go on:", obstacles, Obstacle::cure));
   }
 
-  private static String lines(List<Obstacle> obstacles, Function<Obstacle, String> part) {
-    return obstacles.stream().map(part).distinct().collect(Collectors.joining("\n"));
+  private static String lines(String heading, List<Obstacle> obstacles, Function<Obstacle, String> part) {
+    List<String> lines = obstacles.stream().map(part).distinct().toList();
+    return lines.size() == 1 ? lines.get(0) : heading + "\n  " + String.join("\n  ", lines);
   }
 }

@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import java.util.HashSet;
+
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -77,23 +79,17 @@ final class TableCopies {
 
   /** The publications that would send a copy's rows to subscribers. */
   List<Obstacle> publishers(Target target) {
-    List<ObjectName> publications = new ArrayList<>(target.all(ObjectClass.ALL_TABLES_PUBLICATION));
-    publications.addAll(target.all(ObjectClass.SCHEMA_PUBLICATION));
     List<Obstacle> obstacles = new ArrayList<>();
-    for (ObjectName publication : publications) {
-      boolean all = publication.type() == ObjectClass.ALL_TABLES_PUBLICATION;
-      publishable()
-          .filter(copy -> all || copy.schema().equals(publication.schema()))
-          .findFirst()
-          .ifPresent(
-              copy ->
-                  obstacles.add(
-                      new Obstacle(
-                          "publication %s would publish the copy %s"
-                              .formatted(
-                                  ObjectClass.PUBLICATION.named(publication.name()).display(toc),
-                                  copy.display(toc)),
-                          all ? ELSEWHERE : "put the copy into another schema: OLD=schema.NEW")));
+    Set<String> schemas = new HashSet<>();
+    for (ObjectName copy : publishable().filter(each -> schemas.add(each.schema())).toList()) {
+      for (ObjectName publication : target.publishersOf(copy.schema())) {
+        obstacles.add(
+            new Obstacle(
+                publication.describe(toc) + " would publish the copy " + copy.display(toc),
+                target.has(ObjectClass.ALL_TABLES_PUBLICATION.named(publication.name()))
+                    ? ELSEWHERE
+                    : "put the copy into another schema: --rename-table=OLD=schema.NEW"));
+      }
     }
     return obstacles;
   }

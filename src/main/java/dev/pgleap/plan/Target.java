@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import java.util.stream.Stream;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +26,15 @@ public record Target(
     return objects.stream()
         .filter(object -> object.type() == type)
         .sorted(Comparator.comparing(ObjectName::name))
+        .toList();
+  }
+
+  /** The publications that take in any new table of the schema. */
+  List<ObjectName> publishersOf(String schema) {
+    return Stream.concat(
+            all(ObjectClass.ALL_TABLES_PUBLICATION).stream(),
+            all(ObjectClass.SCHEMA_PUBLICATION).stream().filter(it -> it.schema().equals(schema)))
+        .map(publication -> ObjectClass.PUBLICATION.named(publication.name()))
         .toList();
   }
 

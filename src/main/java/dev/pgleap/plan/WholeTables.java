@@ -85,6 +85,7 @@ final class WholeTables {
     if (target != null) {
       obstacles.addAll(copies.publishers(target));
       checkExisting(target);
+      warnOfPublishers(target);
     }
     List<Step> steps = assemble(target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
@@ -110,6 +111,7 @@ final class WholeTables {
     return switch (part.kind()) {
       case FK_CONSTRAINT, PUBLICATION_TABLE -> false;
       case TABLE_ATTACH, INDEX_ATTACH -> !choice.isTop(member);
+      case TRIGGER -> lonePartitions.outerTriggerOf(part) == null;
       case SEQUENCE -> !isLiveSequence(part, member);
       default -> true;
     };
@@ -122,6 +124,11 @@ final class WholeTables {
       ObjectName publication = ObjectClass.PUBLICATION.named(anatomy.ownName(part));
       if (picks.addIf(List.of(Picks.Condition.has(publication)), part, each -> true).isEmpty()) {
         omissions.skip(part, "the target has no such publication");
+      }
+    } else if (part.kind() == EntryKind.TRIGGER) {
+      ObjectName outer = lonePartitions.outerTriggerOf(part);
+      if (outer != null) {
+        picks.addIf(List.of(Picks.Condition.has(outer)), part, each -> true);
       }
     } else if (part.kind() == EntryKind.SEQUENCE && isLiveSequence(part, member)) {
       adopt(part);
@@ -169,6 +176,18 @@ final class WholeTables {
     }
   }
 
+  /** A table that is listed in a publication joins it only after its rows are in. */
+  private void warnOfPublishers(Target target) {
+    choice.members().stream()
+        .filter(table -> table.kind() == EntryKind.TABLE && choice.isRestored(table))
+        .map(table -> Anatomy.relationName(table).schema())
+        .distinct()
+        .flatMap(schema -> target.publishersOf(schema).stream())
+        .distinct()
+        .map(publication -> publication.describe(toc) + " publishes the restored rows as inserts")
+        .forEach(text -> messages.report(Message.warning(text, "empty the subscribers' tables")));
+  }
+
   private void checkExisting(Target target) {
     Set<Integer> inTheWay = new HashSet<>();
     for (Step step : picks.steps()) {
@@ -178,6 +197,8 @@ final class WholeTables {
         continue;
       }
       List<ObjectName> names = new ArrayList<>(anatomy.namesOf(entry));
+      names.removeIf(
+          name -> name.type() != ObjectClass.RELATION && name.type() != ObjectClass.STATISTICS);
       if (Anatomy.isRelation(entry)) {
         names.add(ObjectClass.TYPE.named(entry.schema(), entry.tag()));
       }

@@ -1,0 +1,46 @@
+package dev.pgleap.sql;
+
+import java.util.stream.Collectors;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class LexerTest {
+  private static String tokens(String sql, Encoding encoding, boolean standardStrings) {
+    return Lexer.tokens(sql, encoding, standardStrings).stream()
+        .map(token -> token.kind().name().charAt(0) + token.value())
+        .collect(Collectors.joining(" "));
+  }
+
+  @Test
+  void quotesAndCommentsHideWhatIsInThem() {
+    assertEquals(
+        "Wa$b S. QX\"; Sit's\\ S:: S'x D'$$; S$ N1 N2.5",
+        tokens(
+            "A$b.\"X\"\";\" -- 'no\n'it''s\\'::/* a /* b */ ' */E'\\'x' $t$'$$;$t$ $1 2.5",
+            Encoding.UTF8,
+            true));
+  }
+
+  @Test
+  void aSecondByteIsNoBackslash() {
+    assertEquals("S\u0095\\ Wa\u0095A", tokens("'\u0095\\' A\u0095A", new Encoding("SJIS"), false));
+  }
+
+  @Test
+  void anyTextIsCutIntoRisingTokens() {
+    Random random = new Random(1);
+    String alphabet = "'\"$e-/*\\\n (a1.:\u0095";
+    for (int round = 0; round < 20_000; round++) {
+      StringBuilder sql = new StringBuilder();
+      random.ints(round % 12, 0, alphabet.length()).forEach(at -> sql.append(alphabet.charAt(at)));
+      int end = 0;
+      for (Token token : Lexer.tokens(sql.toString(), new Encoding("SJIS"), round % 5 > 1)) {
+        assertTrue(end <= token.start() && token.start() < token.end(), sql::toString);
+        end = token.end();
+      }
+      assertTrue(end <= sql.length(), sql::toString);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.pgleap.tables;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.pgleap.testing.Database;
+import java.nio.file.Files;
+import dev.pgleap.testing.Fixtures;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.pgleap.testing.Result;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import static dev.pgleap.tables.Live.assertRefused;
+import static dev.pgleap.tables.Live.assertSameDump;
+import static dev.pgleap.tables.Live.assertSays;
+
+class DryRunTest {
+  @Test
+  void aSoundPlanIsPrintedAndNothingChanges() {
+    Database empty = Live.empty();
+    String before = empty.snapshot();
+    assertSays(
+        Live.restore(empty, "--dry-run").succeeded().out(),
+        "create TABLE app.invoices\n",
+        "load   TABLE DATA app.invoices\n",
+        "No problems found.");
+    assertEquals(before, empty.snapshot());
+    Database live = Live.copy();
+    assertSays(
+        Live.whole(live, "app.invoices", "--clean", "--dry-run").succeeded().out(),
+        "in one transaction",
+        "drop   TABLE app.invoices\n");
+    assertSays(
+        Live.restore(live, "--rename-table=app.invoices=old", "--dry-run").succeeded().out(),
+        "create TABLE app.old\n",
+        "skipped trigger stamp");
+    assertSameDump(Live.AS_DUMPED, live.snapshot());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, -s, table app.invoices already exists",
+    "true, -c -t public.invoices, because view public.notes depends on it",
+    "true, -c -t app.clients, because foreign key invoices_client_fkey on app.invoices",
+    "true, -c --with-dependents -t public.invoices, would drop view public.notes",
+    "true, -C -s, already exists",
+    "true, -c -t countdown,",
+    "false, -c -s, 'does not exist, so it cannot be dropped'",
+    "false, -c --if-exists, domain app.amount does not exist",
+"false, -c --if-exists -n public -t invoices,",
+    "false, -a, relation app.invoices does not exist",
+    "false, -t app.invoices, schema app does not exist",
+    "false, -t public.invoices,",
+    "false, --with-dependents -t app.invoices,"
+  })
+  void theVerdictIsThatOfTheRealRestore(boolean live, String options, @Nullable String problem) {
+    Database db = live ? Live.copy() : Live.empty();
+    List<String> words = List.of(options.split(" ", -1));
+    int expected = problem == null ? 0 : 1;
+    String report = Live.restore(db, words, "--dry-run").out();
+    assertSays(report, problem == null ? "No problems found." : problem);
+    Live.restore(db, words, "--dry-run").exited(expected);
+    Live.restore(db, words, "-e").exited(expected);
+  }
+
+  @Test
+  void everyKindOfObjectIsFoundWhereItExists() {
+    Path archive = Fixtures.archive("rich-18.dump");
+    Database db = Live.empty().load("globals");
+    assertSays(Live.restore(archive, db, "--dry-run").out(), "No problems found.");
+    Live.restore(archive, db, "--no-subscriptions").succeeded();
+    assertSays(Live.restore(archive, db, "--dry-run", "-c").out(), "No problems found.");
+    assertSays(
+        Live.restore(archive, db, "--dry-run").exited(1).out(),
+        "function public.has_key(jsonb, text) already exists",
+        "type sales.status already exists",
+        "publication order_feed already exists");
+  }
+
+  @Test
+  void missingRolesTablespacesAndExtensionsAreNamed(@TempDir Path folder) throws IOException {
+    String bytes = Files.readString(Fixtures.archive("rich-18.dump"), StandardCharsets.ISO_8859_1);
+    Path archive =
+        Files.writeString(
+            folder.resolve("foreign.dump"),
+            bytes
+                .replace("citext", "cytext")
+                .replace("rich_space", "poor_space")
+                .replace("rich_reader", "poor_reader"),
+            StandardCharsets.ISO_8859_1);
+    Database db = Live.empty().load("globals");
+    assertSays(
+        Live.restore(archive, db, "--dry-run").exited(1).out(),
+        "role \"poor_reader\" does not exist",
+        "tablespace \"poor_space\" does not exist",
+        "extension \"cytext\" is not available");
+    Result cured = Live.restore(archive, db, "--dry-run", "--create-roles", "--no-tablespaces");
+    assertSays(cured.out(), "create ROLE poor_reader");
+    assertFalse(cured.out().contains("does not exist"), cured.out());
+    assertEquals("null", db.value("SELECT to_regrole('poor_reader')"));
+  }
+}

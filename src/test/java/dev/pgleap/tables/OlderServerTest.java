@@ -1,0 +1,58 @@
+package dev.pgleap.tables;
+
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Fixtures;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.pgleap.testing.Server;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import static dev.pgleap.tables.Live.assertRefused;
+import static dev.pgleap.tables.Live.assertSameDump;
+import static dev.pgleap.tables.Live.assertSays;
+
+@Tag("slow")
+class OlderServerTest {
+  @Test
+  void postgres13TakesAPlainArchiveOf18AndForeseesWhatItCannot(@TempDir Path folder) {
+    Database source = Live.empty().load("small").execute("ANALYZE");
+    Path plain = source.dump(folder.resolve("plain.dump"), "--statistics");
+    source.execute("CREATE TABLE newer (a integer UNIQUE NULLS NOT DISTINCT)");
+    Path newer = source.dump(folder.resolve("newer.dump"));
+    try (Server old = Server.builder().version("13").start()) {
+      Database db = old.newDatabase();
+      assertSays(Live.restore(plain, db, "--dry-run").succeeded().out(), "PostgreSQL 13, is older");
+      assertSays(
+          Live.restore(newer, db, "--dry-run").exited(1).out(),
+          "uses NULLS NOT DISTINCT, which needs PostgreSQL 15");
+      assertEquals("", Live.restore(plain, db).succeeded().err());
+      assertEquals("200", db.value("SELECT count(*) FROM orders"));
+      String before = db.snapshot();
+      Live.restore(plain, db, "--with-dependents", "-c", "-t", "orders").succeeded();
+      assertSameDump(before, db.snapshot());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"10", "13"})
+  void anOlderServerHasItsOwnTablesReplacedAndCopied(String release) {
+    Path archive = Fixtures.archive("rich-" + release + ".dump");
+    try (Server old = Server.builder().version(release).start()) {
+      Database db = old.newDatabase();
+      List<String> tables = List.of("--with-dependents", "-tcustomers", "-tsales.orders", "-tvisits");
+      Live.restore(archive, db, tables, "--create-roles").succeeded();
+      String before = db.snapshot();
+      Live.restore(archive, db, tables, "--clean").succeeded();
+      Live.restore(archive, db, "--rename-table=sales.orders=old").succeeded();
+      db.execute("DROP TABLE sales.old");
+      assertSameDump(before, db.snapshot());
+      db.execute("CREATE INDEX newer ON sales.orders (total)");
+      assertSays(Live.restore(archive, db, tables, "-c").exited(1).err(), "index sales.newer");
+    }
+  }
+}

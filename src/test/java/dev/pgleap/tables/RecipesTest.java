@@ -1,0 +1,45 @@
+package dev.pgleap.tables;
+
+import java.util.stream.Collectors;
+import dev.pgleap.testing.Command;
+import dev.pgleap.testing.Database;
+import java.nio.file.Files;
+import dev.pgleap.testing.Fixtures;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.pgleap.testing.Pgleap;
+import dev.pgleap.testing.Postgres;
+import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Server;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class RecipesTest {
+  @Test
+  void theCommandsRunAsPrinted(@TempDir Path clone) throws IOException {
+    for (String name : List.of("bin", "fixtures")) {
+      Files.createSymbolicLink(clone.resolve(name), Fixtures.ROOT.resolve(name));
+    }
+    String script =
+        Pattern.compile("(?ms)^```sh\n(.*?)^```")
+            .matcher(Files.readString(Fixtures.ROOT.resolve("docs/recipes.md")))
+            .results()
+            .map(block -> block.group(1))
+            .collect(Collectors.joining("", "set -e +o pipefail; PATH=$1:$PATH\n", ""));
+    try (Server server = Server.builder().start()) {
+      Database shop = server.database("shop");
+      Command recipes = Pgleap.isolated(Command.bash(script, Postgres.current().bin()));
+      Result result = recipes.directory(clone).env(shop.environment()).run().succeeded();
+
+      Live.assertSays(result.out(), "{\"id\":1,", "drop   TABLE public.orders", "INSERT 0 1\n");
+      Live.assertSays(Files.readString(clone.resolve("customers.csv")), "1,Corner Café,");
+      String counts = "SELECT (SELECT count(*) FROM customers), count(*) FROM orders";
+      assertEquals("3|200", shop.value(counts));
+      assertEquals("3|0", server.database("staging").value(counts));
+      assertEquals(List.of("gift", "urgent"), shop.query("TABLE tags_old"));
+    }
+  }
+}
