@@ -1,19 +1,19 @@
 package dev.pgleap.db;
 
-import java.util.ArrayList;
 import dev.pgleap.plan.Casualty;
 import dev.pgleap.plan.CasualtyQuery;
-import java.util.stream.Collectors;
-import dev.pgleap.sql.Encoding;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.pgleap.plan.ObjectClass;
 import dev.pgleap.plan.ObjectName;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
 import dev.pgleap.plan.Target;
+import dev.pgleap.sql.Encoding;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what a plan has to know of its target. It changes nothing. */
 public final class Catalog {
@@ -60,7 +60,8 @@ public final class Catalog {
         encoding.charset().filter(charset -> !charset.equals(StandardCharsets.UTF_8)).isPresent();
     List<List<String>> rows = new ArrayList<>();
     for (List<@Nullable String> row : session.query(recodes ? RECODED + query : query)) {
-      rows.add(row.stream().map(value -> value == null ? "" : recodes ? recode(value) : value).toList());
+      rows.add(
+          row.stream().map(value -> value == null ? "" : recodes ? recode(value) : value).toList());
     }
     return rows;
   }

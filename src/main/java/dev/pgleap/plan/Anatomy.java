@@ -1,19 +1,17 @@
 package dev.pgleap.plan;
 
 import dev.pgleap.sql.Quoting;
-import java.util.LinkedHashSet;
-import java.util.Set;
-
-import java.util.ArrayList;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

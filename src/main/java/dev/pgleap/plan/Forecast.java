@@ -118,7 +118,8 @@ public final class Forecast {
     }
     // IF EXISTS has no place in front of a domain's name.
     TocEntry domain = anatomy.outermost(entry);
-    if (sql.startsWith("ALTER DOMAIN ") && !anatomy.namesOf(domain).stream().allMatch(target::has)) {
+    if (sql.startsWith("ALTER DOMAIN ")
+        && !anatomy.namesOf(domain).stream().allMatch(target::has)) {
       obstacles.add(
           new Obstacle(
               anatomy.describe(domain) + " does not exist, so its constraint cannot be dropped",

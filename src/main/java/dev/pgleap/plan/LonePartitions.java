@@ -1,10 +1,5 @@
 package dev.pgleap.plan;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.ArrayList;
-import dev.pgleap.toc.EntryKind;
-import java.util.List;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -13,6 +8,7 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Handles a partition that is restored without its parent. It is loaded and indexed on its own and
@@ -78,7 +74,8 @@ final class LonePartitions {
     if (SqlText.of(toc, trigger).is(0, "alter")) {
       for (ObjectName table : anatomy.tablesAbove(anatomy.outermost(trigger))) {
         origin =
-            ObjectClass.TRIGGER.named(table.schema(), table.name() + ' ' + anatomy.ownName(trigger));
+            ObjectClass.TRIGGER.named(
+                table.schema(), table.name() + ' ' + anatomy.ownName(trigger));
         TocEntry entry = anatomy.find(origin);
         if (entry != null && SqlText.of(toc, entry).is(0, "create")) {
           return choice.isMember(anatomy.whole(entry)) ? null : origin;

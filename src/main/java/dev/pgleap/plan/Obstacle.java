@@ -3,7 +3,6 @@ package dev.pgleap.plan;
 import dev.pgleap.api.PgleapException;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** A reason why a restore would fail or do harm, and its cure. Both are text for people. */
 public record Obstacle(String problem, String cure) {
@@ -14,7 +13,8 @@ public record Obstacle(String problem, String cure) {
         lines("to go on:", obstacles, Obstacle::cure));
   }
 
-  private static String lines(String heading, List<Obstacle> obstacles, Function<Obstacle, String> part) {
+  private static String lines(
+      String heading, List<Obstacle> obstacles, Function<Obstacle, String> part) {
     List<String> lines = obstacles.stream().map(part).distinct().toList();
     return lines.size() == 1 ? lines.get(0) : heading + "\n  " + String.join("\n  ", lines);
   }

@@ -1,12 +1,11 @@
 package dev.pgleap.plan;
 
-import java.util.stream.Stream;
-
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a plan knows of the database that it is for. Text is raw.

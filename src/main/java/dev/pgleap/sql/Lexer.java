@@ -1,9 +1,8 @@
 package dev.pgleap.sql;
 
+import dev.pgleap.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
-
-import dev.pgleap.sql.Token.Kind;
 
 /**
  * Cuts raw SQL into tokens, leaving out white space and comments. It takes any text: a quote that

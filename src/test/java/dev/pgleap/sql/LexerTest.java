@@ -1,10 +1,11 @@
 package dev.pgleap.sql;
 
-import java.util.stream.Collectors;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class LexerTest {
   private static String tokens(String sql, Encoding encoding, boolean standardStrings) {

@@ -1,19 +1,19 @@
 package dev.pgleap.tables;
 
-import java.sql.Connection;
-import dev.pgleap.testing.Database;
-import java.util.List;
-import dev.pgleap.testing.Pgleap;
-import dev.pgleap.testing.Result;
-import dev.pgleap.testing.Running;
-import java.sql.SQLException;
-import java.sql.Statement;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import static dev.pgleap.tables.Live.assertRefused;
 import static dev.pgleap.tables.Live.assertSameDump;
 import static dev.pgleap.tables.Live.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Pgleap;
+import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Running;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class CleanTest {
   private static List<Object> replace(String table, Object... more) {
@@ -32,7 +32,8 @@ class CleanTest {
         DELETE FROM trucks
         """);
     for (String table :
-        List.of("app.invoices", "clients", "events_1", "events_2_a", "events", "trucks", Live.ODD)) {
+        List.of(
+            "app.invoices", "clients", "events_1", "events_2_a", "events", "trucks", Live.ODD)) {
       assertEquals("", Live.restore(db, replace(table, "--if-exists")).succeeded().err());
     }
     Live.restore(db, replace("public.invoices", "-t", "notes", "-t", "first_note")).succeeded();
@@ -214,7 +215,8 @@ class CleanTest {
       statement.execute("CREATE INDEX late ON countdown (id)");
       Running restore =
           Pgleap.command("-d", db.conninfo(), replace("countdown"), Live.ARCHIVE).start();
-      db.await("EXISTS (SELECT FROM pg_locks WHERE relation = 'countdown'::regclass AND NOT granted)");
+      db.await(
+          "EXISTS (SELECT FROM pg_locks WHERE relation = 'countdown'::regclass AND NOT granted)");
       other.commit();
       assertSays(restore.await().exited(1).err(), "has changed since the restore was planned");
     }

@@ -1,24 +1,23 @@
 package dev.pgleap.tables;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.pgleap.testing.Database;
-import java.nio.file.Files;
-import dev.pgleap.testing.Fixtures;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.pgleap.testing.Result;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
-import static dev.pgleap.tables.Live.assertRefused;
 import static dev.pgleap.tables.Live.assertSameDump;
 import static dev.pgleap.tables.Live.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Fixtures;
+import dev.pgleap.testing.Result;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DryRunTest {
   @Test
@@ -53,7 +52,7 @@ class DryRunTest {
     "true, -c -t countdown,",
     "false, -c -s, 'does not exist, so it cannot be dropped'",
     "false, -c --if-exists, domain app.amount does not exist",
-"false, -c --if-exists -n public -t invoices,",
+    "false, -c --if-exists -n public -t invoices,",
     "false, -a, relation app.invoices does not exist",
     "false, -t app.invoices, schema app does not exist",
     "false, -t public.invoices,",

@@ -1,17 +1,18 @@
 package dev.pgleap.tables;
 
-import java.util.stream.Collectors;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.pgleap.testing.Database;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.file.Path;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 
 /** A database loaded with {@code tables.sql}, and last night's archive of it. */
 final class Live {

@@ -1,20 +1,18 @@
 package dev.pgleap.tables;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.pgleap.testing.Database;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.pgleap.testing.Pgleap;
-import dev.pgleap.testing.Result;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.pgleap.tables.Live.assertSays;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import static dev.pgleap.tables.Live.assertRefused;
-import static dev.pgleap.tables.Live.assertSameDump;
-import static dev.pgleap.tables.Live.assertSays;
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Pgleap;
+import dev.pgleap.testing.Result;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NamesAndPatternsTest {
   private static List<String> dataIn(Result script) {
@@ -80,11 +78,16 @@ class NamesAndPatternsTest {
     Result result =
         Live.whole(db, "events", "--exclude-table-data=events_1", "--exclude-table-data=none");
     assertSays(result.succeeded().err(), "pattern \"none\" matches no table");
-    assertEquals("0|10", db.value("SELECT (SELECT count(*) FROM app.events_1), count(*) FROM app.events"));
+    assertEquals(
+        "0|10", db.value("SELECT (SELECT count(*) FROM app.events_1), count(*) FROM app.events"));
   }
 
   @ParameterizedTest
-  @CsvSource({"a.b.c.d, too many dotted names", "other.app.x, cross-database", "(a, Unclosed group"})
+  @CsvSource({
+    "a.b.c.d, too many dotted names",
+    "other.app.x, cross-database",
+    "(a, Unclosed group"
+  })
   void aBadPatternIsRefused(String pattern, String message) {
     Result result = Pgleap.run("-f", "-", "--exclude-table-data=" + pattern, Live.ARCHIVE);
     assertSays(result.exited(1).err(), message);

@@ -1,20 +1,19 @@
 package dev.pgleap.tables;
 
-import dev.pgleap.testing.Database;
-import dev.pgleap.testing.Fixtures;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.pgleap.testing.Server;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
-import static dev.pgleap.tables.Live.assertRefused;
 import static dev.pgleap.tables.Live.assertSameDump;
 import static dev.pgleap.tables.Live.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Fixtures;
+import dev.pgleap.testing.Server;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class OlderServerTest {
@@ -44,7 +43,8 @@ class OlderServerTest {
     Path archive = Fixtures.archive("rich-" + release + ".dump");
     try (Server old = Server.builder().version(release).start()) {
       Database db = old.newDatabase();
-      List<String> tables = List.of("--with-dependents", "-tcustomers", "-tsales.orders", "-tvisits");
+      List<String> tables =
+          List.of("--with-dependents", "-tcustomers", "-tsales.orders", "-tvisits");
       Live.restore(archive, db, tables, "--create-roles").succeeded();
       String before = db.snapshot();
       Live.restore(archive, db, tables, "--clean").succeeded();

@@ -1,22 +1,20 @@
 package dev.pgleap.tables;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static dev.pgleap.tables.Live.assertSameDump;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Fixtures;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
-import static dev.pgleap.tables.Live.assertRefused;
-import static dev.pgleap.tables.Live.assertSameDump;
-import static dev.pgleap.tables.Live.assertSays;
 
 /** Whole tables from older releases, other encodings and other styles of dump. */
 class OtherArchivesTest {
@@ -75,7 +73,9 @@ class OtherArchivesTest {
   void namesInAnotherEncodingMeetLiveOnesThatItCannotHold(
       String encoding, String table, @TempDir Path folder) {
     Database db = Live.empty();
-    db.execute("CREATE TABLE %s (id serial PRIMARY KEY); INSERT INTO %1$s VALUES (DEFAULT)".formatted(table));
+    db.execute(
+        "CREATE TABLE %s (id serial PRIMARY KEY); INSERT INTO %1$s VALUES (DEFAULT)"
+            .formatted(table));
     Path archive = db.dump(folder.resolve("a.dump"), "-E", encoding);
     db.execute("CREATE TABLE 한국 (); INSERT INTO " + table + " VALUES (DEFAULT)");
     Live.restore(archive, db, "--with-dependents", "-c", "-t", table).succeeded();
@@ -83,7 +83,8 @@ class OtherArchivesTest {
     assertEquals(
         "1|3|2",
         db.value(
-            "SELECT count(*), nextval('%s_id_seq'), nextval('%1$s2_id_seq') FROM %1$s".formatted(table)));
+            "SELECT count(*), nextval('%s_id_seq'), nextval('%1$s2_id_seq') FROM %1$s"
+                .formatted(table)));
   }
 
   @Test

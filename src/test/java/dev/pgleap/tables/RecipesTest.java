@@ -1,21 +1,22 @@
 package dev.pgleap.tables;
 
-import java.util.stream.Collectors;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
-import java.nio.file.Files;
 import dev.pgleap.testing.Fixtures;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Server;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.api.io.TempDir;
 
 class RecipesTest {
   @Test

@@ -1,19 +1,19 @@
 package dev.pgleap.tables;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.pgleap.testing.Database;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.pgleap.testing.Pgleap;
-import dev.pgleap.testing.Result;
-import dev.pgleap.testing.Server;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import static dev.pgleap.tables.Live.assertRefused;
 import static dev.pgleap.tables.Live.assertSameDump;
 import static dev.pgleap.tables.Live.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Pgleap;
+import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Server;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WithDependentsTest {
   @ParameterizedTest
@@ -165,7 +165,8 @@ class WithDependentsTest {
     Database db =
         Live.copy().execute("TRUNCATE app.events CASCADE; SELECT setval('app.events_id_seq', 70)");
     Live.whole(db, "app.events", "-a").succeeded();
-    assertEquals("19|71", db.value("SELECT count(*), nextval('app.events_id_seq') FROM app.events"));
+    assertEquals(
+        "19|71", db.value("SELECT count(*), nextval('app.events_id_seq') FROM app.events"));
   }
 
   @Test
@@ -188,7 +189,8 @@ class WithDependentsTest {
   @Test
   void whatIsInTheWayOrMissingIsNamed() {
     Database db =
-        Live.copy().execute("ALTER TABLE app.invoices RENAME TO broken; DROP TABLE vehicles CASCADE");
+        Live.copy()
+            .execute("ALTER TABLE app.invoices RENAME TO broken; DROP TABLE vehicles CASCADE");
     assertRefused(
         db,
         List.of("--with-dependents", "-j2", "-t", "events", "-t", "app.invoices", "-t", "trucks"),
