@@ -9,7 +9,7 @@ import dev.pgleap.archive.Container;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Connectors;
 import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Planner;
+import dev.pgleap.planner.Planner;
 import dev.pgleap.restore.DatabaseRestore;
 import dev.pgleap.restore.DryRun;
 import dev.pgleap.restore.Listing;

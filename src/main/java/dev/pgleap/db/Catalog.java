@@ -1,10 +1,10 @@
 package dev.pgleap.db;
 
-import dev.pgleap.plan.Casualty;
-import dev.pgleap.plan.CasualtyQuery;
-import dev.pgleap.plan.ObjectClass;
-import dev.pgleap.plan.ObjectName;
-import dev.pgleap.plan.Target;
+import dev.pgleap.plan.target.Casualty;
+import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

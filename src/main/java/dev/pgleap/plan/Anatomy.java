@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -20,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * Which entry is a part of which: an index of its table, a comment of that index. Dependencies do
  * not say, since a policy depends on the tables that it reads just as on its own.
  */
-final class Anatomy {
+public final class Anatomy {
   private final Toc toc;
   private final Map<ObjectName, TocEntry> byName = new HashMap<>();
   private final Map<Integer, TocEntry> wholes = new HashMap<>();
   private final Map<Integer, List<TocEntry>> parts = new HashMap<>();
 
-  Anatomy(Toc toc) {
+  public Anatomy(Toc toc) {
     this.toc = toc;
     for (TocEntry entry : toc.entries()) {
       link(entry, wholeByDependency(entry));
@@ -42,22 +44,22 @@ final class Anatomy {
   }
 
   /** Whether the entry defines something that has columns. */
-  static boolean isRelation(TocEntry entry) {
+  public static boolean isRelation(TocEntry entry) {
     return Partitions.isTable(entry)
         || entry.kind() == EntryKind.VIEW
         || entry.kind() == EntryKind.MATERIALIZED_VIEW;
   }
 
-  static boolean isIdentity(TocEntry sequence) {
+  public static boolean isIdentity(TocEntry sequence) {
     return sequence.definition().startsWith("ALTER ");
   }
 
   /** For an entry whose tag is a relation's name. */
-  static ObjectName relationName(TocEntry entry) {
+  public static ObjectName relationName(TocEntry entry) {
     return ObjectClass.RELATION.named(entry.schema(), entry.tag());
   }
 
-  static boolean isNamedAfterItsWhole(TocEntry entry) {
+  public static boolean isNamedAfterItsWhole(TocEntry entry) {
     return switch (entry.kind()) {
       case TABLE_DATA,
           TABLE_ATTACH,
@@ -71,30 +73,30 @@ final class Anatomy {
     };
   }
 
-  static boolean isExtendedStatisticsData(TocEntry entry) {
+  public static boolean isExtendedStatisticsData(TocEntry entry) {
     return entry.description().equals("EXTENDED STATISTICS DATA");
   }
 
-  @Nullable TocEntry find(ObjectName name) {
+  public @Nullable TocEntry find(ObjectName name) {
     return byName.get(name);
   }
 
   /** What the entry is directly a part of. */
-  @Nullable TocEntry whole(TocEntry entry) {
+  public @Nullable TocEntry whole(TocEntry entry) {
     return wholes.get(entry.dumpId());
   }
 
   /** The outermost whole of the entry, or itself. */
-  TocEntry outermost(TocEntry entry) {
+  public TocEntry outermost(TocEntry entry) {
     TocEntry whole = whole(entry);
     return whole == null ? entry : outermost(whole);
   }
 
-  List<TocEntry> parts(TocEntry entry) {
+  public List<TocEntry> parts(TocEntry entry) {
     return parts.getOrDefault(entry.dumpId(), List.of());
   }
 
-  List<TocEntry> dependencies(TocEntry entry) {
+  public List<TocEntry> dependencies(TocEntry entry) {
     return entry.dependencies().stream()
         .distinct()
         .map(toc::find)
@@ -103,7 +105,7 @@ final class Anatomy {
   }
 
   /** The names that creating the entry takes, its own first; a key also takes an index's. */
-  List<ObjectName> namesOf(TocEntry entry) {
+  public List<ObjectName> namesOf(TocEntry entry) {
     ObjectClass type = ObjectClass.of(entry);
     if (type == null || entry.kind() == EntryKind.BLOB_METADATA) {
       return type == null
@@ -123,7 +125,7 @@ final class Anatomy {
   }
 
   /** The tag of a table's part without the table's name, which old archives do not put in. */
-  String ownName(TocEntry part) {
+  public String ownName(TocEntry part) {
     String tag = part.tag();
     String table = outermost(part).tag();
     if (part.kind() == EntryKind.PUBLICATION_TABLE && tag.endsWith(' ' + table)) {
@@ -133,14 +135,14 @@ final class Anatomy {
   }
 
   /** The tables that a table is created under: by INHERITS, or in old archives PARTITION OF. */
-  List<ObjectName> inheritsFrom(TocEntry table) {
+  public List<ObjectName> inheritsFrom(TocEntry table) {
     SqlText sql = SqlText.of(toc, table);
     int list = Math.max(sql.after("inherits", "("), sql.after("partition", "of"));
     return sql.nameList(list).stream().map(at -> sql.relation(at, table)).toList();
   }
 
   /** The statement that attaches a partition; before PostgreSQL 14 its definition has that. */
-  @Nullable SqlText attachment(TocEntry table) {
+  public @Nullable SqlText attachment(TocEntry table) {
     return Stream.concat(
             parts(table).stream().filter(part -> part.kind() == EntryKind.TABLE_ATTACH),
             Stream.of(table))
@@ -151,13 +153,13 @@ final class Anatomy {
   }
 
   /** The table that a partition is attached to, which the archive need not have. */
-  @Nullable ObjectName attachedTo(TocEntry table) {
+  public @Nullable ObjectName attachedTo(TocEntry table) {
     SqlText sql = attachment(table);
     return sql == null ? null : sql.relation(sql.after("only"), table);
   }
 
   /** A partition's parent, that one's parent, and so on. */
-  Set<ObjectName> tablesAbove(TocEntry partition) {
+  public Set<ObjectName> tablesAbove(TocEntry partition) {
     Set<ObjectName> above = new LinkedHashSet<>();
     for (TocEntry table = partition; table != null; ) {
       ObjectName parent = attachedTo(table);
@@ -167,13 +169,13 @@ final class Anatomy {
   }
 
   /** The table that a foreign key points at. */
-  ObjectName referencedBy(TocEntry key) {
+  public ObjectName referencedBy(TocEntry key) {
     SqlText sql = SqlText.of(toc, key);
     return sql.relation(sql.after("references"), key);
   }
 
   /** Such as {@code view public.totals}, for people. */
-  String describe(TocEntry entry) {
+  public String describe(TocEntry entry) {
     String kind = entry.description().toLowerCase(Locale.ROOT);
     TocEntry table = outermost(entry);
     String own = toc.encoding().display(Quoting.identifier(ownName(entry)));

@@ -13,7 +13,7 @@ public final class Entries {
   private int lastId;
 
   /** Gives each entry that it makes up a dump ID beyond the archive's. */
-  Entries(Toc toc) {
+  public Entries(Toc toc) {
     lastId = toc.highestDumpId();
   }
 
@@ -21,12 +21,12 @@ public final class Entries {
     return withSql(entry, entry.kind(), definition, entry.dropStatement(), entry.copyStatement());
   }
 
-  static TocEntry withSql(
+  public static TocEntry withSql(
       TocEntry entry, EntryKind kind, String definition, @Nullable String drop, String copy) {
     return copy(entry, entry.schema(), entry.tag(), kind, definition, drop, copy);
   }
 
-  static TocEntry withName(TocEntry entry, @Nullable String schema, String tag) {
+  public static TocEntry withName(TocEntry entry, @Nullable String schema, String tag) {
     return copy(
         entry,
         schema,
@@ -38,12 +38,12 @@ public final class Entries {
   }
 
   /** A step that just runs SQL: among the definitions, or as an {@code ACL} among the grants. */
-  Step step(String description, @Nullable String schema, String tag, String sql) {
+  public Step step(String description, @Nullable String schema, String tag, String sql) {
     return new Step(madeUp(description, schema, tag, sql, null), true, false, false);
   }
 
   /** SQL to run among the drops. It starts with a comment, which {@code --if-exists} leaves be. */
-  TocEntry drop(String description, String tag, String sql) {
+  public TocEntry drop(String description, String tag, String sql) {
     return madeUp(description, null, tag, "", "--\n" + sql);
   }
 

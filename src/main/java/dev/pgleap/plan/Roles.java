@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
@@ -21,7 +23,7 @@ public final class Roles {
   }
 
   /** The roles without which a statement of the plan fails. */
-  static SortedSet<String> needed(Plan plan) {
+  public static SortedSet<String> needed(Plan plan) {
     boolean actsAsOwner = plan.has(RestoreFlag.USE_SET_SESSION_AUTHORIZATION);
     return needed(
         plan.toc(),
@@ -30,18 +32,18 @@ public final class Roles {
   }
 
   /** Whether a restore gives the entry's object to its owner, unless told not to. */
-  static boolean canBeHandedOver(TocEntry entry) {
+  public static boolean canBeHandedOver(TocEntry entry) {
     String drop = entry.dropStatement();
     return drop != null && !drop.isEmpty() && entry.owner() != null && !entry.owner().isEmpty();
   }
 
   /** The server reserves such names for its own roles. */
-  static boolean isPredefined(String role) {
+  public static boolean isPredefined(String role) {
     return role.startsWith("pg_");
   }
 
   /** Creates the role, without login, unless it exists. */
-  static String creation(Toc toc, String role) {
+  public static String creation(Toc toc, String role) {
     return Snippets.block(
         "IF NOT %s THEN\n  CREATE ROLE %s NOLOGIN;\nEND IF;"
             .formatted(ObjectClass.ROLE.named(role).exists(toc), Quoting.identifier(role)));

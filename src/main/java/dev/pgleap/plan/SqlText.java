@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.sql.Lexer;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;
@@ -9,41 +11,41 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Raw SQL from an archive, read by tokens. Positions count tokens and may lie out of range. */
-final class SqlText {
+public final class SqlText {
   private static final Token NOTHING = new Token(Token.Kind.SYMBOL, 0, 0, "", 0);
 
   private final Toc toc;
   private final String sql;
   private final List<Token> tokens;
 
-  SqlText(Toc toc, String sql) {
+  public SqlText(Toc toc, String sql) {
     this.toc = toc;
     this.sql = sql;
     tokens = Lexer.tokens(sql, toc.encoding(), toc.standardStrings());
   }
 
-  static SqlText of(Toc toc, TocEntry entry) {
+  public static SqlText of(Toc toc, TocEntry entry) {
     return new SqlText(toc, entry.definition());
   }
 
-  String sql() {
+  public String sql() {
     return sql;
   }
 
-  int size() {
+  public int size() {
     return tokens.size();
   }
 
-  List<Token> tokens() {
+  public List<Token> tokens() {
     return tokens;
   }
 
-  Token get(int at) {
+  public Token get(int at) {
     return at >= 0 && at < tokens.size() ? tokens.get(at) : NOTHING;
   }
 
   /** Whether these keywords and symbols stand in a row from the position on. */
-  boolean is(int at, String... syntax) {
+  public boolean is(int at, String... syntax) {
     for (int offset = 0; offset < syntax.length; offset++) {
       if (!get(at + offset).is(syntax[offset])) {
         return false;
@@ -53,16 +55,16 @@ final class SqlText {
   }
 
   /** Whether these keywords and symbols stand just before the position. */
-  boolean follows(int at, String... syntax) {
+  public boolean follows(int at, String... syntax) {
     return is(at - syntax.length, syntax);
   }
 
-  boolean contains(String... syntax) {
+  public boolean contains(String... syntax) {
     return IntStream.range(0, size()).anyMatch(at -> is(at, syntax));
   }
 
   /** The position behind the first such row of keywords outside parentheses, or -1. */
-  int after(String... syntax) {
+  public int after(String... syntax) {
     for (int at = 0; at < size(); at++) {
       if (get(at).depth() == 0 && is(at, syntax) && !follows(at, ".")) {
         return at + syntax.length;
@@ -72,12 +74,12 @@ final class SqlText {
   }
 
   /** Whether a name, as opposed to a later part of one, starts here. */
-  boolean startsName(int at) {
+  public boolean startsName(int at) {
     return get(at).isName() && !follows(at, ".");
   }
 
   /** The parts of the dotted name that starts here; none if no name does. */
-  List<String> name(int at) {
+  public List<String> name(int at) {
     List<String> parts = new ArrayList<>();
     for (int next = at; get(next).isName() && (next == at || follows(next, ".")); next += 2) {
       parts.add(get(next).value());
@@ -86,12 +88,12 @@ final class SqlText {
   }
 
   /** The position behind the name that starts here. */
-  int nameEnd(int at) {
+  public int nameEnd(int at) {
     return at + Math.max(1, 2 * name(at).size() - 1);
   }
 
   /** The positions of the names in the comma-separated list that starts here. */
-  List<Integer> nameList(int at) {
+  public List<Integer> nameList(int at) {
     List<Integer> starts = new ArrayList<>();
     for (int next = at;
         get(next).isName() && (next == at || follows(next, ","));
@@ -102,7 +104,7 @@ final class SqlText {
   }
 
   /** The relation named here. Old archives leave out the schema that the entry itself is in. */
-  ObjectName relation(int at, TocEntry entry) {
+  public ObjectName relation(int at, TocEntry entry) {
     List<String> parts = name(at);
     return parts.size() > 1
         ? ObjectClass.RELATION.named(parts.get(0), parts.get(1))
@@ -110,7 +112,7 @@ final class SqlText {
   }
 
   /** Cuts behind each semicolon, losing nothing. Not for the bodies of routines or rules. */
-  List<SqlText> statements() {
+  public List<SqlText> statements() {
     List<SqlText> statements = new ArrayList<>();
     int start = 0;
     for (Token token : tokens) {

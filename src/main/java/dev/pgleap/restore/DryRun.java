@@ -7,13 +7,13 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
-import dev.pgleap.plan.Forecast;
-import dev.pgleap.plan.ObjectClass;
-import dev.pgleap.plan.Obstacle;
+import dev.pgleap.planner.Forecast;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Planner;
+import dev.pgleap.planner.Planner;
 import dev.pgleap.plan.Step;
-import dev.pgleap.plan.Target;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -78,7 +78,8 @@ public final class DryRun {
     }
     for (Step step : plan.steps()) {
       boolean creates = step.schema() && !step.readsData();
-      action(creates ? "create" : "load", step.entry());
+      boolean checks = step.entry().description().equals("CHECK");
+ action(checks ? "run" : creates ? "create" : "load", step.entry());
     }
   }
 

@@ -41,7 +41,7 @@ class OlderServerTest {
   @ValueSource(strings = {"10", "13"})
   void anOlderServerHasItsOwnTablesReplacedAndCopied(String release) {
     Path archive = Fixtures.archive("rich-" + release + ".dump");
-    try (Server old = Server.builder().version(release).start()) {
+    try (Server old = Server.builder().version(release).set("timezone", "GMT").start()) {
       Database db = old.newDatabase();
       List<String> tables =
           List.of("--with-dependents", "-tcustomers", "-tsales.orders", "-tvisits");

@@ -53,7 +53,7 @@ class RenameTableTest {
         "skipped foreign key invoices_client_fkey on app.invoices: a copy has none",
         "skipped trigger stamp",
         "draws on live sequence app.tickets");
-    String dump = db.snapshot("-s", "-t", "app.old*");
+    String dump = db.snapshot("-s", "-n", "app");
     assertSays(
         dump,
         "invoices text DEFAULT 'app.invoices'::text",
@@ -68,9 +68,11 @@ class RenameTableTest {
         "COMMENT ON COLUMN app.old.invoices IS 'invoices'",
         "GRANT UPDATE(note) ON TABLE app.old",
         "ALTER TABLE app.old OWNER TO rich_owner");
-    for (String absent : List.of("FOREIGN KEY", "TRIGGER stamp", "CREATE RULE", "PUBLICATION")) {
+    dump = db.snapshot("-s", "-t", "app.old");
+for (String absent : List.of("FOREIGN KEY", "TRIGGER stamp", "CREATE RULE")) {
       assertFalse(dump.contains(absent), absent);
     }
+    assertEquals("invoices", db.value("SELECT tablename FROM pg_publication_tables"));
     assertEquals(
         "501|2",
         db.value(

@@ -1,5 +1,7 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.table;
 
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.Anatomy;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;

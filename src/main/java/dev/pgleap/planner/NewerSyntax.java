@@ -1,5 +1,9 @@
-package dev.pgleap.plan;
+package dev.pgleap.planner;
 
+import dev.pgleap.plan.SqlText;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import dev.pgleap.toc.Toc;
 import java.util.List;

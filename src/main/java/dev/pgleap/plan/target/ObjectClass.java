@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -109,7 +109,7 @@ public enum ObjectClass {
         this == ROUTINE ? name.replaceAll(QUALIFIERS, "") : name);
   }
 
-  ObjectName named(String name) {
+  public ObjectName named(String name) {
     return named(null, name);
   }
 
@@ -130,7 +130,7 @@ public enum ObjectClass {
   }
 
   /** The FROM and WHERE clauses that find one object. */
-  String locate(Toc toc, ObjectName object) {
+  public String locate(Toc toc, ObjectName object) {
     return "%s AND %s = %s AND %s = %s"
         .formatted(
             rows(),
@@ -141,7 +141,7 @@ public enum ObjectClass {
   }
 
   /** The class of what an entry creates; null if it has none, or none that is worth a lookup. */
-  static @Nullable ObjectClass of(TocEntry entry) {
+  public static @Nullable ObjectClass of(TocEntry entry) {
     return switch (entry.kind()) {
       case DATABASE -> DATABASE;
       case SCHEMA -> SCHEMA;

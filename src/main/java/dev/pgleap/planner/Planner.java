@@ -1,5 +1,20 @@
-package dev.pgleap.plan;
+package dev.pgleap.planner;
 
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.table.WholeTableOptions;
+import dev.pgleap.plan.table.TableChoice;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.Roles;
+import dev.pgleap.plan.table.WholeTables;
+import dev.pgleap.plan.ExcludedData;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.table.Replacement;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.Selection;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;

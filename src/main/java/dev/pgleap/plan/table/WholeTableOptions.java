@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.table;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
@@ -6,14 +6,14 @@ import dev.pgleap.api.RestoreOptions;
 import java.util.stream.Stream;
 
 /** How {@code --with-dependents} and {@code --rename-table} go with the other options. */
-final class WholeTableOptions {
+public final class WholeTableOptions {
   private WholeTableOptions() {}
 
-  static boolean apply(RestoreOptions options) {
+  public static boolean apply(RestoreOptions options) {
     return options.has(RestoreFlag.WITH_DEPENDENTS) || !options.renamedTables().isEmpty();
   }
 
-  static void check(RestoreOptions options, boolean script) throws PgleapException {
+  public static void check(RestoreOptions options, boolean script) throws PgleapException {
     boolean renames = !options.renamedTables().isEmpty();
     String option = renames ? "--rename-table" : "--with-dependents";
     if (!renames && options.tables().isEmpty()) {

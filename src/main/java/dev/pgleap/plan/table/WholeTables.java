@@ -1,5 +1,15 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.table;
 
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.ExcludedData;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.Selection;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -19,7 +29,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
-final class WholeTables {
+public final class WholeTables {
   private final Toc toc;
   private final RestoreOptions options;
   private final MessageListener messages;
@@ -37,7 +47,7 @@ final class WholeTables {
   private final LonePartitions lonePartitions;
 
   /** Adds to the obstacles what speaks against the plan in this target. */
-  WholeTables(
+  public WholeTables(
       Toc toc,
       RestoreOptions options,
       @Nullable Target live,
@@ -67,10 +77,12 @@ final class WholeTables {
     lonePartitions = new LonePartitions(toc, anatomy, choice, picks);
   }
 
-  Plan plan() throws PgleapException {
+  public Plan plan() throws PgleapException {
     for (TocEntry member : choice.members()) {
       picks.add(member, part -> comesAlong(part, member));
       anatomy.parts(member).forEach(part -> pickIfPossible(part, member));
+    }
+    for (TocEntry member : choice.members()) {
       lonePartitions.separate(member, madeUp, messages);
     }
     ForeignKeys keys = new ForeignKeys(anatomy, choice, picks, omissions);

@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import java.util.Comparator;
 import java.util.List;
@@ -17,11 +17,11 @@ import java.util.stream.Stream;
 public record Target(
     int version, Set<ObjectName> objects, List<Casualty> casualties, String fingerprint) {
 
-  boolean has(ObjectName object) {
+  public boolean has(ObjectName object) {
     return objects.contains(object);
   }
 
-  List<ObjectName> all(ObjectClass type) {
+  public List<ObjectName> all(ObjectClass type) {
     return objects.stream()
         .filter(object -> object.type() == type)
         .sorted(Comparator.comparing(ObjectName::name))
@@ -29,7 +29,7 @@ public record Target(
   }
 
   /** The publications that take in any new table of the schema. */
-  List<ObjectName> publishersOf(String schema) {
+  public List<ObjectName> publishersOf(String schema) {
     return Stream.concat(
             all(ObjectClass.ALL_TABLES_PUBLICATION).stream(),
             all(ObjectClass.SCHEMA_PUBLICATION).stream().filter(it -> it.schema().equals(schema)))
@@ -38,7 +38,7 @@ public record Target(
   }
 
   /** The same database once these objects are gone. */
-  Target without(Predicate<ObjectName> gone) {
+  public Target without(Predicate<ObjectName> gone) {
     Set<ObjectName> left = objects.stream().filter(gone.negate()).collect(Collectors.toSet());
     return new Target(version, left, casualties, fingerprint);
   }

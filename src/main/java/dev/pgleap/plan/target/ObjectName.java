@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
@@ -12,17 +12,17 @@ import java.util.Locale;
  */
 public record ObjectName(ObjectClass type, String schema, String name) {
   /** The quoted and qualified name, as SQL takes it for a relation. */
-  String sql() {
+  public String sql() {
     return Quoting.qualified(schema, name);
   }
 
   /** For people. */
-  String display(Toc toc) {
+  public String display(Toc toc) {
     return toc.encoding().display(sql());
   }
 
   /** Such as {@code type public.mood}, for people. */
-  String describe(Toc toc) {
+  public String describe(Toc toc) {
     String kind = type.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     return kind
         + ' '
@@ -32,7 +32,7 @@ public record ObjectName(ObjectClass type, String schema, String name) {
   }
 
   /** An SQL condition that holds where the object exists. */
-  String exists(Toc toc) {
+  public String exists(Toc toc) {
     return "EXISTS (SELECT 1 " + type.locate(toc, this) + ")";
   }
 }

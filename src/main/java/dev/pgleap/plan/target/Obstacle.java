@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import dev.pgleap.api.PgleapException;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.function.Function;
 /** A reason why a restore would fail or do harm, and its cure. Both are text for people. */
 public record Obstacle(String problem, String cure) {
   /** One failure that names them all. */
-  static PgleapException refusal(List<Obstacle> obstacles) {
+  public static PgleapException refusal(List<Obstacle> obstacles) {
     return new PgleapException(
         lines("nothing was changed, for these reasons:", obstacles, Obstacle::problem),
         lines("to go on:", obstacles, Obstacle::cure));

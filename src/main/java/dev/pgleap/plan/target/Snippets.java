@@ -1,19 +1,19 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 
 /** Quoting for the SQL that plans add to an archive's own. All text is raw. */
-final class Snippets {
+public final class Snippets {
   private Snippets() {}
 
   /** A literal that means the same whatever {@code standard_conforming_strings} is. */
-  static String literal(Toc toc, String text) {
+  public static String literal(Toc toc, String text) {
     return (text.contains("\\") ? "E" : "") + Quoting.literal(text, toc.encoding(), false);
   }
 
   /** A literal for text that has quoting of its own. */
-  static String dollarQuoted(String text) {
+  public static String dollarQuoted(String text) {
     String tag = "$pgleap";
     while (text.contains(tag)) {
       tag = "$_" + tag.substring(1);
@@ -22,12 +22,12 @@ final class Snippets {
   }
 
   /** Runs PL/pgSQL statements. */
-  static String block(String statements) {
+  public static String block(String statements) {
     return "DO " + dollarQuoted("BEGIN\n" + statements + "\nEND") + ";\n";
   }
 
   /** Fails, and so rolls the restore back, if the condition holds. */
-  static String failIf(Toc toc, String condition, String problem, String hint) {
+  public static String failIf(Toc toc, String condition, String problem, String hint) {
     return block(
         "IF %s THEN\n  RAISE EXCEPTION USING MESSAGE = %s, HINT = %s;\nEND IF;"
             .formatted(condition, literal(toc, problem), literal(toc, hint)));

@@ -1,5 +1,9 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.table;
 
+import dev.pgleap.plan.Partitions;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.TableNames;
+import dev.pgleap.plan.Spelling;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -21,7 +25,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The relations that {@code --with-dependents} and {@code --rename-table} are about. */
-final class TableChoice {
+public final class TableChoice {
   private final Toc toc;
   private final RestoreOptions options;
   private final Partitions partitions;
@@ -31,7 +35,7 @@ final class TableChoice {
   private final Set<Integer> copied = new HashSet<>();
   private final List<TocEntry> sequences = new ArrayList<>();
 
-  TableChoice(Toc toc, RestoreOptions options, MessageListener messages) throws PgleapException {
+  public TableChoice(Toc toc, RestoreOptions options, MessageListener messages) throws PgleapException {
     this.toc = toc;
     this.options = options;
     partitions = new Partitions(toc);

@@ -1,4 +1,4 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.target;
 
 import org.jspecify.annotations.Nullable;
 

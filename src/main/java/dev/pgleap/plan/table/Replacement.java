@@ -1,5 +1,14 @@
-package dev.pgleap.plan;
+package dev.pgleap.plan.table;
 
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.Casualty;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -13,7 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
-final class Replacement {
+public final class Replacement {
   private final Toc toc;
   private final Anatomy anatomy;
   private final TableChoice choice;
@@ -29,7 +38,7 @@ final class Replacement {
   }
 
   /** Null if nothing is chosen. */
-  static @Nullable CasualtyQuery query(Toc toc, TableChoice choice) {
+  public static @Nullable CasualtyQuery query(Toc toc, TableChoice choice) {
     List<ObjectName> names = choice.members().stream().map(Anatomy::relationName).toList();
     return names.isEmpty() ? null : new CasualtyQuery(toc, names);
   }
@@ -49,7 +58,7 @@ final class Replacement {
     return target.without(gone::contains);
   }
 
-  List<TocEntry> drops() {
+  public List<TocEntry> drops() {
     List<TocEntry> drops = new ArrayList<>();
     List<ObjectName> tables = dropped("rp");
     CasualtyQuery query = query(toc, choice);
@@ -71,8 +80,8 @@ final class Replacement {
       ObjectName name = casualty.name();
       String sql = name == null ? "" : release(casualty, name);
       if (!sql.isEmpty()) {
-        boolean key = casualty.kind() == Casualty.Kind.INCOMING_KEY;
-        drops.add(madeUp.drop(key ? "FK CONSTRAINT" : "SEQUENCE", label(name), sql));
+        String what = switch (casualty.kind()) { case INCOMING_KEY -> "FK CONSTRAINT"; case SHARED_SEQUENCE -> "SEQUENCE OWNED BY"; default -> "SEQUENCE"; };
+        drops.add(madeUp.drop(what, label(name), sql));
       }
     }
     List<TocEntry> latestFirst = new ArrayList<>(choice.members());
@@ -99,7 +108,7 @@ final class Replacement {
       ObjectName name = casualty.name();
       if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE) {
         String sql = SequenceValues.catchUp(toc, name, slot(casualty));
-        steps.add(madeUp.step("SEQUENCE CATCH-UP", name.schema(), name.name(), sql));
+        steps.add(madeUp.step("CHECK", null, "that sequence " + label(name) + " keeps its place", sql));
       }
     }
     return steps;
