@@ -1,7 +1,7 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;

@@ -1,8 +1,8 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.Snippets;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

@@ -22,7 +22,8 @@ public final class Spelling {
   }
 
   /** The few candidates whose {@code spelling} is closest, whatever the case. */
-  public static <T> List<T> nearest(String typed, Stream<T> candidates, Function<T, String> spelling) {
+  public static <T> List<T> nearest(
+      String typed, Stream<T> candidates, Function<T, String> spelling) {
     String wanted = typed.toLowerCase(Locale.ROOT);
     return candidates
         .distinct()

@@ -1,7 +1,7 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.sql.Lexer;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;

@@ -1,16 +1,16 @@
 package dev.pgleap.planner;
 
-import dev.pgleap.plan.target.Target;
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.table.WholeTableOptions;
-import dev.pgleap.plan.Roles;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Roles;
+import dev.pgleap.plan.SqlText;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.table.WholeTableOptions;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

@@ -1,7 +1,7 @@
 package dev.pgleap.planner;
 
-import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.TocEntry;

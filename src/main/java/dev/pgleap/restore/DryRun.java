@@ -7,13 +7,13 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
-import dev.pgleap.planner.Forecast;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.Obstacle;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.planner.Planner;
-import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.Target;
+import dev.pgleap.planner.Forecast;
+import dev.pgleap.planner.Planner;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -79,7 +79,7 @@ public final class DryRun {
     for (Step step : plan.steps()) {
       boolean creates = step.schema() && !step.readsData();
       boolean checks = step.entry().description().equals("CHECK");
- action(checks ? "run" : creates ? "create" : "load", step.entry());
+      action(checks ? "run" : creates ? "create" : "load", step.entry());
     }
   }
 

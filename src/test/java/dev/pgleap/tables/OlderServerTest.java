@@ -42,16 +42,17 @@ class OlderServerTest {
   void anOlderServerHasItsOwnTablesReplacedAndCopied(String release) {
     Path archive = Fixtures.archive("rich-" + release + ".dump");
     try (Server old = Server.builder().version(release).set("timezone", "GMT").start()) {
-      Database db = old.newDatabase();
+      // The build of 10 has no time zone files, without which it refuses JDBC connections.
+      Database db = old.database("postgres");
       List<String> tables =
           List.of("--with-dependents", "-tcustomers", "-tsales.orders", "-tvisits");
       Live.restore(archive, db, tables, "--create-roles").succeeded();
       String before = db.snapshot();
       Live.restore(archive, db, tables, "--clean").succeeded();
       Live.restore(archive, db, "--rename-table=sales.orders=old").succeeded();
-      db.execute("DROP TABLE sales.old");
+      db.psql("-c", "DROP TABLE sales.old").run().succeeded();
       assertSameDump(before, db.snapshot());
-      db.execute("CREATE INDEX newer ON sales.orders (total)");
+      db.psql("-c", "CREATE INDEX newer ON sales.orders (total)").run().succeeded();
       assertSays(Live.restore(archive, db, tables, "-c").exited(1).err(), "index sales.newer");
     }
   }

@@ -8,6 +8,7 @@ import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,11 +17,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class RecipesTest {
   @Test
-  void theCommandsRunAsPrinted(@TempDir Path clone) throws IOException {
+  void theCommandsRunAsPrinted() throws IOException {
+    Path clone = Scratch.folder();
     for (String name : List.of("bin", "fixtures")) {
       Files.createSymbolicLink(clone.resolve(name), Fixtures.ROOT.resolve(name));
     }

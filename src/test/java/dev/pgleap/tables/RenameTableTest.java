@@ -69,7 +69,7 @@ class RenameTableTest {
         "GRANT UPDATE(note) ON TABLE app.old",
         "ALTER TABLE app.old OWNER TO rich_owner");
     dump = db.snapshot("-s", "-t", "app.old");
-for (String absent : List.of("FOREIGN KEY", "TRIGGER stamp", "CREATE RULE")) {
+    for (String absent : List.of("FOREIGN KEY", "TRIGGER stamp", "CREATE RULE")) {
       assertFalse(dump.contains(absent), absent);
     }
     assertEquals("invoices", db.value("SELECT tablename FROM pg_publication_tables"));

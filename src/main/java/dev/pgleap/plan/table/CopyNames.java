@@ -1,10 +1,10 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.SqlText;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.nio.charset.StandardCharsets;

@@ -1,12 +1,12 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Entries;
 import dev.pgleap.plan.Roles;
-import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.EntryKind;

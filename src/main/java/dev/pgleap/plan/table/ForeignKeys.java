@@ -1,7 +1,7 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;

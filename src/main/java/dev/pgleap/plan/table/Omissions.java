@@ -1,11 +1,11 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.Step;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

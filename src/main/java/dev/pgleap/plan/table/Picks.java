@@ -1,14 +1,14 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.Target;
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Roles;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.Snippets;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Step;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.EntrySql;
+import dev.pgleap.plan.Roles;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;

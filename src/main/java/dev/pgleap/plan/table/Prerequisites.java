@@ -1,11 +1,11 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Partitions;
 import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Partitions;
+import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.TableNames;
 import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.EntryKind;

@@ -1,11 +1,11 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.Snippets;
-import dev.pgleap.plan.EntrySql;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.EntrySql;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.Optional;

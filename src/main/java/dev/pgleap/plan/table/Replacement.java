@@ -1,14 +1,14 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.Target;
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.Entries;
 import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.CasualtyQuery;
-import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.plan.Entries;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.Casualty;
+import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -80,7 +80,12 @@ public final class Replacement {
       ObjectName name = casualty.name();
       String sql = name == null ? "" : release(casualty, name);
       if (!sql.isEmpty()) {
-        String what = switch (casualty.kind()) { case INCOMING_KEY -> "FK CONSTRAINT"; case SHARED_SEQUENCE -> "SEQUENCE OWNED BY"; default -> "SEQUENCE"; };
+        String what =
+            switch (casualty.kind()) {
+              case INCOMING_KEY -> "FK CONSTRAINT";
+              case SHARED_SEQUENCE -> "SEQUENCE OWNED BY";
+              default -> "SEQUENCE";
+            };
         drops.add(madeUp.drop(what, label(name), sql));
       }
     }
@@ -108,7 +113,8 @@ public final class Replacement {
       ObjectName name = casualty.name();
       if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE) {
         String sql = SequenceValues.catchUp(toc, name, slot(casualty));
-        steps.add(madeUp.step("CHECK", null, "that sequence " + label(name) + " keeps its place", sql));
+        steps.add(
+            madeUp.step("CHECK", null, "that sequence " + label(name) + " keeps its place", sql));
       }
     }
     return steps;

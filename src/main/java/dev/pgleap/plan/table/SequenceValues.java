@@ -1,11 +1,11 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.SqlText;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

@@ -1,14 +1,14 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.TableNames;
-import dev.pgleap.plan.Spelling;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Partitions;
+import dev.pgleap.plan.Spelling;
+import dev.pgleap.plan.TableNames;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -35,7 +35,8 @@ public final class TableChoice {
   private final Set<Integer> copied = new HashSet<>();
   private final List<TocEntry> sequences = new ArrayList<>();
 
-  public TableChoice(Toc toc, RestoreOptions options, MessageListener messages) throws PgleapException {
+  public TableChoice(Toc toc, RestoreOptions options, MessageListener messages)
+      throws PgleapException {
     this.toc = toc;
     this.options = options;
     partitions = new Partitions(toc);

@@ -1,17 +1,17 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.target.Target;
-import dev.pgleap.plan.target.ObjectName;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.TableNames;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.Snippets;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.SqlText;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.TableNames;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
