@@ -71,7 +71,7 @@ class InstallationTest {
   void twoBuildsGiveTheSameBytes() {
     Checkout one = Checkout.into(folder.resolve("one"));
     Checkout other = Checkout.into(folder.resolve("another"));
-    Command.of("chmod", "-R", "go=", other.folder()).run().succeeded();
+    Command.of("chmod", "-R", "g+w", other.folder()).run().succeeded();
 
     Checkout.assertBuilds(Checkout.maven(one.folder(), "package").env("TZ", "Pacific/Auckland"));
     Checkout.assertBuilds(Checkout.maven(other.folder(), "package").env("TZ", "America/Lima"));
