@@ -1,14 +1,20 @@
 package dev.pgleap.cli;
 
+import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 
 /**
- * Goes through the quick jobs, where start-up time counts most, so that bin/pgleap learns which
- * classes to save. It writes nothing and connects to nothing.
+ * Goes through the usual jobs on sample archives, so that bin/pgleap learns which classes to save
+ * for a quick start. It writes nothing and reaches no server.
  */
 final class Rehearsal {
   private static final List<String> JOBS =
@@ -18,12 +24,15 @@ final class Rehearsal {
           "-f - -t tags --locate=parallel --prefetch=on --direct-io=auto",
           "-f - -t tags --locate=leap",
           "-f - -t tags --locate=tail",
+          "-j2 -w -d none -h /dev/null",
           "extract -t orders",
+          "inspect",
           "verify");
 
   private Rehearsal() {}
 
-  public static void main(String[] archives) {
+  public static void main(String[] archives)
+      throws IOException, URISyntaxException, ClassNotFoundException {
     OutputStream nowhere = OutputStream.nullOutputStream();
     for (String archive : archives) {
       for (String job : JOBS) {
@@ -35,6 +44,23 @@ final class Rehearsal {
             new Console(InputStream.nullInputStream(), nowhere, nowhere, Map.of()));
       }
     }
+    // What a restore needs once it is connected cannot be rehearsed, only loaded.
+    loadFromJarOf(Main.class, "dev/pgleap/(db|plan|restore)/.*");
+    loadFromJarOf(
+        Class.forName("org.postgresql.Driver"), "org/postgresql/(core|hostchooser|jdbc|util)/.*");
     Main.main(new String[] {"--version"});
+  }
+
+  private static void loadFromJarOf(Class<?> member, String pattern)
+      throws IOException, URISyntaxException, ClassNotFoundException {
+    File file = new File(member.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (JarFile jar = new JarFile(file)) {
+      for (JarEntry entry : Collections.list(jar.entries())) {
+        if (entry.getName().matches(pattern + "\\.class")) {
+          String name = entry.getName().replace(".class", "").replace('/', '.');
+          Class.forName(name, false, member.getClassLoader());
+        }
+      }
+    }
   }
 }
