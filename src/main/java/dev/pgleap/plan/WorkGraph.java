@@ -1,5 +1,6 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayDeque;
@@ -61,6 +62,7 @@ public final class WorkGraph {
         wireTables(nodeOf(step), step.entry());
       }
     }
+    wireTriggers(work);
     // Entries that do not run here still carry an order from their dependencies to their
     // dependents.
     for (TocEntry entry; (entry = unwiredBystanders.poll()) != null; ) {
@@ -114,6 +116,26 @@ public final class WorkGraph {
       node.after(rowsLoaded.get(table.dumpId()));
       for (TocEntry ancestor : families.ancestors(table)) {
         node.after(routedRowsLoaded.get(ancestor.dumpId()));
+      }
+    }
+  }
+
+  /** An entry that only disables a partition's trigger does not depend on the one that makes it. */
+  private void wireTriggers(List<Step> work) {
+    Map<Integer, List<Node>> byTable = new HashMap<>();
+    List<Step> triggers =
+        work.stream().filter(step -> step.entry().kind() == EntryKind.TRIGGER).toList();
+    for (Step trigger : triggers) {
+      for (TocEntry table : families.tablesOf(trigger.entry())) {
+        byTable.computeIfAbsent(table.dumpId(), id -> new ArrayList<>()).add(nodeOf(trigger));
+      }
+    }
+    for (Step trigger : triggers) {
+      if (trigger.entry().definition().stripLeading().startsWith("ALTER ")) {
+        families.tablesOf(trigger.entry()).stream()
+            .flatMap(table -> families.ancestors(table).stream())
+            .flatMap(ancestor -> byTable.getOrDefault(ancestor.dumpId(), List.of()).stream())
+            .forEach(nodeOf(trigger)::after);
       }
     }
   }

@@ -46,6 +46,7 @@ class ParallelRestoreTest {
         CREATE FUNCTION rewrite() RETURNS trigger LANGUAGE plpgsql AS
           $$BEGIN NEW.note = 'rewritten'; RETURN NEW; END$$;
         CREATE TRIGGER rewrite BEFORE INSERT ON reading FOR EACH ROW EXECUTE FUNCTION rewrite();
+        ALTER TABLE reading_odd DISABLE TRIGGER rewrite;
         CREATE TABLE elder (n int);
         CREATE TABLE heir () INHERITS (elder);
         INSERT INTO heir VALUES (-1);
