@@ -18,7 +18,7 @@ import java.util.TimerTask;
 import org.jspecify.annotations.Nullable;
 
 /** What each job is doing and how long things took: progress now, and timings at the end. */
-final class Activity implements AutoCloseable {
+public final class Activity implements AutoCloseable {
   private static final int REPORT_MILLIS = 200;
   private static final int SLOWEST_KEPT = 5;
 
@@ -41,7 +41,7 @@ final class Activity implements AutoCloseable {
       int entriesDone, int entriesTotal, long bytesDone, OptionalLong bytesTotal, List<String> jobs)
       implements Progress {}
 
-  Activity(Plan plan, Container container, int jobs) throws IOException {
+  public Activity(Plan plan, Container container, int jobs) throws IOException {
     this.plan = plan;
     this.container = container;
     bytesBefore = container.storedBytesRead();
@@ -62,14 +62,14 @@ final class Activity implements AutoCloseable {
   }
 
   /** Shows the job as busy with the step, and counts the step as done afterwards. */
-  void run(int job, Step step, Work work) throws IOException {
+  public void run(int job, Step step, Work work) throws IOException {
     long start = System.nanoTime();
     show(job, step.entry(), work);
     finished(new Timing(step.entry(), System.nanoTime() - start));
   }
 
   /** Shows the job as busy with an entry, and counts nothing. */
-  void show(int job, TocEntry entry, Work work) throws IOException {
+  public void show(int job, TocEntry entry, Work work) throws IOException {
     setCurrent(job, entry);
     try {
       work.run();
@@ -78,22 +78,22 @@ final class Activity implements AutoCloseable {
     }
   }
 
-  synchronized void countDone(int entries) {
+  public synchronized void countDone(int entries) {
     entriesDone += entries;
   }
 
-  synchronized void setBytesTotal(long bytes) {
+  public synchronized void setBytesTotal(long bytes) {
     bytesTotal = OptionalLong.of(bytes);
   }
 
-  void phase(String name, Work work) throws IOException {
+  public void phase(String name, Work work) throws IOException {
     long start = System.nanoTime();
     work.run();
     phases.add("time for " + name + ": " + seconds(System.nanoTime() - start));
   }
 
   /** The time of each phase, then the slowest entries. */
-  synchronized List<String> timings() {
+  public synchronized List<String> timings() {
     List<String> lines = new ArrayList<>(phases);
     for (Timing timing : slowest) {
       lines.add("slowest entries: " + seconds(timing.nanos()) + ", " + describe(timing.entry()));

@@ -21,17 +21,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The data that a plan reads. Damage is fatal, or under salvage is noted and passed over. */
-final class ArchiveData {
+public final class ArchiveData {
   private final Container container;
   private final Plan plan;
   private final MessageListener messages;
   private final @Nullable Salvage salvage;
 
-  interface LargeObjectHandler {
+  public interface LargeObjectHandler {
     void accept(long oid, DataReader contents) throws IOException;
   }
 
-  ArchiveData(Container container, Plan plan, Purpose purpose, MessageListener messages)
+  public ArchiveData(Container container, Plan plan, Purpose purpose, MessageListener messages)
       throws IOException {
     this.container = container;
     this.plan = plan;
@@ -44,7 +44,7 @@ final class ArchiveData {
   }
 
   /** Makes sure that the data can replace what the plan drops, before anything is dropped. */
-  void verifyBeforeDrops(Stop stop) throws IOException {
+  public void verifyBeforeDrops(Stop stop) throws IOException {
     boolean rollsBackAnyway = container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION);
     if (plan.drops().isEmpty()
         || plan.has(RestoreFlag.NO_VERIFY)
@@ -63,18 +63,18 @@ final class ArchiveData {
     }
   }
 
-  ByteRuns rows(TocEntry entry) throws IOException {
+  public ByteRuns rows(TocEntry entry) throws IOException {
     return salvage != null && entry.kind() == EntryKind.TABLE_DATA
         ? salvage.rows(entry)
         : container.openRows(entry);
   }
 
   /** Whether a table whose COPY failed should be loaded again, with fewer rows. */
-  boolean retriesAfter(TocEntry entry, SqlError refusal) throws IOException {
+  public boolean retriesAfter(TocEntry entry, SqlError refusal) throws IOException {
     return salvage != null && salvage.stopBefore(entry, refusal);
   }
 
-  void forEachLargeObject(TocEntry entry, LargeObjectHandler handler) throws IOException {
+  public void forEachLargeObject(TocEntry entry, LargeObjectHandler handler) throws IOException {
     long whole = 0;
     try (LargeObjects objects = container.openLargeObjects(entry)) {
       for (long oid; (oid = objects.nextOid()) != 0; whole = oid) {
@@ -88,7 +88,7 @@ final class ArchiveData {
   }
 
   /** Makes the checks that can only follow the last entry. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     try {
       container.finish();
     } catch (CorruptArchiveException damage) {
@@ -97,7 +97,7 @@ final class ArchiveData {
   }
 
   /** Lists what salvage lost, and fails if there were losses or ignored errors. */
-  void conclude(int errors, @Nullable Throwable firstError) throws IncompleteRestoreException {
+  public void conclude(int errors, @Nullable Throwable firstError) throws IncompleteRestoreException {
     List<String> losses = salvage == null ? List.of() : salvage.losses();
     losses.forEach(loss -> messages.report(Message.error(loss, null)));
     if (errors > 0 || !losses.isEmpty()) {

@@ -7,17 +7,17 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Copies decoded data into the arrays that the driver takes. */
-final class DataReader implements Closeable {
+public final class DataReader implements Closeable {
   private final ByteRuns runs;
   private @Nullable ByteBuffer run = ByteBuffer.allocate(0);
   private long total;
 
-  DataReader(ByteRuns runs) {
+  public DataReader(ByteRuns runs) {
     this.runs = runs;
   }
 
   /** Returns less than {@code length} only at the end, after the data has passed its checks. */
-  int fill(byte[] into, int offset, int length) throws IOException {
+  public int fill(byte[] into, int offset, int length) throws IOException {
     int filled = 0;
     while (filled < length && run != null) {
       if (run.hasRemaining()) {
@@ -32,7 +32,7 @@ final class DataReader implements Closeable {
     return filled;
   }
 
-  long bytesRead() {
+  public long bytesRead() {
     return total;
   }
 

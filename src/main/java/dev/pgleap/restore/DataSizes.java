@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** How much stored data a plan will read. */
-final class DataSizes {
-  static final long UNKNOWN = -1;
+public final class DataSizes {
+  public static final long UNKNOWN = -1;
 
   private DataSizes() {}
 
   /** Damage is left for whoever reads the entry, who can say what it costs. */
-  static long of(TocEntry entry, Container container) throws IOException {
+  public static long of(TocEntry entry, Container container) throws IOException {
     try {
       return container.storedSize(entry);
     } catch (CorruptArchiveException damage) {

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Spells out the statements that create an entry and give it to its owner, as pg_restore does. */
-final class DefinitionWriter {
+public final class DefinitionWriter {
   private static final int FIRST_WITH_STATISTICS_IMPORT = 18_00_00;
 
   private final Plan plan;
@@ -29,7 +29,7 @@ final class DefinitionWriter {
   private final Switches switches;
 
   /** Hears of the work that counts towards {@code --transaction-size}. */
-  interface Counter {
+  public interface Counter {
     Counter NONE = new Counter() {};
 
     default void countStatementsOf(TocEntry entry) {}
@@ -37,7 +37,7 @@ final class DefinitionWriter {
     default void countObject() throws IOException {}
   }
 
-  DefinitionWriter(Plan plan, StatementSink sink, MessageListener messages, Counter counter) {
+  public DefinitionWriter(Plan plan, StatementSink sink, MessageListener messages, Counter counter) {
     this.plan = plan;
     this.sink = sink;
     this.messages = messages;
@@ -45,12 +45,12 @@ final class DefinitionWriter {
     switches = new Switches(plan, sink);
   }
 
-  Switches switches() {
+  public Switches switches() {
     return switches;
   }
 
   /** Writes all of a step but its stored data. */
-  void write(Step step) throws IOException {
+  public void write(Step step) throws IOException {
     TocEntry entry = step.entry();
     if (step.schema()) {
       log("creating " + entry.description() + " \"" + entry.label() + '"');
@@ -67,7 +67,7 @@ final class DefinitionWriter {
     messages.report(Message.verbose(plan.toc().encoding().display(raw)));
   }
 
-  static String alterTable(TocEntry entry) {
+  public static String alterTable(TocEntry entry) {
     return "ALTER TABLE " + Quoting.qualified(entry.schema(), entry.tag()) + ' ';
   }
 
@@ -140,7 +140,7 @@ final class DefinitionWriter {
     }
   }
 
-  void forEachLargeObject(TocEntry group, UnaryOperator<String> sql) throws IOException {
+  public void forEachLargeObject(TocEntry group, UnaryOperator<String> sql) throws IOException {
     for (String oid : EntrySql.largeObjectOids(group)) {
       sink.statement(sql.apply(oid));
       counter.countObject();

@@ -17,7 +17,7 @@ import java.util.Optional;
  * Takes one script or connection through drops and steps, with pg_restore's session set-up,
  * transactions and reconnections around them.
  */
-final class EntryWriter implements DefinitionWriter.Counter {
+public final class EntryWriter implements DefinitionWriter.Counter {
   private final Plan plan;
   private final SqlSink sink;
   private final MessageListener messages;
@@ -29,7 +29,7 @@ final class EntryWriter implements DefinitionWriter.Counter {
 
   private int transactionCount;
 
-  EntryWriter(Plan plan, SqlSink sink, MessageListener messages, int transactionSize) {
+  public EntryWriter(Plan plan, SqlSink sink, MessageListener messages, int transactionSize) {
     this.plan = plan;
     this.sink = sink;
     this.messages = messages;
@@ -38,11 +38,11 @@ final class EntryWriter implements DefinitionWriter.Counter {
     switches = definitions.switches();
   }
 
-  Switches switches() {
+  public Switches switches() {
     return switches;
   }
 
-  void start() throws IOException {
+  public void start() throws IOException {
     if (plan.has(SINGLE_TRANSACTION)) {
       sink.begin("\n\n");
     }
@@ -50,14 +50,14 @@ final class EntryWriter implements DefinitionWriter.Counter {
   }
 
   /** Commits the transaction that the user asked for; later statements stand alone. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     if (plan.has(SINGLE_TRANSACTION) || transactionSize > 0) {
       sink.commit("\n\n");
     }
     transactionSize = 0;
   }
 
-  void drop(TocEntry entry) throws IOException {
+  public void drop(TocEntry entry) throws IOException {
     definitions.log("dropping " + entry.description() + ' ' + entry.tag());
     boolean leavesTransaction = transactionSize > 0 && EntrySql.isDatabase(entry);
     if (leavesTransaction) {
@@ -82,7 +82,7 @@ final class EntryWriter implements DefinitionWriter.Counter {
     }
   }
 
-  void restore(Step step) throws IOException {
+  public void restore(Step step) throws IOException {
     TocEntry entry = step.entry();
     boolean reconnects = step.schema() && EntrySql.isDatabase(entry);
     if (reconnects && transactionSize > 0) {
@@ -114,7 +114,7 @@ final class EntryWriter implements DefinitionWriter.Counter {
   }
 
   /** Moves to another database, or to the same one so that its new settings take effect. */
-  void reconnect(String database) throws IOException {
+  public void reconnect(String database) throws IOException {
     definitions.log("connecting to new database \"" + database + '"');
     sink.reconnect(database);
     switches.forgetAll();

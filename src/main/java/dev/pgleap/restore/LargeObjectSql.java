@@ -5,21 +5,21 @@ import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Plan;
 
 /** Before version 1.12 large objects had no entries, so their data drops and creates them. */
-final class LargeObjectSql {
+public final class LargeObjectSql {
   private LargeObjectSql() {}
 
-  static boolean createdByData(Plan plan) {
+  public static boolean createdByData(Plan plan) {
     return !plan.toc().header().version().since(12);
   }
 
   /** The statement that makes room for the object; empty if none is due. */
-  static String unlinkFirst(Plan plan, long oid) {
+  public static String unlinkFirst(Plan plan, long oid) {
     return createdByData(plan) && plan.has(RestoreFlag.CLEAN)
         ? EntrySql.unlinkIfExists(Long.toString(oid))
         : "";
   }
 
-  static String create(long oid) {
+  public static String create(long oid) {
     return "pg_catalog.lo_create('" + oid + "')";
   }
 }

@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** The SET block that starts a script and every connection. */
-final class SessionSetup {
+public final class SessionSetup {
   private SessionSetup() {}
 
   /** Leaves out the settings that a server of that version does not know. */
-  static List<String> statements(Plan plan, int serverVersion) throws PgleapException {
+  public static List<String> statements(Plan plan, int serverVersion) throws PgleapException {
     Toc toc = plan.toc();
     List<String> sql = new ArrayList<>();
     sql.add("SET statement_timeout = 0;\n");

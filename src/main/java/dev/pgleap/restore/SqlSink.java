@@ -4,7 +4,7 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 
 /** Where a whole plan goes, transactions and data too: a script or a connection. */
-interface SqlSink extends StatementSink {
+public interface SqlSink extends StatementSink {
   /** Opens one of the transactions that the user asked for. */
   void begin(String scriptEnding) throws IOException;
 

@@ -4,7 +4,7 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 
 /** Takes the statements that define objects. All text is raw. */
-interface StatementSink {
+public interface StatementSink {
   /** Introduces an entry; only a script shows it. */
   default void banner(TocEntry entry, String prefix) throws IOException {}
 

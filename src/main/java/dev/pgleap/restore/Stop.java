@@ -8,41 +8,41 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Why a restore has to end early: the first fatal failure on any thread, or cancellation. */
-final class Stop {
+public final class Stop {
   /** How long a waiting thread may go without looking here. */
-  static final int POLL_MILLIS = 100;
+  public static final int POLL_MILLIS = 100;
 
   private final RestoreOptions options;
   private final AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
 
-  Stop(RestoreOptions options) {
+  public Stop(RestoreOptions options) {
     this.options = options;
   }
 
-  static void checkCancellation(RestoreOptions options) throws PgleapException {
+  public static void checkCancellation(RestoreOptions options) throws PgleapException {
     if (isCancelled(options)) {
       throw cancelled();
     }
   }
 
   /** Later failures are mostly echoes of the first, which alone is kept. */
-  void because(Throwable failure) {
+  public void because(Throwable failure) {
     cause.compareAndSet(null, isCancelled(options) ? cancelled() : failure);
   }
 
-  boolean isRequested() {
+  public boolean isRequested() {
     return cause.get() != null || isCancelled(options);
   }
 
   /** Throws the reason to stop, if there is one. */
-  void check() throws IOException {
+  public void check() throws IOException {
     rethrow(cause.get());
     checkCancellation(options);
   }
 
   /** Waits a moment on a monitor that the caller holds, then checks. */
   @SuppressWarnings("WaitNotInLoop") // Each caller loops on its own condition.
-  void await(Object monitor) throws IOException {
+  public void await(Object monitor) throws IOException {
     try {
       monitor.wait(POLL_MILLIS);
     } catch (InterruptedException e) {
@@ -52,7 +52,7 @@ final class Stop {
   }
 
   /** Waits a moment for a thread to end. An interrupt counts as cancellation. */
-  void join(Thread thread) {
+  public void join(Thread thread) {
     try {
       thread.join(POLL_MILLIS);
     } catch (InterruptedException e) {
@@ -61,7 +61,7 @@ final class Stop {
   }
 
   /** Throws, on this thread, what another thread caught. */
-  static void rethrow(@Nullable Throwable failure) throws IOException {
+  public static void rethrow(@Nullable Throwable failure) throws IOException {
     if (failure instanceof IOException checked) {
       throw checked;
     }
@@ -74,7 +74,7 @@ final class Stop {
   }
 
   /** Runs work on a thread that cannot keep the JVM alive, since a read of a pipe may never end. */
-  Thread spawn(String name, Work work) {
+  public Thread spawn(String name, Work work) {
     Thread thread =
         new Thread(
             () -> {

@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The session's user, schema, tablespace and access method, each set only when it changes. */
-final class Switches {
+public final class Switches {
   private static final int FIRST_WITH_ACCESS_METHODS = 12_00_00;
 
   private final Plan plan;
@@ -25,7 +25,7 @@ final class Switches {
   }
 
   /** Takes over what another instance believes about the same session. */
-  void copyFrom(Switches other) {
+  public void copyFrom(Switches other) {
     user = other.user;
     schema = other.schema;
     tablespace = other.tablespace;
@@ -40,7 +40,7 @@ final class Switches {
     user = null;
   }
 
-  void forgetSchema() {
+  public void forgetSchema() {
     schema = null;
   }
 
@@ -55,7 +55,7 @@ final class Switches {
     }
   }
 
-  void toOwnerAndSchemaOf(TocEntry entry) throws IOException {
+  public void toOwnerAndSchemaOf(TocEntry entry) throws IOException {
     if (plan.has(RestoreFlag.USE_SET_SESSION_AUTHORIZATION) && !plan.has(RestoreFlag.NO_OWNER)) {
       toUser(Objects.requireNonNullElse(entry.owner(), ""));
     }

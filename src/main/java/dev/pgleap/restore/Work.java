@@ -4,6 +4,6 @@ import java.io.IOException;
 
 /** A piece of a restore, to be wrapped in a transaction or a measurement. */
 @FunctionalInterface
-interface Work {
+public interface Work {
   void run() throws IOException;
 }

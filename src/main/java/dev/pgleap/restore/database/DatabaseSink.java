@@ -1,0 +1,172 @@
+package dev.pgleap.restore.database;
+
+import dev.pgleap.restore.LargeObjectSql;
+import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.DataReader;
+import dev.pgleap.restore.Work;
+import dev.pgleap.restore.SqlSink;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends statements and data to one connection, and carries on past errors as pg_restore does. */
+final class DatabaseSink implements SqlSink {
+  private static final int LARGE_OBJECT_WRITE_BYTES = 256 * 1024;
+
+  private final Run run;
+  private final Link link;
+  private final TableLoader tableLoader;
+  private @Nullable TocEntry entry;
+  private int errors;
+
+  DatabaseSink(Run run, Link link, TableLoader tableLoader) {
+    this.run = run;
+    this.link = link;
+    this.tableLoader = tableLoader;
+  }
+
+  /** Starts to count errors for an entry. */
+  void enter(TocEntry next) {
+    entry = next;
+    errors = 0;
+  }
+
+  int errorsInEntry() {
+    return errors;
+  }
+
+  @Override
+  public void statement(String sql) throws IOException {
+    try {
+      if (!sql.isBlank()) {
+        survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
+      }
+    } catch (SqlError e) {
+      reportQuery(e, sql);
+    }
+  }
+
+  @Override
+  public void statement(String sql, String failure) throws IOException {
+    try {
+      survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
+    } catch (SqlError e) {
+      report(failure, e, "");
+    }
+  }
+
+  @Override
+  public void switchUser(String sql, String user) throws IOException {
+    String name = run.plan().toc().encoding().display(user);
+    orFail(
+        "could not set session user to \"" + name + '"',
+        "restore as a superuser, into a server that has the role (see --create-roles)",
+        () -> link.execute(sql));
+  }
+
+  @Override
+  public void begin(String scriptEnding) throws IOException {
+    orFail("could not start database transaction", null, link::begin);
+  }
+
+  @Override
+  public void commit(String scriptEnding) throws IOException {
+    orFail("could not commit database transaction", null, link::commit);
+  }
+
+  @Override
+  public void reconnect(String database) throws IOException {
+    link.reconnect(database);
+    run.prepare(link.session());
+  }
+
+  @Override
+  public void rows(TocEntry data) throws IOException {
+    if (data.copyStatement().isEmpty()) {
+      new InsertLoader(run, link, this::reportQuery).load(data);
+      return;
+    }
+    try {
+      survivably(
+          !run.plan().explicitTransactions() || run.plan().has(RestoreFlag.SALVAGE),
+          () -> tableLoader.load(data));
+    } catch (SqlError e) {
+      if (!tableLoader.copyStarted()) {
+        reportQuery(e, data.copyStatement());
+      } else if (run.data().retriesAfter(data, e)) {
+        rows(data);
+      } else {
+        report("COPY failed for table \"" + data.tag() + '"', e, "");
+      }
+    }
+  }
+
+  @Override
+  public void largeObjects(TocEntry data) throws IOException {
+    byte[] piece = new byte[LARGE_OBJECT_WRITE_BYTES];
+    link.atomically(
+        () ->
+            run.data()
+                .forEachLargeObject(data, (oid, contents) -> writeObject(oid, contents, piece)));
+  }
+
+  @Override
+  public int serverVersion() throws IOException {
+    return link.session().serverVersion();
+  }
+
+  private void writeObject(long oid, DataReader contents, byte[] piece) throws IOException {
+    orFail(
+        "could not open large object " + oid,
+        "its own entry creates it: select that too, and see the errors above",
+        () -> {
+          if (LargeObjectSql.createdByData(run.plan())) {
+            link.execute(
+                LargeObjectSql.unlinkFirst(run.plan(), oid)
+                    + "SELECT "
+                    + LargeObjectSql.create(oid));
+          }
+          Session.Sink object = link.session().writeLargeObject(oid);
+          orFail(
+              "could not write to large object " + oid, null, () -> pour(contents, piece, object));
+        });
+  }
+
+  private void pour(DataReader contents, byte[] piece, Session.Sink object) throws IOException {
+    for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
+      run.stop().check();
+      object.write(piece, 0, length);
+    }
+    object.finish();
+  }
+
+  /** Keeps an error from spoiling an open transaction, where the restore may go on after it. */
+  private void survivably(boolean mayGoOn, Work work) throws IOException {
+    if (link.inTransaction() && mayGoOn) {
+      link.atomically(work);
+    } else {
+      work.run();
+    }
+  }
+
+  private void reportQuery(SqlError error, String sql) throws IOException {
+    report("could not execute query", error, "Command was: " + sql);
+  }
+
+  private void report(String before, SqlError error, String after) throws IOException {
+    errors++;
+    run.errors().report(entry, before, error, after);
+  }
+
+  private static void orFail(String failure, @Nullable String hint, Work work) throws IOException {
+    try {
+      work.run();
+    } catch (SqlError e) {
+      throw new PgleapException(failure + ": " + String.valueOf(e.getMessage()).strip(), hint, e);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.pgleap.restore.database;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.archive.Container;
+import dev.pgleap.db.Connector;
+import dev.pgleap.db.Session;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.planner.Forecast;
+import dev.pgleap.planner.Planner;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Says what a restore would do and what would fail, and changes nothing. */
+public final class DryRun {
+  private final Toc toc;
+  private final Appendable out;
+
+  private DryRun(Toc toc, Appendable out) {
+    this.toc = toc;
+    this.out = out;
+  }
+
+  /** Returns whether the restore should work. */
+  public static boolean report(
+      Container container,
+      Connector connector,
+      RestoreOptions options,
+      Appendable out,
+      MessageListener messages)
+      throws IOException {
+    Toc toc = container.toc();
+    Target target;
+    try (Session session = connector.connect(null, toc.encoding())) {
+      target = Preparation.inspect(toc, options, session, EnumSet.allOf(ObjectClass.class));
+    }
+    List<Message> remarks = new ArrayList<>();
+    Planner.Draft draft =
+        Planner.draft(
+            toc,
+            options,
+            target,
+            message -> {
+              if (message.level() == Message.Level.NOTE) {
+                remarks.add(message);
+              } else {
+                messages.report(message);
+              }
+            });
+    List<Obstacle> obstacles = Forecast.of(draft, target);
+    DryRun report = new DryRun(toc, out);
+    report.writePlan(draft.plan());
+    report.writeRemarks(remarks, target.version());
+    report.writeObstacles(obstacles);
+    return obstacles.isEmpty();
+  }
+
+  private void writePlan(Plan plan) throws IOException {
+    line(plan.has(RestoreFlag.SINGLE_TRANSACTION) ? "Plan, in one transaction:" : "Plan:");
+    for (TocEntry entry : plan.drops()) {
+      boolean drops = !List.of("CHECK", "ROLE").contains(entry.description());
+      action(drops ? "drop" : "run", entry);
+    }
+    for (Step step : plan.steps()) {
+      boolean creates = step.schema() && !step.readsData();
+      boolean checks = step.entry().description().equals("CHECK");
+      action(checks ? "run" : creates ? "create" : "load", step.entry());
+    }
+  }
+
+  private void writeRemarks(List<Message> remarks, int serverVersion) throws IOException {
+    List<String> lines = new ArrayList<>(remarks.stream().map(Message::text).toList());
+    int release = serverVersion / 1_00_00;
+    Matcher dumped =
+        Pattern.compile("\\d{1,4}").matcher(String.valueOf(toc.header().dumpVersion()));
+    if (dumped.lookingAt() && Integer.parseInt(dumped.group()) > release) {
+      lines.add(
+          ("the server, PostgreSQL %d, is older than the archive's pg_dump %s; settings and planner"
+                  + " statistics that it does not know are left out")
+              .formatted(release, dumped.group()));
+    }
+    if (!lines.isEmpty()) {
+      line("Notes:");
+    }
+    for (String text : lines) {
+      line("  " + text);
+    }
+  }
+
+  private void writeObstacles(List<Obstacle> obstacles) throws IOException {
+    line(obstacles.isEmpty() ? "No problems found." : "Would fail:");
+    Map<String, List<Obstacle>> byCure =
+        obstacles.stream()
+            .collect(
+                Collectors.groupingBy(Obstacle::cure, LinkedHashMap::new, Collectors.toList()));
+    for (Map.Entry<String, List<Obstacle>> group : byCure.entrySet()) {
+      for (Obstacle obstacle : group.getValue()) {
+        line("  " + obstacle.problem());
+      }
+      line("    hint: " + group.getKey());
+    }
+  }
+
+  private void action(String verb, TocEntry entry) throws IOException {
+    line("  %-6s %s %s".formatted(verb, entry.description(), toc.displayName(entry)));
+  }
+
+  /** A name may hold line breaks and terminal escapes. */
+  private void line(String text) throws IOException {
+    out.append(text.replaceAll("\\p{Cc}", " ")).append('\n');
+  }
+}

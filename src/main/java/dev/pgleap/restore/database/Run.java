@@ -1,0 +1,39 @@
+package dev.pgleap.restore.database;
+
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.session.Sessions;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.resume.Journal;
+import dev.pgleap.restore.session.Durability;
+import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.Activity;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.db.Session;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.TableFamilies;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What all the jobs of one database restore share. */
+record Run(
+    Plan plan,
+    ArchiveData data,
+    TableFamilies families,
+    Tables tables,
+    Sessions sessions,
+    Durability durability,
+    @Nullable Journal journal,
+    Errors errors,
+    Stop stop,
+    Activity activity,
+    MessageListener messages) {
+
+  /** Readies a new session for a job. */
+  void prepare(Session session) throws IOException {
+    if (journal != null) {
+      journal.locks().enlist(session);
+    }
+    durability.relax(session);
+  }
+}

@@ -1,0 +1,226 @@
+package dev.pgleap.restore.database;
+
+import dev.pgleap.archive.Container;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.TableLocks;
+import dev.pgleap.plan.WorkGraph;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands steps to jobs as their dependencies finish. A job takes, by preference: the largest data,
+ * the work on the largest table, a batch of small steps, a piece of a table that is being loaded.
+ * From forward-only input data comes last and in stored order, since getting ahead means spooling.
+ */
+final class Scheduler implements Crew {
+  private static final Comparator<Ready> LARGEST_FIRST =
+      Comparator.comparingLong(Ready::size).reversed().thenComparingInt(Ready::position);
+
+  /** The server has one lock table for all jobs. */
+  private static final int WEIGHT_OF_ALL_BATCHES = 4 * Batch.MAX_WEIGHT;
+
+  /** A table smaller than this is mostly loaded and indexed before the next checkpoint starts. */
+  private static final long STORED_BYTES_BETWEEN_CHECKPOINTS = 64 << 20;
+
+  private final Run run;
+  private final Container container;
+  private final boolean forwardOnly;
+  private final WorkGraph graph;
+  private final TableLocks locks;
+  private final NavigableSet<Ready> loads = new TreeSet<>(LARGEST_FIRST);
+  private final NavigableSet<Ready> builds = new TreeSet<>(LARGEST_FIRST);
+  private final NavigableSet<Ready> small = new TreeSet<>(LARGEST_FIRST);
+  private final Map<Integer, Ready> readyLoads = new HashMap<>();
+  private final Map<Integer, Long> storedSizes = new HashMap<>();
+  private final Set<Integer> scannedTables = new HashSet<>();
+  private final List<SplitCopy> splits = new ArrayList<>();
+  private long bytesNotLoaded;
+  private int running;
+  private int readySoFar;
+  private @Nullable TocEntry unsettled;
+
+  private record Ready(Step step, long size, int position) {}
+
+  /** What a job does next. */
+  private interface Task {
+    void runOn(Job job) throws IOException;
+  }
+
+  Scheduler(Run run, List<Step> steps, Container container) {
+    this.run = run;
+    this.container = container;
+    forwardOnly = container.forwardOnly();
+    for (Step step : steps) {
+      switch (step.entry().kind()) {
+        case INDEX, CONSTRAINT, FK_CONSTRAINT -> scannedTables.addAll(step.entry().dependencies());
+        default -> {}
+      }
+    }
+    graph = new WorkGraph(run.plan().toc(), run.families(), steps);
+    locks = new TableLocks(run.families());
+    graph.start().forEach(this::enqueue);
+  }
+
+  /** Keeps a job busy until nothing is ready or running. */
+  void work(Job job) throws IOException {
+    job.workWith(this);
+    for (Task task; (task = next()) != null; ) {
+      task.runOn(job);
+    }
+    job.workWith(Crew.NONE);
+  }
+
+  /** After the work: the steps that a dependency cycle kept from ever being ready. */
+  synchronized List<Step> leftOver() {
+    return graph.unfinished();
+  }
+
+  /** Takes a size as the locator finds it. */
+  synchronized void measured(TocEntry data, long bytes) {
+    if (storedSizes.putIfAbsent(data.dumpId(), bytes) != null) {
+      return;
+    }
+    bytesNotLoaded += bytes;
+    Ready waiting = readyLoads.get(data.dumpId());
+    if (waiting != null) {
+      loads.remove(waiting);
+      enqueue(waiting.step());
+    }
+  }
+
+  @Override
+  public synchronized boolean wouldStraggle(TocEntry data) {
+    Long size = storedSizes.get(data.dumpId());
+    return size == null || size * run.plan().options().jobs() > bytesNotLoaded;
+  }
+
+  /**
+   * Split rows cannot be frozen. The first index build then rewrites every page to the WAL, once a
+   * checkpoint has passed, and foreign keys cannot be checked from an index alone. Measured, that
+   * costs more than one further connection saves.
+   */
+  @Override
+  public synchronized boolean gainsMoreFromFreezing(TocEntry data) {
+    long size = storedSizes.getOrDefault(data.dumpId(), container.size());
+    return run.plan().options().jobs() == 2
+        && (size < 0 || size > STORED_BYTES_BETWEEN_CHECKPOINTS)
+        && data.dependencies().stream().anyMatch(scannedTables::contains);
+  }
+
+  @Override
+  public synchronized void invite(SplitCopy split) {
+    splits.add(split);
+    notifyAll();
+  }
+
+  @Override
+  public synchronized void settled(TocEntry data) {
+    if (unsettled != null && unsettled.dumpId() == data.dumpId()) {
+      unsettled = null;
+      notifyAll();
+    }
+  }
+
+  private synchronized @Nullable Task next() throws IOException {
+    while (true) {
+      run.stop().check();
+      Task task = forwardOnly ? null : take(loads, 1);
+      task = task == null ? take(builds, 1) : task;
+      task = task == null ? take(small, fairShare()) : task;
+      task = task == null ? joinSplit() : task;
+      task = task == null && forwardOnly && unsettled == null ? take(loads, 1) : task;
+      if (task != null || running == 0) {
+        return task;
+      }
+      run.stop().await(this);
+    }
+  }
+
+  private int fairShare() {
+    int share = Math.min(small.size(), WEIGHT_OF_ALL_BATCHES) / run.plan().options().jobs();
+    return Math.max(1, Math.min(share, Batch.MAX_WEIGHT));
+  }
+
+  /** The first steps of a queue that no running step is in the way of, up to a batch's weight. */
+  private @Nullable Task take(NavigableSet<Ready> queue, int maxWeight) {
+    List<Ready> picked = new ArrayList<>();
+    int weight = 0;
+    for (Ready ready : queue) {
+      if (locks.isFree(ready.step())) {
+        weight += Batch.weight(ready.step());
+        if (weight <= maxWeight || picked.isEmpty()) {
+          picked.add(ready);
+        }
+        if (weight >= maxWeight) {
+          break;
+        }
+      }
+    }
+    if (picked.isEmpty()) {
+      return null;
+    }
+    picked.forEach(queue::remove);
+    List<Step> steps = picked.stream().map(Ready::step).toList();
+    for (Step step : steps) {
+      locks.take(step);
+      if (readyLoads.remove(step.entry().dumpId()) != null && forwardOnly) {
+        unsettled = step.entry();
+      }
+    }
+    running++;
+    return job -> {
+      job.runTogether(steps);
+      finished(steps);
+    };
+  }
+
+  private @Nullable Task joinSplit() {
+    while (!splits.isEmpty()) {
+      SplitCopy split = splits.remove(0);
+      if (split.join()) {
+        splits.add(split);
+        return job -> job.help(split);
+      }
+    }
+    return null;
+  }
+
+  private synchronized void finished(List<Step> steps) {
+    for (Step step : steps) {
+      locks.release(step);
+      if (step.readsData()) {
+        settled(step.entry());
+        splits.removeIf(split -> split.data().dumpId() == step.entry().dumpId());
+        Long size = storedSizes.put(step.entry().dumpId(), 0L);
+        bytesNotLoaded -= size == null ? 0 : size;
+      }
+      graph.finish(step).forEach(this::enqueue);
+    }
+    running--;
+    notifyAll();
+  }
+
+  private void enqueue(Step step) {
+    TocEntry entry = step.entry();
+    if (step.readsData()) {
+      long size = storedSizes.getOrDefault(entry.dumpId(), 0L);
+      Ready ready = new Ready(step, size, run.plan().toc().indexOf(entry.dumpId()));
+      loads.add(ready);
+      readyLoads.put(entry.dumpId(), ready);
+    } else if (Batch.admits(step, run.tables())) {
+      small.add(new Ready(step, 0, readySoFar++));
+    } else {
+      builds.add(new Ready(step, run.tables().bytesUnder(entry), readySoFar++));
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.pgleap.restore.database;
+
+import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.DataReader;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
+import dev.pgleap.plan.EntrySql;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+
+/**
+ * Runs a job's COPYs, each in the cheapest way that gives the same rows: split, frozen or plain.
+ */
+final class TableLoader {
+  /** Read before choosing a way; a table that ends within it is never split. */
+  private static final int HEAD_BYTES = 1024 * 1024;
+
+  /** Less than a page gains nothing from freezing, and the TRUNCATE it takes costs new files. */
+  private static final int FREEZE_MIN_BYTES = 8192;
+
+  /** Small enough for the socket's buffer, so that decoding overlaps with the server's work. */
+  private static final int WRITE_BYTES = 64 * 1024;
+
+  private static final String FROM_STDIN = "FROM stdin;\n";
+
+  /** Asks the catalog, since an event trigger or a reordered list may have added to the table. */
+  private static final String IS_BARE =
+      """
+      SELECT relkind = 'r' AND NOT relhasindex AND NOT relhastriggers AND NOT relrowsecurity
+      FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(%s)
+      """;
+
+  /** A publication could send the TRUNCATE on to subscribers, whose tables are not ours. */
+  private static final String MAY_TRUNCATE =
+      """
+      SELECT pg_catalog.has_table_privilege(%s, 'TRUNCATE')
+        AND pg_catalog.current_setting('transaction_isolation') = 'read committed'
+        AND NOT EXISTS (SELECT FROM pg_catalog.pg_publication)
+      """;
+
+  private static final int FIRST_WITH_PUBLICATIONS = 10_00_00;
+
+  private final Run run;
+  private final Link link;
+  private final byte[] head = new byte[HEAD_BYTES];
+  private Crew crew = Crew.NONE;
+  private boolean copyStarted;
+
+  TableLoader(Run run, Link link) {
+    this.run = run;
+    this.link = link;
+  }
+
+  void workWith(Crew others) {
+    crew = others;
+  }
+
+  /** Whether the last load got as far as sending rows. */
+  boolean copyStarted() {
+    return copyStarted;
+  }
+
+  void load(TocEntry data) throws IOException {
+    copyStarted = false;
+    DataReader reader = new DataReader(run.data().rows(data));
+    boolean handedOver = false;
+    try {
+      int headLength = reader.fill(head, 0, head.length);
+      boolean fresh = headLength >= FREEZE_MIN_BYTES && isFresh(data);
+      boolean freezable = fresh && isFreezable(data);
+      boolean splittable = fresh && headLength == head.length && isSplittable(data);
+      if (splittable && !(freezable && crew.gainsMoreFromFreezing(data))) {
+        handedOver = true;
+        copyStarted = true;
+        new SplitCopy(data, run.stop()).load(link, crew, head, reader);
+      } else {
+        // A table that could have been split keeps a pipe to itself, or all of it would be spooled.
+        if (!splittable) {
+          crew.settled(data);
+        }
+        copyUnsplit(data, freezable, headLength, reader);
+      }
+      run.tables().loaded(data, reader.bytesRead());
+    } finally {
+      if (!handedOver) {
+        reader.close();
+      }
+    }
+  }
+
+  /** Made by this restore, loaded directly, and with nothing that reacts to its rows. */
+  private boolean isFresh(TocEntry data) throws IOException {
+    return run.tables().createdTableOf(data)
+        && !EntrySql.loadsViaRoot(data)
+        && link.session().serverVersion() >= FIRST_WITH_PUBLICATIONS
+        && holds(IS_BARE, data);
+  }
+
+  private boolean isFreezable(TocEntry data) throws IOException {
+    return data.copyStatement().endsWith(FROM_STDIN) && holds(MAY_TRUNCATE, data);
+  }
+
+  private boolean isSplittable(TocEntry data) {
+    return !link.inTransaction()
+        && !run.plan().has(RestoreFlag.SALVAGE)
+        && !run.families().rowOrderMatters(data)
+        && crew.wouldStraggle(data);
+  }
+
+  private void copyUnsplit(TocEntry data, boolean freezable, int headLength, DataReader reader)
+      throws IOException {
+    String plain = data.copyStatement();
+    if (!freezable) {
+      copy(plain, headLength, reader);
+      return;
+    }
+    link.atomically(
+        () -> {
+          // FREEZE needs a TRUNCATE in the same transaction. Under the lock, empty stays empty.
+          link.execute("LOCK TABLE ONLY " + name(data) + " IN ACCESS EXCLUSIVE MODE");
+          boolean empty = holds("SELECT pg_catalog.pg_relation_size(%s) = 0", data);
+          if (empty) {
+            link.execute("TRUNCATE TABLE ONLY " + name(data));
+          }
+          String frozen = plain.substring(0, plain.length() - ";\n".length()) + " WITH (FREEZE)";
+          copy(empty ? frozen : plain, headLength, reader);
+        });
+  }
+
+  private void copy(String statement, int headLength, DataReader reader) throws IOException {
+    Session.Copy copy = link.session().copy(statement);
+    copyStarted = true;
+    Copies.complete(
+        copy,
+        () -> {
+          for (int length = headLength; length > 0; length = reader.fill(head, 0, WRITE_BYTES)) {
+            run.stop().check();
+            copy.write(head, 0, length);
+          }
+        });
+  }
+
+  /** A check that the server refuses, for want of a privilege say, only rules the shortcut out. */
+  private boolean holds(String query, TocEntry data) throws IOException {
+    try {
+      return link.isTrue(query.formatted(run.plan().toc().literal(name(data))));
+    } catch (SqlError e) {
+      if (link.inTransaction()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private static String name(TocEntry data) {
+    return Quoting.qualified(data.schema(), data.tag());
+  }
+}

@@ -1,0 +1,218 @@
+package dev.pgleap.restore.resume;
+
+import dev.pgleap.restore.session.Sessions;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.SessionSetup;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.archive.Container;
+import dev.pgleap.db.Session;
+import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.EntrySql;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.restore.resume.Journal.Action;
+import dev.pgleap.restore.resume.Journal.Item;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Works out where a resumable restore stands, and refuses those that could load rows twice. */
+public final class Resume {
+  private final Plan plan;
+  private final TableFamilies families;
+  private final Sessions sessions;
+  private final MessageListener messages;
+
+  /** Stays connected, and idle, to the database that the user named: it holds the run's lock. */
+  private final Session guard;
+
+  /** The database that -C creates. */
+  private final @Nullable String created;
+
+  private final Journal journal;
+  private String undoSql = "";
+
+  public Resume(
+      Plan plan,
+      Container container,
+      TableFamilies families,
+      Sessions sessions,
+      Session guard,
+      MessageListener messages)
+      throws IOException {
+    this.plan = plan;
+    this.families = families;
+    this.sessions = sessions;
+    this.guard = guard;
+    this.messages = messages;
+    created =
+        plan.steps().stream()
+            .map(Step::entry)
+            .filter(entry -> entry.kind() == EntryKind.DATABASE)
+            .map(TocEntry::tag)
+            .findFirst()
+            .orElse(null);
+    String target =
+        created != null
+            ? created
+            : String.valueOf(guard.query("SELECT pg_catalog.current_database()").get(0).get(0));
+    journal =
+        new Journal(plan, Fingerprint.of(plan, container.size()), new RunLocks(target, messages));
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  /** The plan less its finished work, whose outcomes go to {@code tables} and {@code errors}. */
+  public Plan whatIsLeft(Tables tables, Errors errors) throws IOException {
+    setUp(guard);
+    boolean contested = journal.locks().claim(guard);
+    journal.locks().awaitOldBackends(guard);
+    if (created == null) {
+      return inspect(guard, contested, tables, errors);
+    }
+    String exists =
+        "SELECT 1 FROM pg_catalog.pg_database WHERE datname = " + plan.toc().literal(created);
+    if (guard.query(exists).isEmpty()) {
+      return plan;
+    }
+    Session target = sessions.open(created);
+    try {
+      setUp(target);
+      journal.locks().awaitOldBackends(target);
+      return inspect(target, contested, tables, errors);
+    } finally {
+      sessions.close(target);
+    }
+  }
+
+  /** Connects to where the remaining work starts. */
+  public Session openWorkingSession() throws IOException {
+    return created != null && journal.exists() ? sessions.moveTo(created) : sessions.open();
+  }
+
+  /** Makes the first changes in the target: a new journal, or room for rows that a crash took. */
+  public void begin(Link link) throws IOException {
+    if (!journal.exists()) {
+      if (created != null) {
+        refuseExistingTables(new Relations(link.session()));
+      }
+      journal.create(link);
+    } else if (!undoSql.isEmpty()) {
+      link.execute(undoSql);
+    }
+  }
+
+  private void setUp(Session session) throws IOException {
+    for (String sql : SessionSetup.statements(plan, session.serverVersion())) {
+      session.execute(sql);
+    }
+    if (plan.switchesUser()) {
+      session.execute("RESET ROLE");
+    }
+  }
+
+  private Plan inspect(Session target, boolean contested, Tables tables, Errors errors)
+      throws IOException {
+    Map<Item, Integer> done = journal.read(target);
+    if (!journal.exists()) {
+      if (contested) {
+        throw new PgleapException(
+            "another restore with --resume has just finished on this database",
+            "check the database before you restore again");
+      }
+      return freshStart(new Relations(target));
+    }
+    List<Step> succeeded =
+        plan.steps().stream().filter(step -> done.getOrDefault(item(step), 1) == 0).toList();
+    UnloggedRedo redo = new UnloggedRedo(plan, families, succeeded, target);
+    if (!redo.dumpIds().isEmpty()) {
+      undoSql = redo.undoSql() + journal.forget(redo.dumpIds());
+      redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
+    }
+    for (Step step : plan.steps()) {
+      Integer failed = done.get(item(step));
+      if (failed != null) {
+        tables.defined(step.entry(), failed == 0);
+      }
+    }
+    errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
+    return remainder(done.keySet());
+  }
+
+  private Plan remainder(Set<Item> done) {
+    List<TocEntry> drops =
+        plan.drops().stream()
+            .filter(entry -> !EntrySql.isDatabase(entry))
+            .filter(entry -> !done.contains(new Item(Action.DROP, entry.dumpId())))
+            .toList();
+    List<Step> steps =
+        plan.steps().stream()
+            .filter(step -> step.entry().kind() != EntryKind.DATABASE)
+            .filter(step -> !done.contains(item(step)))
+            .toList();
+    messages.report(
+        Message.note(
+            "resuming: %d of %d entries are left".formatted(steps.size(), plan.steps().size())));
+    return plan.with(drops, steps);
+  }
+
+  private Plan freshStart(Relations relations) throws PgleapException {
+    refuseUnloggedAppend(relations);
+    if (plan.has(RestoreFlag.CLEAN)) {
+      return plan;
+    }
+    refuseExistingTables(relations);
+    // With -C, an earlier run may have died between creating the database and its journal.
+    return plan.with(
+        plan.drops(),
+        plan.steps().stream()
+            .map(
+                step ->
+                    step.entry().kind() == EntryKind.DATABASE
+                        ? new Step(Entries.withDefinition(step.entry(), ""), true, false, false)
+                        : step)
+            .toList());
+  }
+
+  private void refuseExistingTables(Relations relations) throws PgleapException {
+    for (Step step : plan.steps()) {
+      if (step.entry().kind() == EntryKind.TABLE && relations.has(step.entry())) {
+        throw new PgleapException(
+            "the target already holds table %s, and has no resume journal"
+                .formatted(plan.toc().displayName(step.entry())),
+            "if a restore finished here, nothing is left to do; else add --clean to replace the"
+                + " tables, or -a to add to them");
+      }
+    }
+  }
+
+  /** After a crash nobody could tell which rows such a table had held before. */
+  private void refuseUnloggedAppend(Relations relations) throws PgleapException {
+    Set<String> defined = new HashSet<>();
+    plan.steps().stream().filter(Step::schema).forEach(step -> defined.add(step.entry().label()));
+    for (TocEntry data : plan.dataEntries()) {
+      if (relations.isUnlogged(data) && !defined.contains(data.label())) {
+        throw new PgleapException(
+            "--resume cannot add rows to the unlogged table " + plan.toc().displayName(data),
+            "a crash would empty it: restore that table without --resume, or make it logged");
+      }
+    }
+  }
+
+  private static Item item(Step step) {
+    return new Item(Action.RESTORE, step.entry().dumpId());
+  }
+}

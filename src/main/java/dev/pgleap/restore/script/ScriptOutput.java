@@ -1,0 +1,72 @@
+package dev.pgleap.restore.script;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.Encoding;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
+
+/**
+ * Buffers a script or listing. Until {@link #flush} it keeps back the last few bytes, so that a
+ * COPY terminator never leaves before the data in front of it has passed its checks.
+ */
+final class ScriptOutput {
+  private static final int BUFFER_BYTES = 256 * 1024;
+  private static final int KEPT_BACK = "\\.\n\n\n".length();
+
+  private final OutputStream stream;
+  private final WritableByteChannel channel;
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES + KEPT_BACK);
+
+  ScriptOutput(OutputStream stream) {
+    this.stream = stream;
+    channel = Channels.newChannel(stream);
+  }
+
+  void write(String raw) throws IOException {
+    write(ByteBuffer.wrap(raw.getBytes(Encoding.RAW)));
+  }
+
+  void write(ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      if (!buffer.hasRemaining()) {
+        drain(KEPT_BACK);
+      }
+      int count = Math.min(bytes.remaining(), buffer.remaining());
+      buffer.put(bytes.slice(bytes.position(), count));
+      bytes.position(bytes.position() + count);
+    }
+  }
+
+  /** Takes back a COPY terminator, if the output ends in one. */
+  void retractTerminator() {
+    int start = buffer.position() - KEPT_BACK;
+    if (start >= 0 && buffer.get(start) == '\\' && buffer.get(start + 1) == '.') {
+      buffer.position(start);
+    }
+  }
+
+  void flush() throws IOException {
+    drain(0);
+  }
+
+  private void drain(int keep) throws IOException {
+    int end = buffer.position();
+    buffer.position(0).limit(end - keep);
+    try {
+      while (buffer.hasRemaining()) {
+        channel.write(buffer);
+      }
+      stream.flush();
+    } catch (IOException e) {
+      buffer.clear();
+      throw new PgleapException(
+          "could not write to output file: " + e.getMessage(),
+          "the output is incomplete; make room or choose another place, and run again",
+          e);
+    }
+    buffer.limit(end).compact();
+  }
+}

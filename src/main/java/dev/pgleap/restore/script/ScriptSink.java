@@ -1,0 +1,161 @@
+package dev.pgleap.restore.script;
+
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.LargeObjectSql;
+import dev.pgleap.restore.SqlSink;
+import static dev.pgleap.restore.script.Comments.oneLine;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.archive.Container;
+import dev.pgleap.io.ByteRuns;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.DataLocation;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Turns statements, banners and data into script text. */
+final class ScriptSink implements SqlSink {
+  private static final int LARGE_OBJECT_WRITE_BYTES = 16384;
+
+  /** psql commits a COPY that simply ends, so a broken one gets a line that the server refuses. */
+  private static final String FAIL_COPY = "\n\\.pgleap could not read the rest of this table\n";
+
+  private final Plan plan;
+  private final Container container;
+  private final ArchiveData data;
+  private final ScriptOutput out;
+  private final String restrictKey;
+
+  ScriptSink(
+      Plan plan, Container container, ArchiveData data, ScriptOutput out, String restrictKey) {
+    this.plan = plan;
+    this.container = container;
+    this.data = data;
+    this.out = out;
+    this.restrictKey = restrictKey;
+  }
+
+  @Override
+  public void banner(TocEntry entry, String prefix) throws IOException {
+    boolean verbose = plan.has(RestoreFlag.VERBOSE);
+    StringBuilder text = new StringBuilder("--\n");
+    if (verbose) {
+      text.append("-- TOC entry ").append(entry.dumpId());
+      text.append(" (class ").append(Integer.toUnsignedString(entry.tableOid()));
+      text.append(" OID ").append(Integer.toUnsignedString(entry.oid())).append(")\n");
+      if (!entry.dependencies().isEmpty()) {
+        text.append("-- Dependencies:").append(Comments.ids(entry.dependencies())).append('\n');
+      }
+    }
+    text.append("-- ").append(prefix).append("Name: ").append(oneLine(entry.tag(), ""));
+    text.append("; Type: ").append(oneLine(entry.description(), ""));
+    text.append("; Schema: ").append(oneLine(entry.schema(), "-"));
+    text.append("; Owner: ");
+    text.append(plan.has(RestoreFlag.NO_OWNER) ? "-" : oneLine(entry.owner(), "-"));
+    String tablespace = oneLine(entry.tablespace(), "");
+    if (!tablespace.isEmpty() && !plan.has(RestoreFlag.NO_TABLESPACES)) {
+      text.append("; Tablespace: ").append(tablespace);
+    }
+    text.append('\n').append(verbose ? locationLine(entry) : "").append("--\n\n");
+    out.write(text.toString());
+  }
+
+  @Override
+  public void statement(String sql) throws IOException {
+    out.write(sql);
+  }
+
+  @Override
+  public void begin(String scriptEnding) throws IOException {
+    out.write("BEGIN;" + scriptEnding);
+  }
+
+  @Override
+  public void commit(String scriptEnding) throws IOException {
+    out.write("COMMIT;" + scriptEnding);
+  }
+
+  @Override
+  public void reconnect(String database) throws IOException {
+    if (database.contains("\n") || database.contains("\r")) {
+      throw new PgleapException(
+          "database name contains a newline or carriage return: \""
+              + plan.toc().encoding().display(database)
+              + '"',
+          "create the database yourself, and restore without -C");
+    }
+    String connect;
+    if (database.matches("[A-Za-z0-9_.]*")) {
+      connect = "\\connect " + Quoting.identifier(database);
+    } else {
+      String conninfo = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + '\'';
+      connect =
+          "\\encoding SQL_ASCII\n\\connect -reuse-previous=on " + Quoting.identifier(conninfo);
+    }
+    out.write(
+        "\\unrestrict " + restrictKey + '\n' + connect + "\n\\restrict " + restrictKey + "\n\n");
+  }
+
+  @Override
+  public void rows(TocEntry entry) throws IOException {
+    try (ByteRuns rows = data.rows(entry)) {
+      out.write(entry.copyStatement());
+      for (ByteBuffer run; (run = nextOrFailCopy(entry, rows)) != null; ) {
+        out.write(run);
+      }
+    }
+  }
+
+  @Override
+  public void largeObjects(TocEntry entry) throws IOException {
+    out.write(plan.explicitTransactions() ? "" : "BEGIN;\n\n");
+    byte[] piece = new byte[LARGE_OBJECT_WRITE_BYTES];
+    String literal = plan.toc().standardStrings() ? "'\\x" : "'\\\\x";
+    data.forEachLargeObject(
+        entry,
+        (oid, contents) -> {
+          out.write(LargeObjectSql.unlinkFirst(plan, oid));
+          String id =
+              LargeObjectSql.createdByData(plan) ? LargeObjectSql.create(oid) : "'" + oid + "'";
+          out.write("SELECT pg_catalog.lo_open(" + id + ", 131072);\n");
+          for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
+            String hex = HexFormat.of().formatHex(piece, 0, length);
+            out.write("SELECT pg_catalog.lowrite(0, " + literal + hex + "');\n");
+          }
+          out.write("SELECT pg_catalog.lo_close(0);\n\n");
+        });
+    out.write(plan.explicitTransactions() ? "" : "COMMIT;\n\n");
+  }
+
+  @Override
+  public int serverVersion() {
+    return Integer.MAX_VALUE;
+  }
+
+  private @Nullable ByteBuffer nextOrFailCopy(TocEntry entry, ByteRuns rows) throws IOException {
+    try {
+      return rows.next();
+    } catch (IOException e) {
+      if (!entry.copyStatement().isEmpty()) {
+        out.retractTerminator();
+        out.write(FAIL_COPY);
+      }
+      throw e;
+    }
+  }
+
+  private String locationLine(TocEntry entry) throws IOException {
+    DataLocation location = entry.location();
+    if (!plan.toc().header().custom()) {
+      return location instanceof DataLocation.Member member
+          ? "-- File: " + oneLine(member.name(), "") + '\n'
+          : "";
+    }
+    return "-- Data Pos: " + container.knownOffset(entry) + '\n';
+  }
+}

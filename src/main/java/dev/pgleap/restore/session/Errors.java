@@ -1,0 +1,132 @@
+package dev.pgleap.restore.session;
+
+import dev.pgleap.restore.Stop;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.db.SqlError;
+import dev.pgleap.plan.Plan;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reports and counts the statements that the server refused, or stops the restore at one. */
+public final class Errors {
+  private static final Pattern MISSING_ROLE =
+      Pattern.compile("ERROR:  role (\".*\") does not exist\n");
+  private static final String UNDEFINED_OBJECT = "42704";
+  private static final String MISSING_ROLE_CURE =
+      "create the roles first, or add --create-roles; -O -x would also leave out every REVOKE";
+
+  /** Deadlocks, full disks, shutdowns and I/O errors: a later attempt may well succeed. */
+  private static final Set<String> PASSING_CLASSES = Set.of("40", "53", "57", "58");
+
+  private final Plan plan;
+  private final Stop stop;
+  private final MessageListener messages;
+  private final Set<String> missingRoles = new TreeSet<>();
+  private int missingRoleErrors;
+  private int count;
+  private @Nullable PgleapException first;
+  private @Nullable TocEntry lastEntry;
+
+  public Errors(Plan plan, Stop stop, MessageListener messages) {
+    this.plan = plan;
+    this.stop = stop;
+    this.messages = messages;
+  }
+
+  /**
+   * Takes one error, and throws it if the restore must not go on.
+   *
+   * @param before raw words in front of the server's
+   * @param after raw text behind them
+   */
+  public synchronized void report(@Nullable TocEntry entry, String before, SqlError error, String after)
+      throws IOException {
+    stop.check();
+    String serverText = Objects.requireNonNullElse(error.getMessage(), "");
+    Matcher role = MISSING_ROLE.matcher(serverText);
+    boolean roleMissing = role.lookingAt() && error.sqlState().equals(UNDEFINED_OBJECT);
+    String text = display(before) + ": " + serverText + display(after);
+    text = text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
+    reportEntry(entry);
+    if (plan.has(RestoreFlag.EXIT_ON_ERROR) || plan.explicitTransactions()) {
+      throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : null, error);
+    }
+    if (plan.has(RestoreFlag.RESUME) && PASSING_CLASSES.contains(classOf(error))) {
+      throw new PgleapException(text, "mend that, then run the same command again", error);
+    }
+    count++;
+    first = first == null ? new PgleapException(text, null, error) : first;
+    if (roleMissing) {
+      missingRoles.add(role.group(1));
+      missingRoleErrors++;
+    }
+    messages.report(roleMissing ? Message.verbose(text) : Message.error(text, null));
+  }
+
+  /** Adds errors that need no report. */
+  public synchronized void add(int errors) {
+    count += errors;
+  }
+
+  /** Names the missing roles once, in place of an error for each of their objects. */
+  public synchronized void sumUpMissingRoles() {
+    for (String role : missingRoles) {
+      messages.report(Message.error("role " + role + " does not exist", null));
+    }
+    if (!missingRoles.isEmpty()) {
+      messages.report(
+          Message.warning(
+              "statements that failed for want of a role: "
+                  + missingRoleErrors
+                  + "; those objects have the wrong owner or privileges, or are missing (-v lists"
+                  + " them)",
+              MISSING_ROLE_CURE));
+    }
+  }
+
+  public synchronized int count() {
+    return count;
+  }
+
+  public synchronized @Nullable PgleapException first() {
+    return first;
+  }
+
+  private void reportEntry(@Nullable TocEntry entry) {
+    if (entry == null || entry.equals(lastEntry)) {
+      return;
+    }
+    if (lastEntry == null) {
+      messages.report(Message.verbose("while PROCESSING TOC:"));
+    }
+    lastEntry = entry;
+    messages.report(
+        Message.verbose(
+            display(
+                "from TOC entry %d; %s %s %s %s %s"
+                    .formatted(
+                        entry.dumpId(),
+                        Integer.toUnsignedString(entry.tableOid()),
+                        Integer.toUnsignedString(entry.oid()),
+                        entry.description(),
+                        entry.tag(),
+                        Objects.requireNonNullElse(entry.owner(), "(no owner)")))));
+  }
+
+  private static String classOf(SqlError error) {
+    return error.sqlState().substring(0, Math.min(2, error.sqlState().length()));
+  }
+
+  private String display(String raw) {
+    return plan.toc().encoding().display(raw);
+  }
+}

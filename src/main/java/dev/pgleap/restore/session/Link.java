@@ -1,0 +1,91 @@
+package dev.pgleap.restore.session;
+
+import dev.pgleap.restore.Work;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A job's session, and whether it is inside a transaction. */
+public final class Link implements AutoCloseable {
+  private final Sessions sessions;
+  private final Stop stop;
+  private Session session;
+  private boolean inTransaction;
+
+  public Link(Sessions sessions, Stop stop, Session session) {
+    this.sessions = sessions;
+    this.stop = stop;
+    this.session = session;
+  }
+
+  /** The session, unless the restore has been stopped. */
+  public Session session() throws IOException {
+    stop.check();
+    return session;
+  }
+
+  public void execute(String sql) throws IOException {
+    session().execute(sql);
+  }
+
+  /** Whether a query returns one row, whose one value is true. */
+  public boolean isTrue(String query) throws IOException {
+    return session().query(query).equals(List.of(List.<@Nullable String>of("t")));
+  }
+
+  public boolean inTransaction() {
+    return inTransaction;
+  }
+
+  public void begin() throws IOException {
+    execute("BEGIN");
+    inTransaction = true;
+  }
+
+  public void commit() throws IOException {
+    inTransaction = false;
+    execute("COMMIT");
+  }
+
+  /** Does all of the work or none: in a transaction, or under a savepoint if one is open. */
+  public void atomically(Work work) throws IOException {
+    boolean nested = inTransaction;
+    execute(nested ? "SAVEPOINT pgleap" : "BEGIN");
+    inTransaction = true;
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      rollBack(nested ? "ROLLBACK TO pgleap; RELEASE pgleap" : "ROLLBACK", e);
+      throw e;
+    } finally {
+      inTransaction = nested;
+    }
+    execute(nested ? "RELEASE pgleap" : "COMMIT");
+  }
+
+  public void reconnect(String database) throws IOException {
+    sessions.close(session);
+    session = sessions.moveTo(database);
+  }
+
+  @Override
+  public void close() {
+    sessions.close(session);
+  }
+
+  /** A refusal can be carried on from only if its rollback worked. */
+  private void rollBack(String sql, Exception reason) throws IOException {
+    try {
+      session.execute(sql);
+    } catch (IOException lost) {
+      if (reason instanceof SqlError) {
+        stop.because(lost);
+        stop.check();
+      }
+      reason.addSuppressed(lost);
+    }
+  }
+}

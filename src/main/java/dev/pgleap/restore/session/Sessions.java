@@ -1,0 +1,71 @@
+package dev.pgleap.restore.session;
+
+import dev.pgleap.restore.Stop;
+import dev.pgleap.db.Connector;
+import dev.pgleap.db.Session;
+import dev.pgleap.sql.Encoding;
+import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The open sessions of one restore. Once it is stopped, whatever they run is cancelled. */
+public final class Sessions implements AutoCloseable {
+  private final Connector connector;
+  private final Encoding encoding;
+  private final Set<Session> open = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable String database;
+  private volatile boolean closed;
+
+  public Sessions(Connector connector, Encoding encoding, Stop stop) {
+    this.connector = connector;
+    this.encoding = encoding;
+    stop.spawn("canceller", () -> watch(stop));
+  }
+
+  /** Connects to the database that the restore is in by now. */
+  public Session open() throws IOException {
+    return open(database);
+  }
+
+  /** Connects to a database by its raw name, or to the one that the user named. */
+  public Session open(@Nullable String name) throws IOException {
+    Session session = connector.connect(name, encoding);
+    open.add(session);
+    return session;
+  }
+
+  /** Connects to another database, where all later sessions go too. */
+  public Session moveTo(String name) throws IOException {
+    database = name;
+    return open();
+  }
+
+  /** A session for cleaning up, which a stop does not cancel; the caller closes it. */
+  Session openUnwatched() throws IOException {
+    return connector.connect(database, encoding);
+  }
+
+  public void close(Session session) {
+    if (open.remove(session)) {
+      session.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    open.forEach(this::close);
+  }
+
+  /** Cancels again and again, because a request that arrives between two statements is lost. */
+  private void watch(Stop stop) {
+    while (!closed) {
+      LockSupport.parkNanos(Stop.POLL_MILLIS * 1_000_000L);
+      if (stop.isRequested()) {
+        open.forEach(Session::cancel);
+      }
+    }
+  }
+}
