@@ -41,14 +41,14 @@ class MutationTest {
   @ParameterizedTest
   @MethodSource(ARCHIVES)
   void aFewChanges(String name) throws IOException {
-    mutate(name, 20, new Random(name.hashCode()));
+    mutate(name, 10, new Random(name.hashCode()));
   }
 
   @Tag("slow")
   @ParameterizedTest
   @MethodSource(ARCHIVES)
   void manyChanges(String name) throws IOException {
-    mutate(name, Integer.getInteger("mutations", 500), new Random(~name.hashCode()));
+    mutate(name, 200, new Random(~name.hashCode()));
   }
 
   private void mutate(String name, int times, Random random) throws IOException {

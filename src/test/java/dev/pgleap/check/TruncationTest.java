@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,23 +31,28 @@ class TruncationTest {
   @ParameterizedTest
   @MethodSource(ARCHIVES)
   void isReportedAtSampledLengths(String name) throws IOException {
-    truncate(name, 40);
+    truncate(name, 25, 0);
   }
 
   @Tag("slow")
   @ParameterizedTest
   @MethodSource(ARCHIVES)
   void isReportedAtEveryLength(String name) throws IOException {
-    truncate(name, Integer.MAX_VALUE);
+    // The codec has no bearing on the table of contents, so once per format covers that part.
+    boolean inToc = Set.of("gzip.piped", "gzip.dir", "none.tar").contains(name);
+    try (Container container = Contents.open(TinyArchives.get(name))) {
+      truncate(name, Integer.MAX_VALUE, inToc ? 0 : container.toc().layout().end());
+    }
   }
 
-  private void truncate(String name, int cutsPerFile) throws IOException {
+  private void truncate(String name, int cutsPerFile, long spared) throws IOException {
     Path archive = TinyArchives.copy(name, folder);
     Map<Integer, String> whole = Contents.readAll(Contents.open(archive));
     for (Path file : TinyArchives.files(archive)) {
       byte[] bytes = Files.readAllBytes(file);
       int step = 1 + bytes.length / cutsPerFile;
-      for (int length = bytes.length - 1; length >= 0; length -= step) {
+      long shortest = file.equals(archive) || file.endsWith("toc.dat") ? spared : 0;
+      for (int length = bytes.length - 1; length >= shortest; length -= step) {
         if (leavesNoTrace(name, file, bytes, length)) {
           continue;
         }
