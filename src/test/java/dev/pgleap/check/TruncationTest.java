@@ -7,8 +7,10 @@ import dev.pgleap.archive.Container;
 import dev.pgleap.archive.Contents;
 import dev.pgleap.archive.TinyArchives;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +43,9 @@ class TruncationTest {
     // The codec has no bearing on the table of contents, so once per format covers that part.
     boolean inToc = Set.of("gzip.piped", "gzip.dir", "none.tar").contains(name);
     try (Container container = Contents.open(TinyArchives.get(name))) {
-      truncate(name, Integer.MAX_VALUE, inToc ? 0 : container.toc().layout().end());
+      // A tar is mostly padding and restore.sql, so it is cut every few bytes.
+      int cuts = name.endsWith(".tar") ? 2500 : Integer.MAX_VALUE;
+      truncate(name, cuts, inToc ? 0 : container.toc().layout().end());
     }
   }
 
@@ -57,7 +61,9 @@ class TruncationTest {
           continue;
         }
         byte[] cut = Arrays.copyOf(bytes, length);
-        Files.write(file, cut);
+        try (FileChannel shrinking = FileChannel.open(file, StandardOpenOption.WRITE)) {
+          shrinking.truncate(length);
+        }
         String what = file.getFileName() + " cut to " + length;
         check(() -> Contents.open(archive), whole, what);
         if (file.equals(archive)) {
