@@ -7,7 +7,8 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
-  static final List<String> SUBCOMMANDS = List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
+  static final List<String> SUBCOMMANDS =
+      List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
 
   private Commands() {}
 
