@@ -24,6 +24,7 @@ class OtherArchivesTest {
           .toList();
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"9.5", "10", "13", "18"})
   void tablesComeBackAreReplacedAndAreCopied(String release) {
     Path archive = Fixtures.archive("rich-" + release + ".dump");
