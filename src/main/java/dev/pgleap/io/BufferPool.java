@@ -5,6 +5,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reusable direct buffers, aligned for direct I/O. Direct memory is freed only by a garbage
@@ -17,6 +18,7 @@ public final class BufferPool {
   private static final int RUN_BYTES = 256 << 10;
 
   private final Map<Integer, ArrayDeque<ByteBuffer>> idleByCapacity = new HashMap<>();
+  private @Nullable HugePages hugePages;
 
   /** An empty big-endian buffer of a good size for one run of bytes. */
   public ByteBuffer take() {
@@ -29,6 +31,9 @@ public final class BufferPool {
     ByteBuffer buffer;
     synchronized (this) {
       buffer = idle(capacity).pollLast();
+      if (buffer == null && hugePages != null) {
+        buffer = hugePages.allocate(capacity);
+      }
     }
     if (buffer == null) {
       buffer = ByteBuffer.allocateDirect(capacity + PAGE).alignedSlice(PAGE).slice(0, capacity);
@@ -39,6 +44,14 @@ public final class BufferPool {
   /** Takes back, once, a buffer that came from this pool and that nothing uses any more. */
   public synchronized void give(ByteBuffer buffer) {
     idle(buffer.capacity()).addLast(buffer);
+  }
+
+  /** Prepares for large direct reads. It costs the loading of JNA, so small jobs go without. */
+  synchronized void useHugePages() {
+    if (hugePages == null) {
+      hugePages = new HugePages();
+      idleByCapacity.clear();
+    }
   }
 
   private ArrayDeque<ByteBuffer> idle(int capacity) {

@@ -131,14 +131,20 @@ public final class Input implements Closeable {
     return usual;
   }
 
+  /** Whether large reads between two positions can bypass the page cache at no great loss. */
+  public boolean directReadsPay(long start, long end) throws IOException {
+    Optional<Route> direct = directForLargeReads();
+    return direct.isPresent() && Survey.keepsUp(direct.get(), plain, engine, start, end);
+  }
+
   /** Around the page cache, one read at a time; the usual route where that cannot be done. */
-  public Route direct() {
-    return handles.direct().orElse(usual);
+  public Route direct(boolean largeReads) {
+    return (largeReads ? directForLargeReads() : handles.direct()).orElse(usual);
   }
 
   /** Around the page cache, with reads in flight; the usual route where that cannot be done. */
   public synchronized Route directWithReadAhead(int readSize) {
-    Optional<Route> direct = handles.direct();
+    Optional<Route> direct = directForLargeReads();
     if (direct.isEmpty()) {
       return usual;
     }
@@ -162,6 +168,14 @@ public final class Input implements Closeable {
 
   PgleapException shrank(long position) {
     return CountedRoute.shrank(source, position);
+  }
+
+  private Optional<Route> directForLargeReads() {
+    Optional<Route> direct = handles.direct();
+    if (direct.isPresent() && size() >= WORTH_TUNING) {
+      engine.buffers().useHugePages();
+    }
+    return direct;
   }
 
   private ReadAhead startReadAhead(Route inner, int smallest, int largest, long memory) {

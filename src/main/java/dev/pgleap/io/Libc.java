@@ -41,6 +41,8 @@ final class Libc {
 
   static native int posix_fadvise(int descriptor, long offset, long length, int advice);
 
+  static native int madvise(Pointer start, long length, int advice);
+
   static native String strerror(int errno);
 
   /** Bound apart from the rest, since a C library may lack it. */

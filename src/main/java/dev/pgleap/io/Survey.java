@@ -16,6 +16,8 @@ import java.util.concurrent.ThreadLocalRandom;
 public record Survey(boolean cached, long seekNanos, long crossover) {
   private static final int PAGES = 9;
   private static final int SEQUENTIAL_BYTES = 1 << 20;
+  private static final int ROUNDS = 4;
+  private static final double TOLERATED_LAG = 1.5;
 
   /** The pages are random, or the next run would find just these cached. */
   static Survey take(Route route, Engine engine, long start, long end) throws IOException {
@@ -33,13 +35,38 @@ public record Survey(boolean cached, long seekNanos, long crossover) {
       boolean cached =
           before.isPresent()
               && after.orElse(Long.MAX_VALUE) - before.getAsLong() < PAGES * BufferPool.PAGE / 2;
-      long from = randomPage(start, Math.max(start + 1, end - SEQUENTIAL_BYTES));
-      long sequential = time(route, engine, from, end, buffer.clear());
+      long sequential = timeLargeRead(route, engine, start, end, buffer);
       long transfer = Math.max(sequential - seek, 1 + sequential / 16);
       return new Survey(cached, seek, seek * SEQUENTIAL_BYTES / transfer);
     } finally {
       engine.buffers().give(buffer);
     }
+  }
+
+  /**
+   * Whether large reads by one route take at most a little longer than by another. The best of a
+   * few counts, since noise only ever adds time.
+   */
+  static boolean keepsUp(Route route, Route rival, Engine engine, long start, long end)
+      throws IOException {
+    ByteBuffer buffer = engine.buffers().take(SEQUENTIAL_BYTES);
+    try {
+      long best = Long.MAX_VALUE;
+      long rivalBest = Long.MAX_VALUE;
+      for (int round = 0; round < ROUNDS; round++) {
+        best = Math.min(best, timeLargeRead(route, engine, start, end, buffer));
+        rivalBest = Math.min(rivalBest, timeLargeRead(rival, engine, start, end, buffer));
+      }
+      return best <= TOLERATED_LAG * rivalBest;
+    } finally {
+      engine.buffers().give(buffer);
+    }
+  }
+
+  private static long timeLargeRead(
+      Route route, Engine engine, long start, long end, ByteBuffer buffer) throws IOException {
+    long from = randomPage(start, Math.max(start + 1, end - SEQUENTIAL_BYTES));
+    return time(route, engine, from, end, buffer.clear());
   }
 
   private static long randomPage(long start, long end) {

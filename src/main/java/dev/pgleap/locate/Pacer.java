@@ -5,10 +5,8 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Input;
-import dev.pgleap.io.Probe;
 import dev.pgleap.io.Survey;
 import java.io.IOException;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +23,9 @@ final class Pacer {
   /** Direct I/O has no kernel readahead to make small reads large. */
   private static final int DIRECT_READ_SIZE = 1 << 20;
 
+  /** Setting up direct I/O takes about as long as it saves on this many bytes. */
+  private static final long WORTH_DIRECT_IO = 256 << 20;
+
   /** Seeks slower than this mean a moving arm, which several streams at once would thrash. */
   private static final long SLOW_SEEK_NANOS = 2_000_000;
 
@@ -38,6 +39,7 @@ final class Pacer {
   private final Locator locator;
   private @Nullable Survey survey;
   private long surveyedUpTo;
+  private @Nullable Boolean directKeepsUp;
 
   /** The locator is {@code AUTO}, {@code PARALLEL}, or any other for a plain walk. */
   Pacer(Input input, Locator locator) {
@@ -69,24 +71,40 @@ final class Pacer {
     if (options.skip().isEmpty()) {
       input.engine().counters().usedSkip((reading ? SkipStrategy.READ : SkipStrategy.SEEK).name());
     }
-    Optional<Probe> probe = input.probe();
-    boolean directPays =
-        reading && !keep && !ahead.cached() && (probe.isEmpty() || probe.get().directIo());
-    boolean direct = options.directIo().orElse(directPays && !options.prefetch().isPresent());
-    boolean sized = options.ioCombineLimit().isPresent() || probe.isPresent();
+    boolean direct =
+        options.directIo().isPresent()
+            ? options.directIo().get()
+            : reading && !keep && !ahead.cached() && directPays(position);
+    boolean sized = options.ioCombineLimit().isPresent();
     int readSize = direct && reading && !sized ? DIRECT_READ_SIZE : input.combineLimit();
     return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, direct, readSize));
   }
 
+  private boolean directPays(long position) throws IOException {
+    if (options.prefetch().isPresent()) {
+      return false; // Whoever sets it means the page cache's prefetch.
+    }
+    if (directKeepsUp == null && input.size() - position >= WORTH_DIRECT_IO) {
+      directKeepsUp =
+          input.probe().isPresent()
+              ? input.probe().get().directIo()
+              : input.directReadsPay(position, surveyedUpTo);
+    }
+    return Boolean.TRUE.equals(directKeepsUp);
+  }
+
   private int scouts(Survey ahead, boolean reading, boolean direct, int readSize) {
-    if (locator != Locator.AUTO) {
-      return locator == Locator.PARALLEL ? scouts(readSize) : 0;
+    boolean cached = ahead.cached() && !direct;
+    boolean pays = cached ? reading : !reading || (direct && ahead.seekNanos() < SLOW_SEEK_NANOS);
+    if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && pays)) {
+      return 0;
     }
-    if (ahead.cached() && !direct) {
-      int cores = Math.min(Runtime.getRuntime().availableProcessors(), scouts(readSize));
-      return reading && cores > 1 ? cores : 0;
+    int most = scouts(readSize);
+    if (options.ioConcurrency().isPresent() || !(reading || cached)) {
+      return most;
     }
-    return !reading || (direct && ahead.seekNanos() < SLOW_SEEK_NANOS) ? scouts(readSize) : 0;
+    // These scouts keep a processor busy, and more of them would only starve the JIT compiler.
+    return Math.min(most, Runtime.getRuntime().availableProcessors() * (cached ? 1 : 2));
   }
 
   private int scouts(int readSize) {

@@ -68,7 +68,7 @@ final class Scout implements Callable<Optional<Trail>> {
 
   private Cursor open() {
     Cursor cursor = input.cursor(from);
-    cursor.follow(pace.direct() ? input.direct() : input.usualRoute(), pace.readSize());
+    cursor.follow(pace.direct() ? input.direct(pace.reading()) : input.usualRoute(), pace.readSize());
     // The last header lies a little past the segment, which need not cost a whole read more.
     cursor.wantUpTo(to + Math.min(pace.readSize(), 8 << 10));
     return cursor;

@@ -155,8 +155,8 @@ final class Walker {
   private void follow(Cursor cursor) {
     if (!pace.direct()) {
       cursor.follow(input.usualRoute(), pace.readSize());
-    } else if (pace.scouts() > 0) {
-      cursor.follow(input.direct(), pace.readSize());
+    } else if (pace.scouts() > 0 || !pace.reading()) {
+      cursor.follow(input.direct(pace.reading()), pace.readSize());
     } else {
       cursor.follow(input.directWithReadAhead(pace.readSize()), pace.readSize());
     }

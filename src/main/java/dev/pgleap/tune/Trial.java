@@ -37,23 +37,19 @@ public record Trial(
       if (prefetch && move == SkipStrategy.Move.SEEK) {
         input.plan(pagesToVisit(input, start, end));
       }
-      long began = System.nanoTime();
-      long crossed =
+      double rate =
           move == SkipStrategy.Move.READ
-              ? readThrough(input, start, end, began + nanos)
-              : seekTogether(input, start, end, began + nanos);
-      double seconds = (System.nanoTime() - began) / 1e9;
+              ? readThrough(input, start, end, nanos)
+              : seekTogether(input, start, end, nanos);
       boolean lacking =
           (directIo && !engine.stats().directIo()) || (prefetch && !engine.stats().prefetch());
-      return lacking ? OptionalDouble.empty() : OptionalDouble.of(crossed / seconds);
+      return lacking ? OptionalDouble.empty() : OptionalDouble.of(rate);
     }
   }
 
   private ReadOptions options() {
     ReadOptions.Builder options = ReadOptions.builder().ioConcurrency(concurrency).directIo(directIo);
-    if (move == SkipStrategy.Move.READ) {
-      options.ioCombineLimit(bytes);
-    }
+    options.ioCombineLimit(move == SkipStrategy.Move.READ ? bytes : BufferPool.PAGE);
     // With direct I/O, reads in flight are themselves a kind of prefetch.
     return options.prefetch(prefetch || (directIo && concurrency > 1)).build();
   }
@@ -66,19 +62,33 @@ public record Trial(
     return pages.build();
   }
 
-  private static long readThrough(Input input, long start, long end, long deadline)
+  /** The first part is not timed: buffers are allocated and read-ahead gathers speed in it. */
+  private static double readThrough(Input input, long start, long end, long nanos)
       throws IOException {
     try (Cursor cursor = input.cursor(start)) {
-      do {
-        ByteBuffer window = cursor.window();
-        window.position(window.limit());
-      } while (cursor.position() < end && System.nanoTime() - deadline < 0);
-      return cursor.position() - start;
+      read(cursor, start + (end - start) / 3, nanos / 3);
+      return read(cursor, end, nanos * 2 / 3);
     }
   }
 
+  private static double read(Cursor cursor, long end, long nanos) throws IOException {
+    long start = cursor.position();
+    long began = System.nanoTime();
+    do {
+      ByteBuffer window = cursor.window();
+      window.position(window.limit());
+    } while (cursor.position() < end && System.nanoTime() - began < nanos);
+    return perSecond(cursor.position() - start, began);
+  }
+
+  private static double perSecond(long bytes, long began) {
+    return bytes * 1e9 / (System.nanoTime() - began);
+  }
+
   /** Prefetch has its seeks in flight from one thread; without it, each takes a thread. */
-  private long seekTogether(Input input, long start, long end, long deadline) throws IOException {
+  private double seekTogether(Input input, long start, long end, long nanos) throws IOException {
+    long began = System.nanoTime();
+    long deadline = began + nanos;
     int threads = prefetch ? 1 : concurrency;
     long share = ((end - start) / threads) & -BufferPool.PAGE;
     List<FutureTask<Long>> seekers = new ArrayList<>();
@@ -92,14 +102,15 @@ public record Trial(
     for (FutureTask<Long> seeker : seekers) {
       crossed += Failures.await(seeker);
     }
-    return crossed;
+    return perSecond(crossed, began);
   }
 
   private long seek(Input input, long start, long end, long deadline) throws IOException {
     try (Cursor cursor = input.cursor(0)) {
       long position = start;
       do {
-        cursor.moveTo(position + 1, SkipStrategy.Move.SEEK);
+        cursor.moveTo(position);
+        cursor.wantUpTo(position + BufferPool.PAGE);
         cursor.read();
         position += bytes;
       } while (position < end && System.nanoTime() - deadline < 0);

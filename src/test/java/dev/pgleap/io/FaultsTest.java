@@ -79,7 +79,7 @@ class FaultsTest {
       Path newer = Files.write(folder.resolve("b"), new byte[contents.length]);
       Files.move(newer, file, StandardCopyOption.REPLACE_EXISTING);
       Cursor cursor = input.cursor(0);
-      cursor.follow(input.direct(), 8192);
+      cursor.follow(input.direct(true), 8192);
       assertThat(cursor.stream().readAllBytes()).isEqualTo(contents);
       assertThat(input.nativeFile()).isEmpty();
     }
