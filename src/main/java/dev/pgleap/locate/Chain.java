@@ -49,7 +49,7 @@ final class Chain {
       if (header >= stop) {
         return false;
       }
-      int length = readLength(block);
+      int length = framing.readLength(cursor, block);
       if (length == 0) {
         return true;
       }
@@ -60,19 +60,6 @@ final class Chain {
         throw framing.truncated(header, block);
       }
     }
-  }
-
-  private int readLength(int block) throws IOException {
-    ByteBuffer window = cursor.window();
-    int at = window.position();
-    if (framing.standard() && window.remaining() >= Framing.INT_BYTES && window.get(at) == 0) {
-      int length = window.getInt(at + 1);
-      if (length >= 0) {
-        window.position(at + Framing.INT_BYTES);
-        return length;
-      }
-    }
-    return framing.readLength(cursor, block);
   }
 
   /** The hot loop of a walk over small chunks. */

@@ -26,7 +26,7 @@ final class Pacer {
   /** Setting up direct I/O takes about as long as it saves on this many bytes. */
   private static final long WORTH_DIRECT_IO = 256 << 20;
 
-  /** Seeks slower than this mean a moving arm, which several streams at once would thrash. */
+  /** Seeks slower than this mean a moving arm, which can make only one at a time. */
   private static final long SLOW_SEEK_NANOS = 2_000_000;
 
   /** Seeks in flight together are taken to be at most this many times cheaper. */
@@ -77,7 +77,7 @@ final class Pacer {
             : reading && !keep && !ahead.cached() && directPays(position);
     boolean sized = options.ioCombineLimit().isPresent();
     int readSize = direct && reading && !sized ? DIRECT_READ_SIZE : input.combineLimit();
-    return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, direct, readSize));
+    return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, readSize));
   }
 
   private boolean directPays(long position) throws IOException {
@@ -93,18 +93,16 @@ final class Pacer {
     return Boolean.TRUE.equals(directKeepsUp);
   }
 
-  private int scouts(Survey ahead, boolean reading, boolean direct, int readSize) {
-    boolean cached = ahead.cached() && !direct;
-    boolean pays = cached ? reading : !reading || (direct && ahead.seekNanos() < SLOW_SEEK_NANOS);
-    if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && pays)) {
+  /** Only waiting for seeks gains from scouts; reading through is faster as one stream. */
+  private int scouts(Survey ahead, boolean reading, int readSize) {
+    boolean waiting = !reading && !ahead.cached();
+    if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && waiting)) {
       return 0;
     }
-    int most = scouts(readSize);
-    if (options.ioConcurrency().isPresent() || !(reading || cached)) {
-      return most;
-    }
-    // These scouts keep a processor busy, and more of them would only starve the JIT compiler.
-    return Math.min(most, Runtime.getRuntime().availableProcessors() * (cached ? 1 : 2));
+    // Scouts that do not wait keep a processor busy, and too many starve the JIT compiler.
+    return waiting || options.ioConcurrency().isPresent()
+        ? scouts(readSize)
+        : Math.min(scouts(readSize), 2 * Runtime.getRuntime().availableProcessors());
   }
 
   private int scouts(int readSize) {
