@@ -19,7 +19,7 @@ import dev.pgleap.check.Verifier;
 import dev.pgleap.export.Extraction;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
-import dev.pgleap.io.HttpSource;
+import dev.pgleap.io.http.HttpSource;
 import dev.pgleap.locate.DataArea;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;

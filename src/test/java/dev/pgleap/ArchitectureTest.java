@@ -41,6 +41,7 @@ class ArchitectureTest {
               ".locate",
               ".toc",
               ".sql",
+              ".io.http",
               ".io",
               ".api")
           .map(suffix -> "dev.pgleap" + suffix)

@@ -6,6 +6,7 @@ package dev.pgleap.api;
  * #name}.
  */
 @FunctionalInterface
+@SuppressWarnings("ClassInitializationDeadlock") // ReadUpTo is reached only from here.
 public interface SkipStrategy {
   /** Seeks over every gap. */
   SkipStrategy SEEK = new ReadUpTo("seek", -1);

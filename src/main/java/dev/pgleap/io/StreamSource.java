@@ -7,13 +7,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A pipe, or any other stream. */
-final class StreamSource implements ByteSource {
+public final class StreamSource implements ByteSource {
   private final InputStream stream;
   private final String name;
   private final byte[] transfer = new byte[64 << 10];
   private long next;
 
-  StreamSource(InputStream stream, String name) {
+  public StreamSource(InputStream stream, String name) {
     this.stream = stream;
     this.name = name;
   }

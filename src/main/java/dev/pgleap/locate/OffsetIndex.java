@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.zip.CRC32;
 
 /** The saved starts of one archive's blocks: see formats/index.md. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here is a whole array of its own.
 final class OffsetIndex {
   private static final byte[] MAGIC = "PGLEAPIX".getBytes(StandardCharsets.US_ASCII);
   private static final int VERSION = 1;

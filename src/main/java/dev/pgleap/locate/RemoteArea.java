@@ -7,6 +7,7 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ final class RemoteArea implements DataArea {
   private final Toc toc;
   private final SeekableArea ranges;
   private volatile @Nullable PipedArea pass;
-  private volatile long readInEarlierPasses;
+  private final AtomicLong readInEarlierPasses = new AtomicLong();
 
   RemoteArea(Input input, Cursor afterToc, Toc toc) {
     this.input = input;
@@ -76,7 +77,7 @@ final class RemoteArea implements DataArea {
   @Override
   public long storedBytesRead() {
     PipedArea current = pass;
-    return readInEarlierPasses
+    return readInEarlierPasses.get()
         + ranges.storedBytesRead()
         + (current == null ? 0 : current.storedBytesRead());
   }
@@ -100,7 +101,7 @@ final class RemoteArea implements DataArea {
     PipedArea old = pass;
     if (old != null) {
       pass = null;
-      readInEarlierPasses = readInEarlierPasses + old.storedBytesRead();
+      readInEarlierPasses.addAndGet(old.storedBytesRead());
       old.discardBacklog();
     }
   }

@@ -11,7 +11,6 @@ import dev.pgleap.toc.Header;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
@@ -61,9 +60,9 @@ final class SecondToc {
   }
 
   private static boolean startsAt(Cursor cursor, Framing framing) throws IOException {
-    ByteBuffer count = Framing.littleEndian(new byte[Framing.INT_BYTES]);
-    count.putInt(1, framing.toc().entries().size());
-    return Arrays.equals(cursor.peek(Framing.INT_BYTES), count.array());
+    byte[] count = new byte[Framing.INT_BYTES];
+    Framing.littleEndian(count).putInt(1, framing.toc().entries().size());
+    return Arrays.equals(cursor.peek(count.length), count);
   }
 
   private static Optional<long[]> read(Cursor cursor, Framing framing) throws IOException {

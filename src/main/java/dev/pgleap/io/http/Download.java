@@ -1,4 +1,4 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
 import static java.net.HttpURLConnection.HTTP_OK;
 import static java.net.HttpURLConnection.HTTP_PARTIAL;

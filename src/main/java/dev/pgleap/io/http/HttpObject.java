@@ -1,4 +1,4 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;

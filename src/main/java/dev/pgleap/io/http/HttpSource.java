@@ -1,5 +1,7 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
+import dev.pgleap.io.StreamSource;
+import dev.pgleap.io.ByteSource;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;

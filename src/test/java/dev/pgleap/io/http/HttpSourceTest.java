@@ -1,5 +1,6 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
+import dev.pgleap.io.ByteSource;
 import static dev.pgleap.testing.ObjectServer.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;

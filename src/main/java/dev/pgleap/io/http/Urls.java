@@ -1,4 +1,4 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

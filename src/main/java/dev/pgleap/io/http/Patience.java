@@ -1,4 +1,4 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;

@@ -1,5 +1,6 @@
-package dev.pgleap.io;
+package dev.pgleap.io.http;
 
+import dev.pgleap.io.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
