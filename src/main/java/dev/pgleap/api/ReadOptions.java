@@ -214,7 +214,8 @@ public final class ReadOptions {
     }
 
     /**
-     * Names the folder in which {@code pgleap probe} saves its results. The command line uses {@code $XDG_CACHE_HOME/pgleap}; the library uses none unless told.
+     * Names the folder in which {@code pgleap probe} saves its results. The command line uses
+     * {@code $XDG_CACHE_HOME/pgleap}; the library uses none unless told.
      *
      * @param probeCache the folder, which need not exist
      * @return this builder

@@ -14,7 +14,9 @@ public interface SkipStrategy {
   /** Reads through every gap. */
   SkipStrategy READ = new ReadUpTo("read", Long.MAX_VALUE);
 
-  /** Reads gaps up to the distance that a saved probe found, or else 4 kB, and seeks over others. */
+  /**
+   * Reads gaps up to the distance that a saved probe found, or else 4 kB, and seeks over others.
+   */
   SkipStrategy HYBRID = new ReadUpTo("hybrid", 4096);
 
   /** The ways across a gap. */

@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 final class BenchAxes {
   /** What is compared when no list is given. */
   private static final List<Map<String, String>> USUAL =
-      List.of(Map.of(), Map.of("skip", "seek"), Map.of("skip", "read"), Map.of("locate", "parallel"));
+      List.of(
+          Map.of(), Map.of("skip", "seek"), Map.of("skip", "read"), Map.of("locate", "parallel"));
 
   @Option(names = "--locate", split = ",", paramLabel = "NAME", description = "Locators.")
   private List<String> locators = new ArrayList<>();
@@ -35,10 +36,18 @@ final class BenchAxes {
   @Option(names = "--direct-io", split = ",", paramLabel = "MODE", description = "auto, on, off.")
   private List<String> directIo = new ArrayList<>();
 
-  @Option(names = "--io-concurrency", split = ",", paramLabel = "N", description = "Reads in flight.")
+  @Option(
+      names = "--io-concurrency",
+      split = ",",
+      paramLabel = "N",
+      description = "Reads in flight.")
   private List<String> concurrencies = new ArrayList<>();
 
-  @Option(names = "--io-combine-limit", split = ",", paramLabel = "SIZE", description = "Read sizes.")
+  @Option(
+      names = "--io-combine-limit",
+      split = ",",
+      paramLabel = "SIZE",
+      description = "Read sizes.")
   private List<String> combineLimits = new ArrayList<>();
 
   @Option(
@@ -65,14 +74,22 @@ final class BenchAxes {
     List<Map<String, String>> combinations =
         Setting.combinations(
             Map.of(
-                "locate", locators,
-                "skip", skips,
-                "skip-distance", distances,
-                "prefetch", prefetch,
-                "direct-io", directIo,
-                "io-concurrency", concurrencies,
-                "io-combine-limit", combineLimits,
-                Setting.JOBS, jobs));
+                "locate",
+                locators,
+                "skip",
+                skips,
+                "skip-distance",
+                distances,
+                "prefetch",
+                prefetch,
+                "direct-io",
+                directIo,
+                "io-concurrency",
+                concurrencies,
+                "io-combine-limit",
+                combineLimits,
+                Setting.JOBS,
+                jobs));
     if (combinations.equals(List.of(Map.<String, String>of()))) {
       combinations = USUAL;
     }

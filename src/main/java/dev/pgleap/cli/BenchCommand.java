@@ -135,9 +135,12 @@ final class BenchCommand implements Action {
 
   /** A link to pgleap under that name is no rival. */
   private static @Nullable Path pgRestoreOnPath(Console console) throws IOException {
-    for (String folder : console.environment().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {
+    for (String folder :
+        console.environment().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {
       Path program = Path.of(folder, "pg_restore");
-      if (!folder.isEmpty() && Files.isExecutable(program) && !program.toRealPath().endsWith("pgleap")) {
+      if (!folder.isEmpty()
+          && Files.isExecutable(program)
+          && !program.toRealPath().endsWith("pgleap")) {
         return program;
       }
     }

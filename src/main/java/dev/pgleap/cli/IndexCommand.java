@@ -40,7 +40,8 @@ final class IndexCommand extends ArchiveCommand {
     if (output != null && !output.equals("-")) {
       return Path.of(output);
     }
-    String archive = spec.positionalParameters().get(0).stringValues().stream().findFirst().orElse("-");
+    String archive =
+        spec.positionalParameters().get(0).stringValues().stream().findFirst().orElse("-");
     if (output != null || archive.equals("-") || ArchiveOpener.isUrl(archive)) {
       throw new UsageException(
           "index needs -o/--output and the name of a file, to give to --offset-index later");

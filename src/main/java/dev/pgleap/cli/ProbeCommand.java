@@ -52,7 +52,8 @@ final class ProbeCommand implements Action {
   private static String text(Prober.Report report) {
     String row = "%-5s %9s  %-8s  %-10s  %9s  %13s\n";
     StringBuilder text = new StringBuilder("Device: " + report.device() + "\n\n");
-    text.append(row.formatted("move", "size/gap", "prefetch", "direct I/O", "in flight", "MB/s crossed"));
+    text.append(
+        row.formatted("move", "size/gap", "prefetch", "direct I/O", "in flight", "MB/s crossed"));
     Findings findings = report.findings();
     for (Findings.Rate rate : findings.rates()) {
       Trial trial = rate.trial();

@@ -25,9 +25,7 @@ public interface ByteSource extends Closeable {
   /** Opens a regular file, or anything else that has a path, such as a FIFO, as a pipe. */
   static ByteSource open(Path path) throws IOException {
     try {
-      return Files.isRegularFile(path)
-          ? FileSource.open(path)
-          : StreamSource.open(path);
+      return Files.isRegularFile(path) ? FileSource.open(path) : StreamSource.open(path);
     } catch (IOException e) {
       throw Failures.cannotOpen(path, e);
     }

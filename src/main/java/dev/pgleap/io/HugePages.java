@@ -3,8 +3,9 @@ package dev.pgleap.io;
 import java.nio.ByteBuffer;
 
 /**
- * Memory for direct I/O. A device fills each physically contiguous piece of a buffer separately, and
- * a virtual disk pays dearly for each, so a buffer of ordinary pages can be several times slower.
+ * Memory for direct I/O. A device fills each physically contiguous piece of a buffer separately,
+ * and a virtual disk pays dearly for each, so a buffer of ordinary pages can be several times
+ * slower.
  */
 final class HugePages {
   private static final int HUGE_PAGE = 2 << 20;
@@ -17,7 +18,8 @@ final class HugePages {
   /** A direct buffer, on huge pages if the kernel has them. The capacity is a power of two. */
   ByteBuffer allocate(int capacity) {
     if (slab.remaining() < capacity) {
-      slab = ByteBuffer.allocateDirect(Math.max(SLAB, capacity) + HUGE_PAGE).alignedSlice(HUGE_PAGE);
+      slab =
+          ByteBuffer.allocateDirect(Math.max(SLAB, capacity) + HUGE_PAGE).alignedSlice(HUGE_PAGE);
       try {
         // Java has already touched the memory, so its small pages have to be given back.
         if (Libc.madvise(Libc.addressOf(slab), slab.capacity(), MADV_HUGEPAGE) == 0) {

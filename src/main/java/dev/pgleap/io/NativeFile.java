@@ -80,7 +80,8 @@ final class NativeFile implements ByteSource {
         long left = length - done;
         long count =
             call(
-                () -> Libc.Copying.copy_file_range(descriptor, from, target.descriptor, to, left, 0));
+                () ->
+                    Libc.Copying.copy_file_range(descriptor, from, target.descriptor, to, left, 0));
         if (count == 0) {
           break;
         }

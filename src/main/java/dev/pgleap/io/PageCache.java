@@ -9,7 +9,10 @@ import java.util.Optional;
 public final class PageCache {
   private PageCache() {}
 
-  /** Drops the pages of a file's first bytes, or all if 0, and returns whether the platform offers that. */
+  /**
+   * Drops the pages of a file's first bytes, or all if 0, and returns whether the platform offers
+   * that.
+   */
   public static boolean evict(Path file, long bytes) throws IOException {
     Optional<NativeFile> opened = NativeFile.forReading(file, 0);
     if (opened.isEmpty()) {

@@ -150,7 +150,8 @@ final class Framing {
     if (type != type(block)) {
       throw damaged(
           start,
-          "unrecognized data block type (%d) where %s should start".formatted(type, describe(block)));
+          "unrecognized data block type (%d) where %s should start"
+              .formatted(type, describe(block)));
     }
     int id = readInt(cursor, block);
     if (id != entry(block).dumpId()) {

@@ -34,7 +34,8 @@ final class Leap {
       long first = cursor.position();
       byte[] header = cursor.peek(Framing.INT_BYTES);
       int length = framing.readLength(cursor, block);
-      long last = length == 0 ? first : lastOnStride(first, Framing.INT_BYTES + (long) length, header);
+      long last =
+          length == 0 ? first : lastOnStride(first, Framing.INT_BYTES + (long) length, header);
       cursor.moveTo(last, SkipStrategy.Move.SEEK);
       new Chain(framing, cursor, SkipStrategy.SEEK).crossStream(block, Long.MAX_VALUE);
       long end = cursor.position();

@@ -58,7 +58,8 @@ final class Notices {
   synchronized void misled(String block) {
     messages.report(
         Message.warning(
-            "%s: %s is not where the %s puts it; using walk".formatted(input.name(), block, locator),
+            "%s: %s is not where the %s puts it; using walk"
+                .formatted(input.name(), block, locator),
             locator.equals("index") ? "make the index again with \"pgleap index\"" : null));
     using(Locator.WALK);
   }

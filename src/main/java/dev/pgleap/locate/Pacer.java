@@ -111,8 +111,7 @@ final class Pacer {
 
   /** A seek reads a page anyway, so it cannot win over a shorter gap. */
   private long distance(Survey ahead) {
-    long alone =
-        input.probe().isPresent() && !ahead.cached() ? savedDistance() : ahead.crossover();
+    long alone = input.probe().isPresent() && !ahead.cached() ? savedDistance() : ahead.crossover();
     boolean together =
         (locator == Locator.AUTO || locator == Locator.PARALLEL)
             && ahead.seekNanos() < SLOW_SEEK_NANOS;

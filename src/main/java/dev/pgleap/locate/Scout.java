@@ -68,7 +68,8 @@ final class Scout implements Callable<Optional<Trail>> {
 
   private Cursor open() {
     Cursor cursor = input.cursor(from);
-    cursor.follow(pace.direct() ? input.direct(pace.reading()) : input.usualRoute(), pace.readSize());
+    cursor.follow(
+        pace.direct() ? input.direct(pace.reading()) : input.usualRoute(), pace.readSize());
     // The last header lies a little past the segment, which need not cost a whole read more.
     cursor.wantUpTo(to + Math.min(pace.readSize(), 8 << 10));
     return cursor;
@@ -109,8 +110,7 @@ final class Scout implements Callable<Optional<Trail>> {
       while (cursor.position() < limit && cursor.window().hasRemaining()) {
         ByteBuffer window = cursor.window();
         int at = nextCandidate(window);
-        if (at < window.limit()
-            && leadsOn(window.position(at), cursor.position() - at, side)) {
+        if (at < window.limit() && leadsOn(window.position(at), cursor.position() - at, side)) {
           return true;
         }
         window.position(Math.min(at + 1, window.limit()));

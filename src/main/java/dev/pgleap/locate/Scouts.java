@@ -32,7 +32,8 @@ final class Scouts {
     this.pace = pace;
     long reads = CHUNKS_PER_SEGMENT * meanChunk / pace.readSize();
     long bytes =
-        pace.readSize() * Math.max(FEWEST_READS_PER_SEGMENT, Math.min(reads, MOST_READS_PER_SEGMENT));
+        pace.readSize()
+            * Math.max(FEWEST_READS_PER_SEGMENT, Math.min(reads, MOST_READS_PER_SEGMENT));
     segmentBytes = (bytes + BufferPool.PAGE - 1) & -BufferPool.PAGE;
   }
 

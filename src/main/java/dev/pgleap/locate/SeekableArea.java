@@ -139,9 +139,13 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
     int next = block + 1;
     long believed = offsets.start(next);
     boolean agreed = believed == end && (offsets.recorded() || offsets.isHinted(next));
-    if (!agreed && next < framing.count() && framing.standard() && framing.blockAt(cursor) != next) {
+    if (!agreed
+        && next < framing.count()
+        && framing.standard()
+        && framing.blockAt(cursor) != next) {
       long start = offsets.start(block);
-      if (start != Offsets.UNKNOWN && new HeaderScan(input, framing, offsets, start, end).saw(next)) {
+      if (start != Offsets.UNKNOWN
+          && new HeaderScan(input, framing, offsets, start, end).saw(next)) {
         throw framing.overrun(end, block);
       }
     }

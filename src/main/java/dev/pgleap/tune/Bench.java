@@ -104,7 +104,8 @@ public final class Bench {
   private Measurement.Run run(Setting setting, @Nullable ScratchDatabase target)
       throws IOException {
     ProcessBuilder builder =
-        new ProcessBuilder(command(setting, target)).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        new ProcessBuilder(command(setting, target))
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     builder.environment().clear();
     builder.environment().putAll(job.environment());
     OptionalLong storageBefore = KernelAccounting.bytesReadByProcess();

@@ -22,7 +22,13 @@ public record BenchReport(String title, List<Measurement> results) {
     StringBuilder text = new StringBuilder(title + "\n\n");
     text.append(
         row.formatted(
-            "setting", "cache", "locator", "median s", "spread s", "MB requested", "MB from storage"));
+            "setting",
+            "cache",
+            "locator",
+            "median s",
+            "spread s",
+            "MB requested",
+            "MB from storage"));
     for (Measurement result : results) {
       text.append(
           row.formatted(

@@ -41,14 +41,16 @@ public final class Findings {
   /** Whether announcing scattered ranges beat waiting for each in turn. */
   public boolean prefetch() {
     return rates.stream()
-        .filter(rate -> rate.trial().move() == Move.SEEK && rate.trial().prefetch())
-        .mapToDouble(
-            rate ->
-                Math.log(
-                    rate.bytesPerSecond()
-                        / best(trial -> isLoneSeek(trial) && trial.bytes() == rate.trial().bytes())))
-        .average()
-        .orElse(0)
+            .filter(rate -> rate.trial().move() == Move.SEEK && rate.trial().prefetch())
+            .mapToDouble(
+                rate ->
+                    Math.log(
+                        rate.bytesPerSecond()
+                            / best(
+                                trial ->
+                                    isLoneSeek(trial) && trial.bytes() == rate.trial().bytes())))
+            .average()
+            .orElse(0)
         > Math.log(CLEAR_GAIN);
   }
 

@@ -59,7 +59,8 @@ public final class Prober {
     if (Files.isRegularFile(path) && Files.size(path) >= LARGE_ENOUGH) {
       findings = measure(path);
     } else {
-      findings = measureScratchIn(Files.isDirectory(path) ? path : path.toRealPath().resolveSibling(""));
+      findings =
+          measureScratchIn(Files.isDirectory(path) ? path : path.toRealPath().resolveSibling(""));
     }
     return new Report(Probe.deviceOf(path), findings, save(findings, cache, path));
   }
@@ -99,7 +100,9 @@ public final class Prober {
     for (Trial trial : trials) {
       cold &= PageCache.evict(file, used);
       long start = (used / 2 / STARTS * (rates.size() % STARTS)) & -MEGABYTE;
-      trial.run(file, start, used, slice).ifPresent(rate -> rates.add(new Findings.Rate(trial, rate)));
+      trial
+          .run(file, start, used, slice)
+          .ifPresent(rate -> rates.add(new Findings.Rate(trial, rate)));
     }
     return new Findings(rates);
   }

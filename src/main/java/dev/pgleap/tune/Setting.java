@@ -33,7 +33,8 @@ public record Setting(boolean pgRestore, boolean cold, Map<String, String> optio
       List<Map<String, String>> longer = new ArrayList<>();
       for (Map<String, String> shorter : combinations) {
         boolean pointless =
-            axis.equals("skip-distance") && !shorter.getOrDefault("skip", "hybrid").equals("hybrid");
+            axis.equals("skip-distance")
+                && !shorter.getOrDefault("skip", "hybrid").equals("hybrid");
         if (values.isEmpty() || pointless) {
           longer.add(shorter);
         } else {

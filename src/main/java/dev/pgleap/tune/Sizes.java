@@ -29,7 +29,10 @@ public final class Sizes {
 
   /** The shortest exact spelling that {@link #parse} reads back. */
   public static String format(long bytes) {
-    int power = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, PREFIXES.length());
-    return power == 0 ? Long.toString(bytes) : "" + (bytes >> (10 * power)) + PREFIXES.charAt(power - 1);
+    int power =
+        bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, PREFIXES.length());
+    return power == 0
+        ? Long.toString(bytes)
+        : "" + (bytes >> (10 * power)) + PREFIXES.charAt(power - 1);
   }
 }

@@ -48,7 +48,8 @@ public record Trial(
   }
 
   private ReadOptions options() {
-    ReadOptions.Builder options = ReadOptions.builder().ioConcurrency(concurrency).directIo(directIo);
+    ReadOptions.Builder options =
+        ReadOptions.builder().ioConcurrency(concurrency).directIo(directIo);
     options.ioCombineLimit(move == SkipStrategy.Move.READ ? bytes : BufferPool.PAGE);
     // With direct I/O, reads in flight are themselves a kind of prefetch.
     return options.prefetch(prefetch || (directIo && concurrency > 1)).build();

@@ -25,7 +25,8 @@ class BenchCommandTest {
   @TempDir Path folder;
 
   private Result bench(Object... arguments) {
-    List<Object> outputs = List.of("--csv", folder.resolve("b.csv"), "--chart", folder.resolve("b.svg"));
+    List<Object> outputs =
+        List.of("--csv", folder.resolve("b.csv"), "--chart", folder.resolve("b.svg"));
     return Pgleap.runWith(
         Map.of("PATH", Postgres.current().bin().toString()),
         new byte[0],
@@ -38,7 +39,8 @@ class BenchCommandTest {
   @Test
   void comparesEachCombinationBesidePgRestore() throws Exception {
     Path archive = Files.copy(PIPED, folder.resolve("R&D <1>.dump"));
-    Result result = bench(archive, "-t", "tags", "--skip=seek,hybrid", "--skip-distance=4k,1M").succeeded();
+    Result result =
+        bench(archive, "-t", "tags", "--skip=seek,hybrid", "--skip-distance=4k,1M").succeeded();
     assertThat(result.out()).contains("MB from storage", "pgleap --skip=hybrid --skip-distance=1M");
     assertThat(Files.readAllLines(folder.resolve("b.csv")))
         .map(line -> line.replaceAll(",[\\d.]+(?=,|$)", ",N"))
@@ -67,7 +69,8 @@ class BenchCommandTest {
         .hasSize(3)
         .anyMatch(line -> line.startsWith("pgleap,warm,,,,,,,,2,"))
         .anyMatch(line -> line.startsWith("pg_restore,warm,,,,,,,,2,"));
-    assertThat(named.value("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'")).isEqualTo("0");
+    assertThat(named.value("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"))
+        .isEqualTo("0");
     assertThat(named.value("SELECT count(*) FROM pg_database WHERE datname LIKE 'pgleap_bench%'"))
         .isEqualTo("0");
   }
@@ -75,9 +78,12 @@ class BenchCommandTest {
   @Test
   void mistakesAreRefusedBeforeAnyRun() {
     assertThat(bench(PIPED, "-j2").exited(1).err()).contains("requires option -d");
-    assertThat(bench(PIPED, "--locate=walk,wlak").exited(1).err()).contains("\"wlak\"").doesNotContain("round");
+    assertThat(bench(PIPED, "--locate=walk,wlak").exited(1).err())
+        .contains("\"wlak\"")
+        .doesNotContain("round");
     assertThat(bench(folder.resolve("absent")).exited(1).err()).contains("No such file");
-    assertThat(Pgleap.run("probe", folder.resolve("absent")).exited(1).err()).contains("not an existing");
+    assertThat(Pgleap.run("probe", folder.resolve("absent")).exited(1).err())
+        .contains("not an existing");
     assertThat(folder).isEmptyDirectory();
   }
 

@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The options that steer reading, {@code --io-stats} and {@code pgleap index}. */
 class ReadingOptionsTest {
-  private static final List<String> LAST_TABLE = List.of("--restrict-key=k", "-f", "-", "-t", "tags");
+  private static final List<String> LAST_TABLE =
+      List.of("--restrict-key=k", "-f", "-", "-t", "tags");
   private static final Path PIPED = Fixtures.archive("small-none-piped.dump");
 
   @TempDir Path folder;
@@ -132,7 +133,8 @@ class ReadingOptionsTest {
   void whatCannotBeIndexedSaysWhy() throws IOException {
     byte[] archive = Files.readAllBytes(PIPED);
     assertThat(Pgleap.runWith(Map.of(), archive, "index").exited(1).err()).contains("needs -o");
-    assertThat(Pgleap.runWith(Map.of(), archive, "index", "-o", folder.resolve("i")).exited(1).err())
+    assertThat(
+            Pgleap.runWith(Map.of(), archive, "index", "-o", folder.resolve("i")).exited(1).err())
         .contains("cannot seek");
     assertThat(folder).isEmptyDirectory();
   }
@@ -149,11 +151,27 @@ class ReadingOptionsTest {
 
   private Result withInjected(String fault, String route) {
     List<Object> strace =
-        List.of(Tools.find("strace"), "-f", "-o", folder.resolve("trace"), "-P", PIPED, "-e", "trace=pread64");
-    List<String> reading = List.of("--skip=read", "--io-combine-limit=512", "--io-concurrency=1", route);
+        List.of(
+            Tools.find("strace"),
+            "-f",
+            "-o",
+            folder.resolve("trace"),
+            "-P",
+            PIPED,
+            "-e",
+            "trace=pread64");
+    List<String> reading =
+        List.of("--skip=read", "--io-combine-limit=512", "--io-concurrency=1", route);
     Result result =
         Pgleap.isolated(
-                Command.of(strace, "-e", "inject=pread64:" + fault, Pgleap.LAUNCHER, LAST_TABLE, reading, PIPED))
+                Command.of(
+                    strace,
+                    "-e",
+                    "inject=pread64:" + fault,
+                    Pgleap.LAUNCHER,
+                    LAST_TABLE,
+                    reading,
+                    PIPED))
             .run();
     assertThat(folder.resolve("trace")).content().contains("INJECTED");
     return result;

@@ -36,7 +36,8 @@ class FaultsTest {
   @ParameterizedTest
   @EnumSource
   void shortAndEmptyReadsAreRetried(Access access) throws IOException {
-    try (Input input = open(new MemorySource(contents, access).withShortReads(1), ReadOptions.builder())) {
+    try (Input input =
+        open(new MemorySource(contents, access).withShortReads(1), ReadOptions.builder())) {
       Cursor cursor = input.cursor(0);
       assertThat(cursor.peek(20_000)).isEqualTo(Arrays.copyOf(contents, 20_000));
       assertThat(cursor.stream().readAllBytes()).isEqualTo(contents);
@@ -46,7 +47,8 @@ class FaultsTest {
   @ParameterizedTest
   @EnumSource
   void anInputOutputErrorNamesThePlaceAndComesAgain(Access access) throws IOException {
-    try (Input input = open(new MemorySource(contents, access).failingFrom(81920), ReadOptions.builder())) {
+    try (Input input =
+        open(new MemorySource(contents, access).failingFrom(81920), ReadOptions.builder())) {
       Cursor cursor = input.cursor(0);
       assertThat(cursor.stream().readNBytes(81920)).isEqualTo(Arrays.copyOf(contents, 81920));
       for (int attempt = 0; attempt < 2; attempt++) {
@@ -61,7 +63,8 @@ class FaultsTest {
   @CsvSource({"false, false", "true, false", "false, true", "true, true"})
   void aFileThatShrinksIsAnError(boolean prefetch, boolean direct) throws IOException {
     Path file = Files.write(folder.resolve("a"), contents);
-    try (Input input = open(ByteSource.open(file), ReadOptions.builder().prefetch(prefetch).directIo(direct))) {
+    try (Input input =
+        open(ByteSource.open(file), ReadOptions.builder().prefetch(prefetch).directIo(direct))) {
       Cursor cursor = input.cursor(0);
       assertThat(cursor.stream().readNBytes(100)).isEqualTo(Arrays.copyOf(contents, 100));
       try (RandomAccessFile shrinking = new RandomAccessFile(file.toFile(), "rw")) {

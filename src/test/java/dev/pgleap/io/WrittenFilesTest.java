@@ -43,7 +43,8 @@ class WrittenFilesTest {
     WholeFile.write(link, (channel, path) -> channel.write(ByteBuffer.wrap(new byte[] {'x'})));
     assertThat(link).isSymbolicLink();
     assertThat(file).hasContent("x");
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-------");
   }
 
   @Test
@@ -72,7 +73,8 @@ class WrittenFilesTest {
     new Random(1).nextBytes(bytes);
     Path copy = folder.resolve("copy");
     ByteSource file = ByteSource.open(Files.write(folder.resolve("a"), bytes));
-    for (ByteSource source : new ByteSource[] {file, new MemorySource(bytes, ByteSource.Access.LOCAL)}) {
+    for (ByteSource source :
+        new ByteSource[] {file, new MemorySource(bytes, ByteSource.Access.LOCAL)}) {
       Engine engine = new Engine(ReadOptions.defaults());
       try (Input input = engine.open(source)) {
         WholeFile.write(
@@ -97,10 +99,13 @@ class WrittenFilesTest {
     assertThat(concurrency(large, ReadOptions.builder().probeCache(cache))).isEqualTo(16);
     Path saved = new Probe(65536, true, false, 7, 1 << 20).save(cache, folder);
     assertThat(concurrency(large, ReadOptions.builder().probeCache(cache))).isEqualTo(7);
-    assertThat(concurrency(large, ReadOptions.builder().probeCache(cache).ioConcurrency(3))).isEqualTo(3);
+    assertThat(concurrency(large, ReadOptions.builder().probeCache(cache).ioConcurrency(3)))
+        .isEqualTo(3);
     String good = Files.readString(saved);
     for (String damaged :
-        new String[] {"", "\\u12", good.replace("=7", "=0"), good.replace("version=1", "version=2")}) {
+        new String[] {
+          "", "\\u12", good.replace("=7", "=0"), good.replace("version=1", "version=2")
+        }) {
       Files.writeString(saved, damaged);
       assertThat(concurrency(large, ReadOptions.builder().probeCache(cache))).isEqualTo(16);
     }

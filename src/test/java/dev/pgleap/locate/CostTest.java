@@ -62,7 +62,8 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.ZSTD, 4, 1000);
     byte[] file = archive.bytes(Output.PIPED);
     IoStats stats =
-        readLast(archive, new MemorySource(file, Access.LOCAL), ReadOptions.builder(), Purpose.EXACT);
+        readLast(
+            archive, new MemorySource(file, Access.LOCAL), ReadOptions.builder(), Purpose.EXACT);
     assertThat(stats.seeks()).isZero();
     assertThat(stats.bytesRequested()).isLessThanOrEqualTo(file.length + 5);
   }
@@ -150,7 +151,8 @@ class CostTest {
   void aRemoteRestoreWithoutOffsetsIsOneDownloadInAnyOrder() throws IOException {
     HandMadeArchive archive = haystack(Compression.NONE, 3, 100);
     byte[] file = archive.bytes(Output.PIPED);
-    try (OpenArea open = new OpenArea(new MemorySource(file, Access.REMOTE), ReadOptions.builder())) {
+    try (OpenArea open =
+        new OpenArea(new MemorySource(file, Access.REMOTE), ReadOptions.builder())) {
       assertThat(open.expectAll(Purpose.EXACT).area.forwardOnly()).isTrue();
       for (int block : new int[] {2, 0, 3, 1}) {
         open.assertReads(block, archive);

@@ -32,7 +32,13 @@ class ExactnessTest {
     byte[] chunk = join(integer(5), new byte[] {'f', 'a', 'k', 'e', '\n'});
     byte[] stream = join(chunk, chunk, chunk, chunk, chunk, integer(0));
     byte[] unit =
-        join(stream, new byte[] {1}, integer(FIRST_ID + 1), stream, new byte[] {1}, integer(FIRST_ID + 2));
+        join(
+            stream,
+            new byte[] {1},
+            integer(FIRST_ID + 1),
+            stream,
+            new byte[] {1},
+            integer(FIRST_ID + 2));
     byte[] bytes = new byte[length];
     for (int index = 0; index < length; index++) {
       bytes[index] = unit[(index + alignment) % unit.length];
@@ -139,7 +145,8 @@ class ExactnessTest {
   @Test
   void tailFindsTheLaterOfTwoPipedDumpsOfOneDatabase() throws IOException {
     HandMadeArchive later = threeTables(Compression.NONE, 900);
-    byte[] both = join(threeTables(Compression.NONE, 800).bytes(Output.PIPED), later.bytes(Output.PIPED));
+    byte[] both =
+        join(threeTables(Compression.NONE, 800).bytes(Output.PIPED), later.bytes(Output.PIPED));
     try (OpenArea open = OpenArea.of(both, Locator.TAIL)) {
       open.assertReads(2, later);
     }
@@ -149,12 +156,18 @@ class ExactnessTest {
   void tailGivesWayWhenAnythingElseIsAppended() throws IOException {
     HandMadeArchive archive = threeTables(Compression.NONE, 900);
     byte[] otherDatabase =
-        new HandMadeArchive(Compression.NONE).firstId(77).table(rows(random, 9), 9).bytes(Output.PIPED);
+        new HandMadeArchive(Compression.NONE)
+            .firstId(77)
+            .table(rows(random, 9), 9)
+            .bytes(Output.PIPED);
     byte[] likeAnEnd = join(new byte[] {'x', '\n'}, integer(0));
     for (byte[] extra : List.of(new byte[512], new byte[] {'\n'}, likeAnEnd, otherDatabase)) {
       try (OpenArea open = OpenArea.of(join(archive.bytes(Output.PIPED), extra), Locator.TAIL)) {
         open.assertReads(2, archive);
-        assertThat(open.warnings()).singleElement().asString().contains("tail locator does not apply");
+        assertThat(open.warnings())
+            .singleElement()
+            .asString()
+            .contains("tail locator does not apply");
         assertThat(open.stats().locator()).isEqualTo("walk");
       }
     }

@@ -49,7 +49,11 @@ final class HandMadeArchive {
   static byte[] integer(int value) {
     int size = Math.abs(value);
     return new byte[] {
-      (byte) (value < 0 ? 1 : 0), (byte) size, (byte) (size >> 8), (byte) (size >> 16), (byte) (size >> 24)
+      (byte) (value < 0 ? 1 : 0),
+      (byte) size,
+      (byte) (size >> 8),
+      (byte) (size >> 16),
+      (byte) (size >> 24)
     };
   }
 

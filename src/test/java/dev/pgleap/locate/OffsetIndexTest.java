@@ -93,7 +93,8 @@ class OffsetIndexTest {
       changed[random.nextInt(good.length - 4)] = (byte) random.nextInt();
       CRC32 crc = new CRC32();
       crc.update(changed, 0, good.length - 4);
-      Files.write(index, ByteBuffer.wrap(changed).putInt(good.length - 4, (int) crc.getValue()).array());
+      Files.write(
+          index, ByteBuffer.wrap(changed).putInt(good.length - 4, (int) crc.getValue()).array());
       try (OpenArea open = open(ReadOptions.builder())) {
         int block = random.nextInt(3);
         open.expect(Purpose.EXACT, block).assertReads(block, archive);

@@ -58,7 +58,8 @@ class SalvageTest {
   void aDamagedBlockNeverYieldsTheNextOnesBytes() throws IOException {
     HandMadeArchive archive = tables(3);
     byte[] file = archive.bytes(Output.PIPED);
-    System.arraycopy(integer(archive.start(1) - archive.start(0) - 30), 0, file, archive.start(0) + 31, 5);
+    System.arraycopy(
+        integer(archive.start(1) - archive.start(0) - 30), 0, file, archive.start(0) + 31, 5);
     try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(Purpose.SALVAGE);
         Block block = open.area.open(open.entries.get(0))) {
       assertThat(block.next().remaining()).isEqualTo(20);
@@ -83,7 +84,13 @@ class SalvageTest {
   @Test
   void aHeaderThatALargeObjectImitatesIsNotBelieved() throws IOException {
     byte[] fake =
-        join(integer(0), new byte[] {1}, integer(FIRST_ID + 1), integer(1), new byte[] {'\n'}, integer(0));
+        join(
+            integer(0),
+            new byte[] {1},
+            integer(FIRST_ID + 1),
+            integer(1),
+            new byte[] {'\n'},
+            integer(0));
     HandMadeArchive archive =
         new HandMadeArchive(Compression.NONE)
             .largeObjects(List.of(join(new byte[9], fake)), () -> 16384)

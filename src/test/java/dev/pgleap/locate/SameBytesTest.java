@@ -59,7 +59,9 @@ class SameBytesTest {
       try (OpenArea inOrder = new OpenArea(pipe, ReadOptions.builder()).expectAll(Purpose.EXACT);
           OpenArea located = OpenArea.of(bytes, locator)) {
         for (int block = located.entries.size() - 1; block >= 0; block--) {
-          assertThat(OpenArea.same(located.read(block), inOrder.read(block))).as("%s", file).isTrue();
+          assertThat(OpenArea.same(located.read(block), inOrder.read(block)))
+              .as("%s", file)
+              .isTrue();
         }
         assertThat(located.area.leftover()).isEqualTo(inOrder.area.leftover());
         assertThat(located.area.leftover().kind()).isEqualTo(Leftover.Kind.NOTHING);
@@ -117,7 +119,9 @@ class SameBytesTest {
         archive.largeObjects(objects, chunks);
       } else {
         archive.table(
-            plain ? HandMadeArchive.rows(random, length) : HandMadeArchive.noise(random, length + 1),
+            plain
+                ? HandMadeArchive.rows(random, length)
+                : HandMadeArchive.noise(random, length + 1),
             chunks);
       }
     }

@@ -53,7 +53,8 @@ class SharingTest {
           for (Future<Object> done : threads.invokeAll(work(open))) {
             done.get();
           }
-          assertThat(open.stats().bytesWalked()).isLessThanOrEqualTo(file.length - archive.start(0));
+          assertThat(open.stats().bytesWalked())
+              .isLessThanOrEqualTo(file.length - archive.start(0));
         }
       }
     } finally {
@@ -94,7 +95,8 @@ class SharingTest {
   @Test
   void aTruncatedPipeFailsTheBlockThatItCutsAndThoseAfter() throws IOException {
     byte[] file = Arrays.copyOf(archive.bytes(Output.PIPED), archive.start(3) - 2);
-    try (OpenArea open = new OpenArea(new MemorySource(file, Access.FORWARD), ReadOptions.builder())) {
+    try (OpenArea open =
+        new OpenArea(new MemorySource(file, Access.FORWARD), ReadOptions.builder())) {
       open.expectAll(Purpose.EXACT);
       assertThatThrownBy(() -> open.read(4)).hasMessageContaining("inside the data of public.t2");
       assertThatThrownBy(() -> open.read(2)).hasMessageContaining("inside the data of public.t2");
@@ -106,7 +108,8 @@ class SharingTest {
   void aClosedAreaStartsNoSearch() throws IOException {
     OpenArea open = OpenArea.of(archive.bytes(Output.PIPED), Locator.WALK);
     open.close();
-    assertThatThrownBy(() -> open.area.storedSize(open.entries.get(30))).isInstanceOf(IOException.class);
+    assertThatThrownBy(() -> open.area.storedSize(open.entries.get(30)))
+        .isInstanceOf(IOException.class);
     assertThat(open.stats().bytesWalked()).isZero();
   }
 
@@ -125,7 +128,8 @@ class SharingTest {
         0,
         () -> {
           for (int block = 0; block < archive.count(); block++) {
-            long size = open.area.forwardOnly() ? -1 : archive.start(block + 1) - archive.start(block);
+            long size =
+                open.area.forwardOnly() ? -1 : archive.start(block + 1) - archive.start(block);
             assertThat(open.area.storedSize(open.entries.get(block))).isEqualTo(size);
           }
           return 0;

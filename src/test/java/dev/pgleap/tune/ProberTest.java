@@ -29,7 +29,8 @@ class ProberTest {
 
   @Test
   void aSpinningDiskReadsThroughLongGaps() {
-    Findings findings = simulated(trial -> trial.move() == Move.READ ? 150e6 : trial.bytes() / 0.008);
+    Findings findings =
+        simulated(trial -> trial.move() == Move.READ ? 150e6 : trial.bytes() / 0.008);
     assertThat(findings.flags())
         .isEqualTo(
             "--skip=hybrid --skip-distance=1M --prefetch=off --direct-io=on --io-concurrency=16"
@@ -62,8 +63,13 @@ class ProberTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void aCacheThatCannotBeWrittenCostsOnlyAWarning() throws IOException {
-    Prober.Report report = prober.probe(folder, Files.createFile(folder.resolve("file")).resolve("cache"));
+    Prober.Report report =
+        prober.probe(folder, Files.createFile(folder.resolve("file")).resolve("cache"));
     assertThat(report.savedTo()).isNull();
-    assertThat(messages).singleElement().extracting(Message::text).asString().startsWith("could not save");
+    assertThat(messages)
+        .singleElement()
+        .extracting(Message::text)
+        .asString()
+        .startsWith("could not save");
   }
 }

@@ -1,8 +1,8 @@
 package dev.pgleap.io.http;
 
-import dev.pgleap.io.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pgleap.io.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;

@@ -1,10 +1,10 @@
 package dev.pgleap.io.http;
 
-import dev.pgleap.io.StreamSource;
-import dev.pgleap.io.ByteSource;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.StreamSource;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package dev.pgleap.io.http;
 
-import dev.pgleap.io.ByteSource;
 import static dev.pgleap.testing.ObjectServer.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -8,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.ByteSource;
 import dev.pgleap.testing.ObjectServer;
 import dev.pgleap.testing.ObjectServer.Exchange;
 import dev.pgleap.testing.Server;
