@@ -90,7 +90,7 @@ public final class Lexer {
 
   private String word() {
     StringBuilder value = new StringBuilder();
-    for (char c; startsWord(c = peek(at)) || isDigit(c) || c == '$'; ) {
+    for (char c = peek(at); startsWord(c) || isDigit(c) || c == '$'; c = peek(at)) {
       if (c < 0x80) {
         value.append(Character.toLowerCase(c));
         at++;

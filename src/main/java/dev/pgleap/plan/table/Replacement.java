@@ -24,14 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
 public final class Replacement {
   private final Toc toc;
-  private final Anatomy anatomy;
   private final TableChoice choice;
   private final Target target;
   private final Entries madeUp;
 
-  Replacement(Toc toc, Anatomy anatomy, TableChoice choice, Target target, Entries madeUp) {
+  Replacement(Toc toc, TableChoice choice, Target target, Entries madeUp) {
     this.toc = toc;
-    this.anatomy = anatomy;
     this.choice = choice;
     this.target = target;
     this.madeUp = madeUp;
@@ -79,7 +77,7 @@ public final class Replacement {
     for (Casualty casualty : target.casualties()) {
       ObjectName name = casualty.name();
       String sql = name == null ? "" : release(casualty, name);
-      if (!sql.isEmpty()) {
+      if (name != null && !sql.isEmpty()) {
         String what =
             switch (casualty.kind()) {
               case INCOMING_KEY -> "FK CONSTRAINT";

@@ -64,7 +64,7 @@ public final class WholeTables {
     choice = new TableChoice(toc, options, messages);
     replacement =
         live != null && options.has(RestoreFlag.CLEAN)
-            ? new Replacement(toc, anatomy, choice, live, madeUp)
+            ? new Replacement(toc, choice, live, madeUp)
             : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
     List<Step> allowed =
