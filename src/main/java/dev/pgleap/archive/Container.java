@@ -66,6 +66,9 @@ public interface Container extends Closeable {
    */
   void finish() throws IOException;
 
+  /** Whether the data has no checksum but the one that {@link #finish} checks. */
+  boolean checksummedOnlyAtEnd();
+
   /** Checks all that is not an entry's data, once every entry has been read. */
   LayoutReport checkLayout() throws IOException;
 

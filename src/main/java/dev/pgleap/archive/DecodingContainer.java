@@ -1,5 +1,6 @@
 package dev.pgleap.archive;
 
+import dev.pgleap.api.Compression;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
@@ -128,6 +129,11 @@ final class DecodingContainer implements Container {
     if (wrapping != null && (!checksummed || wrapping.damage() != null)) {
       wrapping.finish();
     }
+  }
+
+  @Override
+  public boolean checksummedOnlyAtEnd() {
+    return wrapping != null && toc.header().compression() != Compression.GZIP;
   }
 
   @Override

@@ -24,6 +24,12 @@ final class ArchiveOpener {
   Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
       throws IOException {
     ReadOptions options = read.applyTo(builder, console.environment()).messages(console).build();
+    if (archive != null && Secrets.isConnectionString(archive)) {
+      throw new UsageException(
+          '"'
+              + Secrets.shown(archive)
+              + "\" is no archive; give a connection string to -d, in quotes");
+    }
     if (archive != null) {
       opened = Archive.open(archive, options);
     } else if (console.ownsProcess()) {

@@ -157,8 +157,8 @@ final class RestoreCommand implements Action {
 
   private void checkDestination() throws IOException {
     if (operands.size() > 1) {
-      String extra = operands.get(1).replaceFirst("(?s)^(\\w+://).*", "$1..."); // It may be secret.
-      throw new UsageException("too many command-line arguments (first is \"" + extra + "\")");
+      throw new UsageException(
+          "too many command-line arguments (first is \"" + Secrets.shown(operands.get(1)) + "\")");
     }
     if (database == null && file == null && !list) {
       throw new PgleapException("one of -d/--dbname and -f/--file must be specified", null);

@@ -45,6 +45,11 @@ public record Plan(
     return options.has(flag);
   }
 
+  /** Whether the planner added the entry, which the archive does not have. */
+  public boolean isMadeUp(TocEntry entry) {
+    return toc.find(entry.dumpId()) == null;
+  }
+
   /** The entries whose stored data is read. */
   public List<TocEntry> dataEntries() {
     return steps.stream().filter(Step::readsData).map(Step::entry).toList();

@@ -1,5 +1,6 @@
 package dev.pgleap.restore;
 
+import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
@@ -43,22 +44,26 @@ public final class ArchiveData {
     }
   }
 
-  /** Makes sure that the data can replace what the plan drops, before anything is dropped. */
-  public void verifyBeforeDrops(Stop stop) throws IOException {
-    boolean rollsBackAnyway = container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION);
-    if (plan.drops().isEmpty()
-        || plan.has(RestoreFlag.NO_VERIFY)
-        || (rollsBackAnyway && salvage == null)) {
+  /**
+   * Checks the data first where damage found later could not be undone: before drops, and before a
+   * journal calls rows done that only the archive's last bytes vouch for.
+   */
+  public void verifyIfIrreversible(Stop stop) throws IOException {
+    boolean rollsBackAnyway =
+        container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION) && salvage == null;
+    boolean drops = !plan.drops().isEmpty() && !rollsBackAnyway;
+    boolean journalsBlindly = plan.has(RestoreFlag.RESUME) && container.checksummedOnlyAtEnd();
+    if (!(drops || journalsBlindly) || plan.has(RestoreFlag.NO_VERIFY)) {
       return;
     }
-    messages.report(Message.verbose("verifying the data before dropping anything"));
+    messages.report(Message.verbose("verifying the data before changing anything"));
     container.allowRereading();
     List<FoundDamage> damage = Verifier.verify(container, plan.dataEntries(), stop::isRequested);
     damage.forEach(found -> messages.report(Message.error(found.toString(), null)));
     if (!damage.isEmpty()) {
       throw new PgleapException(
           "the archive is damaged, so nothing was dropped or restored",
-          "get a whole copy, or use --salvage into an empty database; --no-verify drops anyway",
+          "get a whole copy, or use --salvage into an empty database; --no-verify goes ahead",
           damage.get(0).cause());
     }
   }
@@ -75,15 +80,22 @@ public final class ArchiveData {
   }
 
   public void forEachLargeObject(TocEntry entry, LargeObjectHandler handler) throws IOException {
-    long whole = 0;
+    long oid = 0;
     try (LargeObjects objects = container.openLargeObjects(entry)) {
-      for (long oid; (oid = objects.nextOid()) != 0; whole = oid) {
+      for (long next; (next = objects.nextOid()) != 0; ) {
+        oid = next;
         try (DataReader contents = new DataReader(objects.contents())) {
           handler.accept(oid, contents);
+        } catch (CorruptArchiveException damage) {
+          salvageOrThrow(damage).loseEndOfLargeObject(entry, oid, damage);
+          // Only in a directory does the next object not lie behind the damage.
+          if (container.format() != ArchiveFormat.DIRECTORY) {
+            throw damage;
+          }
         }
       }
     } catch (CorruptArchiveException damage) {
-      salvageOrThrow(damage).loseLargeObjects(entry, whole, damage);
+      salvageOrThrow(damage).loseLargeObjects(entry, oid, damage);
     }
   }
 
@@ -92,12 +104,20 @@ public final class ArchiveData {
     try {
       container.finish();
     } catch (CorruptArchiveException damage) {
-      salvageOrThrow(damage).loseFinalChecksum(damage);
+      if (salvage == null) {
+        throw new CorruptArchiveException(
+            damage.file(),
+            damage.offset(),
+            damage.problem(),
+            "any row restored from this file may be wrong; restore again from a whole copy");
+      }
+      salvage.loseFinalChecksum(damage);
     }
   }
 
   /** Lists what salvage lost, and fails if there were losses or ignored errors. */
-  public void conclude(int errors, @Nullable Throwable firstError) throws IncompleteRestoreException {
+  public void conclude(int errors, @Nullable Throwable firstError)
+      throws IncompleteRestoreException {
     List<String> losses = salvage == null ? List.of() : salvage.losses();
     losses.forEach(loss -> messages.report(Message.error(loss, null)));
     if (errors > 0 || !losses.isEmpty()) {

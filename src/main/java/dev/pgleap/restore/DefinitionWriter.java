@@ -37,7 +37,8 @@ public final class DefinitionWriter {
     default void countObject() throws IOException {}
   }
 
-  public DefinitionWriter(Plan plan, StatementSink sink, MessageListener messages, Counter counter) {
+  public DefinitionWriter(
+      Plan plan, StatementSink sink, MessageListener messages, Counter counter) {
     this.plan = plan;
     this.sink = sink;
     this.messages = messages;

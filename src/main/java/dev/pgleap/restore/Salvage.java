@@ -9,6 +9,7 @@ import dev.pgleap.io.ByteRuns;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,8 +24,12 @@ final class Salvage {
   private static final Pattern COPY_LINE = Pattern.compile("COPY .*?, \\D+ (\\d{1,18})");
 
   private final Container container;
-  private final Map<Integer, String> losses = new ConcurrentSkipListMap<>();
+  private final Map<Place, String> losses =
+      new ConcurrentSkipListMap<>(
+          Comparator.comparingInt(Place::dumpId).thenComparingLong(Place::oid));
   private final Map<Integer, Long> rowLimits = new ConcurrentHashMap<>();
+
+  private record Place(int dumpId, long oid) {}
 
   Salvage(Container container) {
     this.container = container;
@@ -58,16 +63,22 @@ final class Salvage {
     return true;
   }
 
-  void loseLargeObjects(TocEntry entry, long lastWholeOid, CorruptArchiveException damage) {
+  void loseEndOfLargeObject(TocEntry entry, long oid, CorruptArchiveException damage) {
+    lose(entry.dumpId(), oid, "large object " + oid, "its end; the rest is unverified", damage);
+  }
+
+  /** Gives up a group's objects behind the last one reached, which is 0 if there was none. */
+  void loseLargeObjects(TocEntry entry, long lastOid, CorruptArchiveException damage) {
     lose(
         entry.dumpId(),
+        Long.MAX_VALUE,
         "large objects " + container.toc().displayName(entry),
-        lastWholeOid == 0 ? "the contents of all" : "the contents of those after " + lastWholeOid,
+        lastOid == 0 ? "the contents of all" : "the contents of any stored after " + lastOid,
         damage);
   }
 
   void loseFinalChecksum(CorruptArchiveException damage) {
-    lose(0, "the archive as a whole", "its checksum, so all rows are unverified", damage);
+    lose(0, 0, "the archive as a whole", "its checksum, so all rows are unverified", damage);
   }
 
   List<String> losses() {
@@ -84,13 +95,17 @@ final class Salvage {
   private void loseRows(TocEntry entry, long kept, CorruptArchiveException damage) {
     lose(
         entry.dumpId(),
+        0,
         "table " + container.toc().displayName(entry),
         kept == 0 ? "all rows" : "all rows after the first " + kept + ", which are unverified",
         damage);
   }
 
-  private void lose(int dumpId, String owner, String what, CorruptArchiveException damage) {
-    losses.put(dumpId, "lost from " + owner + ": " + what + " (" + damage.getMessage() + ")");
+  private void lose(
+      int dumpId, long oid, String owner, String what, CorruptArchiveException damage) {
+    losses.put(
+        new Place(dumpId, oid),
+        "lost from " + owner + ": " + what + " (" + damage.getMessage() + ")");
   }
 
   private final class Noted implements ByteRuns {

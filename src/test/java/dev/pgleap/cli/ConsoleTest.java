@@ -3,6 +3,7 @@ package dev.pgleap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.testing.Command;
+import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
@@ -67,5 +68,23 @@ class ConsoleTest {
   void aValueIsTakenAsTyped(String name) {
     assertThat(Pgleap.run("-t", name, "-l", SMALL).succeeded().err())
         .contains("table \"" + name + "\" not found");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"password=sekret", "postgresql://u:sekret@localhost/k"})
+  void aMisplacedPasswordIsNotRepeated(String operand) {
+    assertThat(Pgleap.run("-l", operand).exited(1).err()).contains("-d").doesNotContain("sekret");
+    assertThat(Pgleap.run("-l", SMALL, operand).exited(1).err()).doesNotContain("sekret");
+  }
+
+  @Test
+  void aPasswordInTheArchiveIsNotShown() {
+    Database database =
+        Server.shared()
+            .newDatabase()
+            .execute(
+                "CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'sekret')");
+    Result again = Pgleap.run("-d", database.conninfo(), database.dump(folder.resolve("a")));
+    assertThat(again.exited(1).err()).contains("CREATE USER MAPPING").doesNotContain("sekret");
   }
 }

@@ -11,6 +11,7 @@ import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -117,5 +118,23 @@ class DamagedArchiveTest {
     Path archive = live.dump(folder.resolve("a"));
     assertThat(Pgleap.run("--salvage", "--restrict-key=k", "-f-", archive).succeeded().raw())
         .isEqualTo(Postgres.pgRestore("--restrict-key=k", "-f-", archive).raw());
+  }
+
+  @Test
+  void aDamagedLargeObjectCostsNoOther() throws IOException {
+    live.execute(
+        "SELECT lo_from_bytea(7, repeat('seven', 9999)::bytea), lo_from_bytea(8, 'eight')");
+    Path archive = live.dump(folder.resolve("a"), "-Fd");
+    Path member = archive.resolve("blob_7.dat.gz");
+    Files.write(member, Arrays.copyOf(Files.readAllBytes(member), 40));
+    Result script = Pgleap.run("--salvage", "-1", "-f-", archive).exited(1);
+    assertThat(script.err()).containsOnlyOnce("lost from").contains("large object 7: its end");
+    Database fromScript = Server.shared().newDatabase();
+    fromScript.psql().stdin(script.bytes()).run().succeeded();
+    Database direct = Server.shared().newDatabase();
+    Pgleap.run("--salvage", "-d", direct.conninfo(), archive).exited(1);
+    for (Database target : List.of(fromScript, direct)) {
+      assertThat(target.value("SELECT encode(lo_get(8), 'escape')")).isEqualTo("eight");
+    }
   }
 }

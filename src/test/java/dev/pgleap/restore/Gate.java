@@ -41,6 +41,10 @@ final class Gate implements AutoCloseable {
 
   @Override
   public void close() {
+    open();
+  }
+
+  void open() {
     admin.execute("DROP ROLE IF EXISTS gate_" + name);
   }
 }

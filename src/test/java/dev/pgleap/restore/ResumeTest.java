@@ -10,6 +10,8 @@ import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Running;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -222,6 +224,55 @@ class ResumeTest {
     }
     command.run().succeeded();
     assertThat(target.snapshot()).isEqualTo(expected);
+  }
+
+  @Test
+  void verifiesFirstWhereOnlyTheWrappingHasAChecksum(@TempDir Path folder) throws IOException {
+    Path plain = source.dump(folder.resolve("plain"), "-Z0");
+    byte[] wrapped = Command.of("gzip").stdinFrom(plain).run().succeeded().bytes();
+    wrapped[wrapped.length - 8] ^= 1;
+    Path spoiled = Files.write(folder.resolve("a.gz"), wrapped);
+    Database target = server.newDatabase();
+    resume(target, spoiled).exited(1);
+    assertThat(target.value("SELECT to_regclass('orders') IS NULL")).isEqualTo("t");
+    assertThat(Pgleap.run("-d", target.conninfo(), spoiled).exited(1).err())
+        .contains("may be wrong");
+  }
+
+  @Test
+  void refusesUnloggedPartitionsThatLoadThroughTheRoot(@TempDir Path folder) {
+    Database routed =
+        server
+            .newDatabase()
+            .execute(
+                "CREATE TABLE t (n int) PARTITION BY LIST (n); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT");
+    Path dump = routed.dump(folder.resolve("a"), "--load-via-partition-root");
+    assertThat(resume(server.newDatabase(), dump).exited(1).err())
+        .contains("unlogged partition public.p");
+  }
+
+  @Test
+  void aFinishedDataSectionIsNotLoadedAgain() {
+    Path small = Fixtures.archive("small-gzip-file.dump");
+    Database target = server.newDatabase();
+    resume(target, small, "--section=pre-data").succeeded();
+    resume(target, small, "--section=data").succeeded();
+    assertThat(resume(target, small, "--section=data").exited(1).err())
+        .contains("already has rows");
+    assertThat(target.value("SELECT count(*) FROM orders")).isEqualTo("200");
+  }
+
+  @Test
+  void createsTheOwnerBeforeTheDatabase(@TempDir Path folder) {
+    Database admin = server.database("postgres").execute("CREATE ROLE keeper");
+    Database owned = server.newDatabase("OWNER keeper");
+    Path dump = owned.dump(folder.resolve("a"));
+    admin.execute("DROP DATABASE " + owned.name() + " (FORCE)").execute("DROP ROLE keeper");
+    resume(admin, dump, "-C", "--create-roles").succeeded();
+    assertThat(
+            owned.value(
+                "SELECT datdba::regrole FROM pg_database WHERE datname = current_database()"))
+        .isEqualTo("keeper");
   }
 
   private static void killAt(String where, Command command) {

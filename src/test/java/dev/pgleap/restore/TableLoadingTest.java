@@ -7,6 +7,7 @@ import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Result;
+import dev.pgleap.testing.Running;
 import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -162,6 +163,53 @@ class TableLoadingTest {
     restore(source.execute(WIDE).dump(folder.resolve("a"), "-Z0")).succeeded();
     assertThat(target.value("SELECT relfilenode = oid FROM pg_class WHERE relname = 'wide'"))
         .isEqualTo("t");
+  }
+
+  @Test
+  void aSplitDoesNotDeadlockWithAnOutsider() {
+    source.execute(
+        Gate.FUNCTION
+            + WIDE
+            + """
+            INSERT INTO wide SELECT line FROM wide, generate_series(1, 4);
+            ALTER TABLE wide ADD CHECK (CASE WHEN line LIKE 'c4ca4238%' THEN gate('wide', length(line)) END);
+            CREATE TABLE other (n int CHECK (gate('other', n)));
+            INSERT INTO other VALUES (1)
+            """);
+    Path archive = source.dump(folder.resolve("a"), "-Z0");
+    String sessions = " FROM pg_stat_activity WHERE datname = current_database() AND ";
+    try (Gate wide = new Gate(Server.shared(), "wide");
+        Gate other = new Gate(Server.shared(), "other");
+        Running restore = Pgleap.command("-j2", "-d", target.conninfo(), archive).start()) {
+      target.await("count(*) = 2" + sessions + "wait_event = 'PgSleep'");
+      String helper = target.value("SELECT pid" + sessions + "query LIKE 'COPY public.other%'");
+      try (Running outsider = target.psql("-c", "CREATE INDEX ON wide (line)").start()) {
+        target.await("count(*) = 1" + sessions + "wait_event_type = 'Lock'");
+        other.open();
+        target.await(
+            "count(*) = 1" + sessions + "query NOT LIKE 'COPY public.other%' AND pid = " + helper);
+        wide.open();
+        restore.await().succeeded();
+        outsider.await().succeeded();
+      }
+    }
+    assertThat(target.value(CONTENTS)).isEqualTo(source.value(CONTENTS));
+  }
+
+  @Test
+  void aMissingOwnerCostsNeitherFreezingNorTheErrorCount() {
+    String role = "gone_" + source.name();
+    source.execute(WIDE + "CREATE INDEX ON wide USING brin (line)");
+    source.execute(
+        "CREATE ROLE %s; ALTER TABLE wide OWNER TO %1$s; GRANT USAGE ON SCHEMA public TO %1$s"
+            .formatted(role));
+    Path archive = source.dump(folder.resolve("a"), "-Z0");
+    source.execute("DROP OWNED BY %s; DROP ROLE %1$s".formatted(role));
+    String theirs =
+        Postgres.pgRestore("-j2", "-d", Server.shared().newDatabase().conninfo(), archive).err();
+    assertThat(restore(archive, "-j2").exited(1).err())
+        .endsWith(theirs.substring(theirs.indexOf("errors ignored")));
+    assertThat(frozenPages()).isPositive();
   }
 
   private Result restore(Path archive, Object... options) {

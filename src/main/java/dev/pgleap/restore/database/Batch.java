@@ -1,12 +1,12 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.session.Tables;
-import dev.pgleap.restore.StatementSink;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.Section;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Step;
+import dev.pgleap.restore.StatementSink;
+import dev.pgleap.restore.session.Tables;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.Work;
 import dev.pgleap.db.Session;
+import dev.pgleap.restore.Work;
 import java.io.IOException;
 
 /** The one way that a COPY ends. */

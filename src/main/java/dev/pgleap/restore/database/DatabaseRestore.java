@@ -1,14 +1,8 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.ArchiveData;
-import dev.pgleap.restore.session.Sessions;
-import dev.pgleap.restore.session.Errors;
-import dev.pgleap.restore.resume.Journal;
-import dev.pgleap.restore.session.Durability;
-import dev.pgleap.restore.session.Tables;
-import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.Stop;
-import dev.pgleap.restore.resume.Resume;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
@@ -22,10 +16,20 @@ import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.restore.Activity;
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.restore.resume.Journal;
+import dev.pgleap.restore.resume.Resume;
+import dev.pgleap.restore.session.Durability;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.Sessions;
+import dev.pgleap.restore.session.Tables;
 import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a restore into a database, from the first connection to the last flush. */
@@ -76,7 +80,7 @@ public final class DatabaseRestore {
       session = resume.openWorkingSession();
     }
     ArchiveData data = new ArchiveData(container, plan, Purpose.EXACT, messages);
-    data.verifyBeforeDrops(stop);
+    data.verifyIfIrreversible(stop);
     durability = new Durability(plan);
     try (Activity activity = new Activity(plan, container, plan.options().jobs())) {
       Journal journal = resume == null ? null : resume.journal();
@@ -107,16 +111,19 @@ public final class DatabaseRestore {
     leader.start();
     boolean createsDatabase = steps.stream().anyMatch(DatabaseRestore::isDatabase);
     if (resume != null && !createsDatabase) {
-      resume.begin(leader.link());
+      resume.begin(leader.link(), run.errors().count());
     }
     if (!plan.drops().isEmpty()) {
       run.activity().phase("drops", () -> leader.drop(plan.drops()));
     }
     if (resume != null && createsDatabase) {
-      // The journal lives in the new database, so that comes before everything else.
-      leader.runInOrder(steps.stream().filter(DatabaseRestore::isDatabase).toList());
-      steps = steps.stream().filter(step -> !isDatabase(step)).toList();
-      resume.begin(leader.link());
+      // The journal lives in the new database, so that comes first, after the roles made for it.
+      Map<Boolean, List<Step>> first =
+          steps.stream()
+              .collect(partitioningBy(step -> isDatabase(step) || plan.isMadeUp(step.entry())));
+      leader.runInOrder(requireNonNull(first.get(true)));
+      steps = requireNonNull(first.get(false));
+      resume.begin(leader.link(), run.errors().count());
     }
     if (plan.options().jobs() > 1) {
       new ParallelRestore(run, container, leader).restore(steps);

@@ -1,14 +1,14 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.LargeObjectSql;
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.restore.DataReader;
-import dev.pgleap.restore.Work;
-import dev.pgleap.restore.SqlSink;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.restore.DataReader;
+import dev.pgleap.restore.LargeObjectSql;
+import dev.pgleap.restore.SqlSink;
+import dev.pgleap.restore.Work;
+import dev.pgleap.restore.session.Link;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,7 @@ final class DatabaseSink implements SqlSink {
   private final TableLoader tableLoader;
   private @Nullable TocEntry entry;
   private int errors;
+  private boolean definitionFailed;
 
   DatabaseSink(Run run, Link link, TableLoader tableLoader) {
     this.run = run;
@@ -33,6 +34,12 @@ final class DatabaseSink implements SqlSink {
   void enter(TocEntry next) {
     entry = next;
     errors = 0;
+    definitionFailed = false;
+  }
+
+  /** Whether the entry's own SQL failed, as opposed to the setting of its owner, say. */
+  boolean definitionFailed() {
+    return definitionFailed;
   }
 
   int errorsInEntry() {
@@ -46,6 +53,7 @@ final class DatabaseSink implements SqlSink {
         survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
       }
     } catch (SqlError e) {
+      definitionFailed |= entry != null && sql.startsWith(entry.definition());
       reportQuery(e, sql);
     }
   }

@@ -1,8 +1,8 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.restore.DataReader;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.restore.DataReader;
+import dev.pgleap.restore.session.Link;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

@@ -1,16 +1,16 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.restore.resume.Journal;
-import dev.pgleap.restore.Work;
-import dev.pgleap.restore.EntryWriter;
-import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Step;
+import dev.pgleap.restore.DefinitionWriter;
+import dev.pgleap.restore.EntryWriter;
+import dev.pgleap.restore.Work;
+import dev.pgleap.restore.resume.Journal;
+import dev.pgleap.restore.session.Link;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -53,7 +53,7 @@ final class Job implements AutoCloseable {
 
   /** Joins other jobs, or with {@link Crew#NONE} goes on alone. */
   void workWith(Crew crew) {
-    inParallel = !crew.equals(Crew.NONE);
+    inParallel |= !crew.equals(Crew.NONE);
     loader.workWith(crew);
   }
 
@@ -94,7 +94,7 @@ final class Job implements AutoCloseable {
 
   void help(SplitCopy split) throws IOException {
     writer.switches().toOwnerAndSchemaOf(split.data());
-    run.activity().show(number, split.data(), () -> split.loadPiece(link));
+    run.activity().show(number, split.data(), () -> split.help(link));
   }
 
   @Override
@@ -122,7 +122,7 @@ final class Job implements AutoCloseable {
     }
     writer.switches().copyFrom(definitions.switches());
     batch.messages().forEach(run.messages()::report);
-    steps.forEach(step -> run.tables().defined(step.entry(), true));
+    steps.forEach(step -> run.tables().defined(step.entry(), true, true));
     run.activity().countDone(steps.size());
     return true;
   }
@@ -141,11 +141,13 @@ final class Job implements AutoCloseable {
       return;
     }
     journaled(entry, Journal.Action.RESTORE, () -> writer.restore(step));
-    run.tables().defined(entry, sink.errorsInEntry() == 0);
+    run.tables().defined(entry, !sink.definitionFailed(), sink.errorsInEntry() == 0);
     run.errors().add(countedErrors() - sink.errorsInEntry());
   }
 
-  /** pg_restore counts a parallel job's failed entry once more than its failed statements. */
+  /**
+   * pg_restore counts, once its jobs have started, a failed entry on top of its failed statements.
+   */
   private int countedErrors() {
     int errors = sink.errorsInEntry();
     return inParallel && errors > 0 ? errors + 1 : errors;

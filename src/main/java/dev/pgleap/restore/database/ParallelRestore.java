@@ -1,12 +1,12 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.DataSizes;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.api.Section;
 import dev.pgleap.archive.Container;
 import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Step;
+import dev.pgleap.restore.Activity;
+import dev.pgleap.restore.DataSizes;
+import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,17 +1,17 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.ArchiveData;
-import dev.pgleap.restore.session.Sessions;
-import dev.pgleap.restore.session.Errors;
-import dev.pgleap.restore.resume.Journal;
-import dev.pgleap.restore.session.Durability;
-import dev.pgleap.restore.session.Tables;
-import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.db.Session;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.restore.Activity;
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.restore.resume.Journal;
+import dev.pgleap.restore.session.Durability;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.Sessions;
+import dev.pgleap.restore.session.Tables;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,13 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.api.Message;
+import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.Stop;
-import dev.pgleap.api.PgleapException;
-import dev.pgleap.db.Session;
+import dev.pgleap.restore.Work;
+import dev.pgleap.restore.session.Link;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * the server has accepted every piece.
  */
 final class SplitCopy {
+  private final Run run;
   private final TocEntry data;
   private final Stop stop;
   private final RowSlices slices;
@@ -22,12 +26,14 @@ final class SplitCopy {
   private int pieces = 1;
   private int accepted;
   private int ended;
+  private boolean contended;
   private boolean committing;
   private boolean decoderEnded;
 
-  SplitCopy(TocEntry data, Stop stop) {
+  SplitCopy(Run run, TocEntry data) {
+    this.run = run;
     this.data = data;
-    this.stop = stop;
+    stop = run.stop();
     slices = new RowSlices(stop, () -> failure != null);
   }
 
@@ -38,9 +44,14 @@ final class SplitCopy {
   /** Loads the table as its first piece, and returns when all have ended. Closes the reader. */
   void load(Link link, Crew crew, byte[] head, DataReader reader) throws IOException {
     stop.spawn("decoder", () -> decode(head, reader));
-    crew.invite(this);
-    crew.settled(data);
-    loadPiece(link);
+    loadPiece(
+        link,
+        () -> {
+          Session.Copy copy = link.session().copy(data.copyStatement());
+          crew.invite(this); // Only now, with the table's lock held: see tryLock.
+          crew.settled(data);
+          send(copy);
+        });
     synchronized (this) {
       while (ended < pieces || !decoderEnded) {
         stop.await(this);
@@ -49,27 +60,59 @@ final class SplitCopy {
     Stop.rethrow(failure);
   }
 
-  /** Reserves a piece for the caller, who must then load it; false if it is too late. */
+  /** Reserves a piece for the caller, who must then {@link #help}; false if it is too late. */
   synchronized boolean join() {
-    boolean open = failure == null && !slices.isDrained();
+    boolean open = failure == null && !contended && !slices.isDrained();
     pieces += open ? 1 : 0;
     return open;
   }
 
-  /** A refusal is kept for the first piece to report, once; a lost connection stops the restore. */
-  void loadPiece(Link link) {
+  void help(Link link) {
+    loadPiece(
+        link,
+        () -> {
+          if (tryLock(link)) {
+            send(link.session().copy(data.copyStatement()));
+          } else {
+            withdraw();
+          }
+        });
+  }
+
+  /**
+   * Queuing behind an outsider who waits for the other pieces would be a deadlock that the server
+   * cannot see, since those wait for this one here.
+   */
+  private boolean tryLock(Link link) throws IOException {
+    String table = Quoting.qualified(data.schema(), data.tag());
     try {
-      link.atomically(
-          () -> {
-            Session.Copy copy = link.session().copy(data.copyStatement());
-            Copies.complete(copy, () -> feed(copy));
-            awaitOthers();
-          });
+      link.atomically(() -> link.execute("LOCK ONLY " + table + " IN ROW EXCLUSIVE MODE NOWAIT"));
+      return true;
+    } catch (SqlError taken) {
+      return false;
+    }
+  }
+
+  private synchronized void withdraw() {
+    contended = true;
+    accepted++;
+    notifyAll();
+  }
+
+  /** A failure is kept for the first piece to report, once. */
+  private void loadPiece(Link link, Work piece) {
+    try {
+      link.atomically(piece);
     } catch (IOException | RuntimeException e) {
       fail(e);
     } finally {
       pieceEnded();
     }
+  }
+
+  private void send(Session.Copy copy) throws IOException {
+    Copies.complete(copy, () -> feed(copy));
+    awaitOthers();
   }
 
   private void decode(byte[] head, DataReader reader) {
@@ -93,11 +136,16 @@ final class SplitCopy {
     Stop.rethrow(failure);
   }
 
+  /** Decides for all pieces at once: after one has gone on to commit, not even a stop holds any. */
   private synchronized void awaitOthers() throws IOException {
     accepted++;
     notifyAll();
     while (failure == null && (accepted < pieces || !decoderEnded)) {
-      stop.await(this);
+      try {
+        stop.await(this);
+      } catch (IOException stopped) {
+        failure = committing || failure != null ? failure : stopped;
+      }
     }
     if (!committing) {
       Stop.rethrow(failure);
@@ -106,16 +154,16 @@ final class SplitCopy {
   }
 
   private synchronized void fail(Exception cause) {
-    if (committing && pieces > 1) {
-      failure =
-          new PgleapException(
-              "a piece of table \"%s\" did not commit, so the table may hold only some of its rows: %s"
-                  .formatted(data.label(), cause.getMessage()),
-              "empty the table and restore it again",
-              cause);
-    } else if (failure == null) {
-      failure = cause;
+    if (failure == null && committing && pieces > 1) {
+      // Reported here, since the restore may already have another reason to stop.
+      run.messages()
+          .report(
+              Message.error(
+                  "a part of table %s did not commit, so it may hold only some of its rows"
+                      .formatted(run.plan().toc().displayName(data)),
+                  "empty the table and restore it again"));
     }
+    failure = failure == null ? cause : failure;
     notifyAll();
   }
 

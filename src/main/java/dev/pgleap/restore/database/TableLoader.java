@@ -1,11 +1,11 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.restore.DataReader;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
+import dev.pgleap.restore.DataReader;
+import dev.pgleap.restore.session.Link;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -74,7 +74,7 @@ final class TableLoader {
       if (splittable && !(freezable && crew.gainsMoreFromFreezing(data))) {
         handedOver = true;
         copyStarted = true;
-        new SplitCopy(data, run.stop()).load(link, crew, head, reader);
+        new SplitCopy(run, data).load(link, crew, head, reader);
       } else {
         // A table that could have been split keeps a pipe to itself, or all of it would be spooled.
         if (!splittable) {

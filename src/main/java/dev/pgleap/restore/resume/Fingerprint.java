@@ -60,7 +60,7 @@ record Fingerprint(String archive, long size, String options) {
     digest.add(plan.options().role().orElse(null)).add(plan.options().superuser().orElse(null));
     for (Step step : plan.steps()) {
       // Made-up steps, which create missing roles, are gone once they have run.
-      if (plan.toc().find(step.entry().dumpId()) != null) {
+      if (!plan.isMadeUp(step.entry())) {
         digest.add(step.entry().dumpId());
       }
     }

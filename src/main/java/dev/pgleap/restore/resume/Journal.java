@@ -1,13 +1,12 @@
 package dev.pgleap.restore.resume;
 
-import dev.pgleap.restore.session.Link;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Plan;
+import dev.pgleap.restore.session.Link;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.Collection;
@@ -31,7 +30,7 @@ public final class Journal {
 
   record Item(Action action, int dumpId) {}
 
-  private final Toc toc;
+  private final Plan plan;
   private final Fingerprint fingerprint;
   private final RunLocks locks;
 
@@ -41,7 +40,7 @@ public final class Journal {
   private volatile boolean exists;
 
   Journal(Plan plan, Fingerprint fingerprint, RunLocks locks) {
-    toc = plan.toc();
+    this.plan = plan;
     this.fingerprint = fingerprint;
     this.locks = locks;
     asOwner = plan.switchesUser() ? "SET LOCAL SESSION AUTHORIZATION DEFAULT; " : "";
@@ -87,7 +86,8 @@ public final class Journal {
     return done;
   }
 
-  public void create(Link link) throws IOException {
+  /** Errors from before the journal, in creating the database, go under dump ID 0. */
+  void create(Link link, int errorsSoFar) throws IOException {
     try {
       link.execute(
           asOwner
@@ -97,10 +97,15 @@ public final class Journal {
                 archive_size bigint NOT NULL, options text NOT NULL);
               CREATE TABLE pgleap_resume.done (action text, dump_id integer,
                 errors integer NOT NULL, PRIMARY KEY (action, dump_id));
-              INSERT INTO pgleap_resume.run VALUES (%d, '%s', %d, '%s')
+              INSERT INTO pgleap_resume.run VALUES (%d, '%s', %d, '%s');
+              INSERT INTO pgleap_resume.done VALUES ('RESTORE', 0, %d)
               """
                   .formatted(
-                      VERSION, fingerprint.archive(), fingerprint.size(), fingerprint.options()));
+                      VERSION,
+                      fingerprint.archive(),
+                      fingerprint.size(),
+                      fingerprint.options(),
+                      errorsSoFar));
     } catch (SqlError e) {
       throw new PgleapException(
           "could not create the resume journal: " + String.valueOf(e.getMessage()).strip(),
@@ -117,7 +122,7 @@ public final class Journal {
   public String record(List<TocEntry> entries, Action action, int errors) {
     String rows =
         entries.stream()
-            .filter(entry -> toc.find(entry.dumpId()) != null)
+            .filter(entry -> !plan.isMadeUp(entry))
             .map(entry -> "('" + action + "', " + entry.dumpId() + ", " + errors + ")")
             .collect(Collectors.joining(", "));
     return rows.isEmpty() ? "" : asOwner + "INSERT INTO pgleap_resume.done VALUES " + rows;

@@ -1,10 +1,5 @@
 package dev.pgleap.restore.resume;
 
-import dev.pgleap.restore.session.Sessions;
-import dev.pgleap.restore.session.Errors;
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.restore.session.Tables;
-import dev.pgleap.restore.SessionSetup;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -16,8 +11,14 @@ import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.restore.SessionSetup;
 import dev.pgleap.restore.resume.Journal.Action;
 import dev.pgleap.restore.resume.Journal.Item;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.Sessions;
+import dev.pgleap.restore.session.Tables;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -77,6 +78,7 @@ public final class Resume {
 
   /** The plan less its finished work, whose outcomes go to {@code tables} and {@code errors}. */
   public Plan whatIsLeft(Tables tables, Errors errors) throws IOException {
+    refuseRoutedUnloggedRows();
     setUp(guard);
     boolean contested = journal.locks().claim(guard);
     journal.locks().awaitOldBackends(guard);
@@ -104,12 +106,12 @@ public final class Resume {
   }
 
   /** Makes the first changes in the target: a new journal, or room for rows that a crash took. */
-  public void begin(Link link) throws IOException {
+  public void begin(Link link, int errorsSoFar) throws IOException {
     if (!journal.exists()) {
       if (created != null) {
         refuseExistingTables(new Relations(link.session()));
       }
-      journal.create(link);
+      journal.create(link, errorsSoFar);
     } else if (!undoSql.isEmpty()) {
       link.execute(undoSql);
     }
@@ -133,7 +135,7 @@ public final class Resume {
             "another restore with --resume has just finished on this database",
             "check the database before you restore again");
       }
-      return freshStart(new Relations(target));
+      return freshStart(target);
     }
     List<Step> succeeded =
         plan.steps().stream().filter(step -> done.getOrDefault(item(step), 1) == 0).toList();
@@ -145,7 +147,7 @@ public final class Resume {
     for (Step step : plan.steps()) {
       Integer failed = done.get(item(step));
       if (failed != null) {
-        tables.defined(step.entry(), failed == 0);
+        tables.defined(step.entry(), failed == 0, failed == 0);
       }
     }
     errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
@@ -169,8 +171,9 @@ public final class Resume {
     return plan.with(drops, steps);
   }
 
-  private Plan freshStart(Relations relations) throws PgleapException {
-    refuseUnloggedAppend(relations);
+  private Plan freshStart(Session target) throws IOException {
+    Relations relations = new Relations(target);
+    refuseAppending(relations, target);
     if (plan.has(RestoreFlag.CLEAN)) {
       return plan;
     }
@@ -199,15 +202,44 @@ public final class Resume {
     }
   }
 
-  /** After a crash nobody could tell which rows such a table had held before. */
-  private void refuseUnloggedAppend(Relations relations) throws PgleapException {
+  /** Checks the tables that get rows without being created here. */
+  private void refuseAppending(Relations relations, Session target) throws IOException {
     Set<String> defined = new HashSet<>();
     plan.steps().stream().filter(Step::schema).forEach(step -> defined.add(step.entry().label()));
     for (TocEntry data : plan.dataEntries()) {
-      if (relations.isUnlogged(data) && !defined.contains(data.label())) {
+      if (defined.contains(data.label()) || !relations.has(data)) {
+        continue;
+      }
+      String name = plan.toc().displayName(data);
+      if (relations.isUnlogged(data)) {
         throw new PgleapException(
-            "--resume cannot add rows to the unlogged table " + plan.toc().displayName(data),
+            "--resume cannot add rows to the unlogged table " + name,
             "a crash would empty it: restore that table without --resume, or make it logged");
+      }
+      String anyRow =
+          "SELECT 1 FROM ONLY " + Quoting.qualified(data.schema(), data.tag()) + " LIMIT 1";
+      if (!plan.has(RestoreFlag.DATA_ONLY) && !target.query(anyRow).isEmpty()) {
+        throw new PgleapException(
+            "table " + name + " already has rows, and the target has no resume journal",
+            "if a restore finished here, nothing is left to do; else give -a to add to them");
+      }
+    }
+  }
+
+  /** Such rows may land in any partition, so nobody could tell which of them a crash took. */
+  private void refuseRoutedUnloggedRows() throws PgleapException {
+    Set<TocEntry> routers = new HashSet<>();
+    plan.dataEntries().stream()
+        .filter(EntrySql::loadsViaRoot)
+        .flatMap(data -> families.tablesOf(data).stream())
+        .forEach(table -> routers.addAll(families.ancestors(table)));
+    for (TocEntry table : plan.toc().entries()) {
+      if (table.definition().startsWith("CREATE UNLOGGED TABLE ")
+          && families.ancestors(table).stream().anyMatch(routers::contains)) {
+        throw new PgleapException(
+            "--resume cannot load the unlogged partition %s through its partition root"
+                .formatted(plan.toc().displayName(table)),
+            "leave those rows out with --exclude-table-data, and load them without --resume");
       }
     }
   }

@@ -1,10 +1,10 @@
 package dev.pgleap.restore.resume;
 
-import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.db.Session;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;

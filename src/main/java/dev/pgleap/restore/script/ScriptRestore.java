@@ -1,9 +1,5 @@
 package dev.pgleap.restore.script;
 
-import dev.pgleap.restore.ArchiveData;
-import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.Stop;
-import dev.pgleap.restore.EntryWriter;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.MessageListener;
@@ -12,6 +8,10 @@ import dev.pgleap.archive.Container;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
+import dev.pgleap.restore.Activity;
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.EntryWriter;
+import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.Header;
 import dev.pgleap.toc.TocEntry;
 import dev.pgleap.toc.WallClock;

@@ -1,8 +1,5 @@
 package dev.pgleap.restore.script;
 
-import dev.pgleap.restore.ArchiveData;
-import dev.pgleap.restore.LargeObjectSql;
-import dev.pgleap.restore.SqlSink;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.PgleapException;
@@ -10,6 +7,9 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.archive.Container;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.Plan;
+import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.LargeObjectSql;
+import dev.pgleap.restore.SqlSink;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.TocEntry;
@@ -123,11 +123,15 @@ final class ScriptSink implements SqlSink {
           String id =
               LargeObjectSql.createdByData(plan) ? LargeObjectSql.create(oid) : "'" + oid + "'";
           out.write("SELECT pg_catalog.lo_open(" + id + ", 131072);\n");
-          for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
-            String hex = HexFormat.of().formatHex(piece, 0, length);
-            out.write("SELECT pg_catalog.lowrite(0, " + literal + hex + "');\n");
+          try {
+            for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
+              String hex = HexFormat.of().formatHex(piece, 0, length);
+              out.write("SELECT pg_catalog.lowrite(0, " + literal + hex + "');\n");
+            }
+          } finally {
+            // Also after salvaged damage, or the next object would be written into this one.
+            out.write("SELECT pg_catalog.lo_close(0);\n\n");
           }
-          out.write("SELECT pg_catalog.lo_close(0);\n\n");
         });
     out.write(plan.explicitTransactions() ? "" : "COMMIT;\n\n");
   }

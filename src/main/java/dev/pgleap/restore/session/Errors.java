@@ -1,12 +1,13 @@
 package dev.pgleap.restore.session;
 
-import dev.pgleap.restore.Stop;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.Plan;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Errors {
   private static final Pattern MISSING_ROLE =
       Pattern.compile("ERROR:  role (\".*\") does not exist\n");
+  private static final Pattern PASSWORD = Pattern.compile("(?i)(password\"?[ =]|://).*");
   private static final String UNDEFINED_OBJECT = "42704";
   private static final String MISSING_ROLE_CURE =
       "create the roles first, or add --create-roles; -O -x would also leave out every REVOKE";
@@ -48,14 +50,18 @@ public final class Errors {
    * @param before raw words in front of the server's
    * @param after raw text behind them
    */
-  public synchronized void report(@Nullable TocEntry entry, String before, SqlError error, String after)
-      throws IOException {
+  public synchronized void report(
+      @Nullable TocEntry entry, String before, SqlError error, String after) throws IOException {
     stop.check();
     String serverText = Objects.requireNonNullElse(error.getMessage(), "");
     Matcher role = MISSING_ROLE.matcher(serverText);
     boolean roleMissing = role.lookingAt() && error.sqlState().equals(UNDEFINED_OBJECT);
     String text = display(before) + ": " + serverText + display(after);
     text = text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
+    text =
+        entry != null && holdsCredentials(entry)
+            ? PASSWORD.matcher(text).replaceAll("$1...")
+            : text;
     reportEntry(entry);
     if (plan.has(RestoreFlag.EXIT_ON_ERROR) || plan.explicitTransactions()) {
       throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : null, error);
@@ -120,6 +126,10 @@ public final class Errors {
                         entry.description(),
                         entry.tag(),
                         Objects.requireNonNullElse(entry.owner(), "(no owner)")))));
+  }
+
+  private static boolean holdsCredentials(TocEntry entry) {
+    return entry.kind() == EntryKind.USER_MAPPING || entry.kind() == EntryKind.SUBSCRIPTION;
   }
 
   private static String classOf(SqlError error) {

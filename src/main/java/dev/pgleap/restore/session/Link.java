@@ -1,9 +1,9 @@
 package dev.pgleap.restore.session;
 
-import dev.pgleap.restore.Work;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.restore.Stop;
+import dev.pgleap.restore.Work;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +63,7 @@ public final class Link implements AutoCloseable {
     } finally {
       inTransaction = nested;
     }
-    execute(nested ? "RELEASE pgleap" : "COMMIT");
+    session.execute(nested ? "RELEASE pgleap" : "COMMIT"); // Even if a stop came meanwhile.
   }
 
   public void reconnect(String database) throws IOException {

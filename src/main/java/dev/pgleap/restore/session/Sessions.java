@@ -1,8 +1,8 @@
 package dev.pgleap.restore.session;
 
-import dev.pgleap.restore.Stop;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
+import dev.pgleap.restore.Stop;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.util.Set;

@@ -19,9 +19,12 @@ public final class Tables {
   }
 
   /** Takes the outcome of any entry's definition, and keeps those of tables. */
-  public void defined(TocEntry entry, boolean withoutErrors) {
-    if (entry.kind() == EntryKind.TABLE) {
-      (withoutErrors ? created : failed).add(entry.dumpId());
+  public void defined(TocEntry entry, boolean itWasCreated, boolean withoutErrors) {
+    if (entry.kind() == EntryKind.TABLE && itWasCreated) {
+      created.add(entry.dumpId());
+    }
+    if (entry.kind() == EntryKind.TABLE && !withoutErrors) {
+      failed.add(entry.dumpId());
     }
   }
 
