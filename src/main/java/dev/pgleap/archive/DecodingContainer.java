@@ -1,7 +1,7 @@
 package dev.pgleap.archive;
 
-import dev.pgleap.api.Compression;
 import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteRuns;

@@ -87,4 +87,14 @@ class ConsoleTest {
     Result again = Pgleap.run("-d", database.conninfo(), database.dump(folder.resolve("a")));
     assertThat(again.exited(1).err()).contains("CREATE USER MAPPING").doesNotContain("sekret");
   }
+
+  @Test
+  void aListingFollowsTheAddedSelectionOptions() {
+    assertThat(Pgleap.run("-l", "-ttags", "--with-dependents", SMALL).succeeded().out())
+        .contains("CONSTRAINT public tags tags_pkey")
+        .doesNotContain("orders");
+    assertThat(Pgleap.run("-l", "--exclude-table-data=t*", SMALL).succeeded().out())
+        .contains("TABLE public tags", "TABLE DATA public orders")
+        .doesNotContain("TABLE DATA public tags");
+  }
 }

@@ -7,8 +7,11 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
+import dev.pgleap.plan.ExcludedData;
 import dev.pgleap.plan.Selection;
 import dev.pgleap.plan.Step;
+import dev.pgleap.plan.table.WholeTableOptions;
+import dev.pgleap.planner.Planner;
 import dev.pgleap.toc.Header;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -17,6 +20,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Writes the table of contents as {@code pg_restore -l} does. */
 public final class Listing {
@@ -25,12 +30,26 @@ public final class Listing {
   public static void write(
       Container container, RestoreOptions options, OutputStream stream, MessageListener messages)
       throws IOException {
-    Selection selection = Selection.of(container.toc(), options, messages);
+    Toc toc = container.toc();
+    Selection selection = Selection.of(toc, options, messages);
     boolean verbose = options.has(RestoreFlag.VERBOSE);
-    List<TocEntry> entries =
-        verbose ? selection.order() : selection.steps().stream().map(Step::entry).toList();
+    boolean wholeTables = WholeTableOptions.apply(options);
+    List<TocEntry> entries;
+    if (verbose) {
+      entries = selection.order();
+    } else if (wholeTables) {
+      entries =
+          Planner.plan(toc, options, messages).steps().stream()
+              .map(step -> toc.find(step.entry().dumpId()))
+              .filter(Objects::nonNull)
+              .distinct()
+              .toList();
+    } else {
+      Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
+      entries = selection.steps().stream().map(Step::entry).filter(excluded.negate()).toList();
+    }
     ScriptOutput out = new ScriptOutput(stream);
-    writeHeader(container.toc(), container.format(), out);
+    writeHeader(toc, container.format(), out);
     for (TocEntry entry : entries) {
       out.write(line(entry));
       if (verbose && !entry.dependencies().isEmpty()) {
@@ -38,7 +57,9 @@ public final class Listing {
       }
     }
     out.flush();
-    selection.checkNames(messages);
+    if (!wholeTables) {
+      selection.checkNames(messages);
+    }
   }
 
   private static void writeHeader(Toc toc, ArchiveFormat format, ScriptOutput out)

@@ -22,6 +22,7 @@ public final class Errors {
   private static final Pattern MISSING_ROLE =
       Pattern.compile("ERROR:  role (\".*\") does not exist\n");
   private static final Pattern PASSWORD = Pattern.compile("(?i)(password\"?[ =]|://).*");
+  private static final String FOREIGN_KEY_VIOLATION = "23503";
   private static final String UNDEFINED_OBJECT = "42704";
   private static final String MISSING_ROLE_CURE =
       "create the roles first, or add --create-roles; -O -x would also leave out every REVOKE";
@@ -64,7 +65,7 @@ public final class Errors {
             : text;
     reportEntry(entry);
     if (plan.has(RestoreFlag.EXIT_ON_ERROR) || plan.explicitTransactions()) {
-      throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : null, error);
+      throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : cureFor(error), error);
     }
     if (plan.has(RestoreFlag.RESUME) && PASSING_CLASSES.contains(classOf(error))) {
       throw new PgleapException(text, "mend that, then run the same command again", error);
@@ -126,6 +127,12 @@ public final class Errors {
                         entry.description(),
                         entry.tag(),
                         Objects.requireNonNullElse(entry.owner(), "(no owner)")))));
+  }
+
+  private @Nullable String cureFor(SqlError error) {
+    return plan.has(RestoreFlag.WITH_DEPENDENTS) && error.sqlState().equals(FOREIGN_KEY_VIOLATION)
+        ? "live and archived rows disagree: leave this key out with -L, or use --rename-table"
+        : null;
   }
 
   private static boolean holdsCredentials(TocEntry entry) {
