@@ -19,6 +19,7 @@ final class HandMadeArchive {
 
   static final int FIRST_ID = 4000;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Stored(int id, boolean largeObjects, byte[] framed, List<byte[]> streams) {}
 
   private final Compression compression;
@@ -151,9 +152,18 @@ final class HandMadeArchive {
 
   private byte[] header() {
     return join(
-        new byte[] {'P', 'G', 'D', 'M', 'P', 1, 16, 0, 4, 8, 1, (byte) compression.ordinal()},
+        new byte[] {'P', 'G', 'D', 'M', 'P', 1, 16, 0, 4, 8, 1, algorithm()},
         integers(second, 0, 0, 1, 0, 126, 0),
         strings("db", "18.0", "18.0"));
+  }
+
+  private byte algorithm() {
+    return switch (compression) {
+      case NONE -> 0;
+      case GZIP -> 1;
+      case LZ4 -> 2;
+      case ZSTD -> 3;
+    };
   }
 
   private byte[] toc(long[] starts) {

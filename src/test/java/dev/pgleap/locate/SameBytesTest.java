@@ -75,7 +75,10 @@ class SameBytesTest {
     List<Integer> wanted = new ArrayList<>(IntStream.range(0, archive.count()).boxed().toList());
     Collections.shuffle(wanted, random);
     int[] blocks =
-        wanted.stream().limit(1 + random.nextInt(wanted.size())).mapToInt(block -> block).toArray();
+        wanted.stream()
+            .limit(1L + random.nextInt(wanted.size()))
+            .mapToInt(block -> block)
+            .toArray();
     try (OpenArea open = new OpenArea(source, randomOptions(random).locator(locator))) {
       open.expect(Purpose.values()[random.nextInt(3)], blocks);
       for (int block : blocks) {
