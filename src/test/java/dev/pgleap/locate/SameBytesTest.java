@@ -80,7 +80,8 @@ class SameBytesTest {
             .mapToInt(block -> block)
             .toArray();
     try (OpenArea open = new OpenArea(source, randomOptions(random).locator(locator))) {
-      open.expect(Purpose.values()[random.nextInt(3)], blocks);
+      List<Purpose> purposes = List.of(Purpose.values());
+      open.expect(purposes.get(random.nextInt(purposes.size())), blocks);
       for (int block : blocks) {
         open.assertReads(block, archive);
         assertThat(open.area.offset(open.entries.get(block))).isEqualTo(archive.start(block));
