@@ -15,7 +15,7 @@ import picocli.CommandLine.Help.Ansi;
 
 /** The command line's entry: picks the command, and turns failures into messages and exit codes. */
 public final class Main {
-  private static final String PG_RESTORE = "pg_restore";
+  static final String PG_RESTORE = "pg_restore";
   private static final int FAILED = 1;
 
   /** What a shell reports for a program that SIGPIPE ended, as it does pg_restore. */

@@ -1,5 +1,7 @@
 package dev.pgleap.cli;
 
+import java.util.Map;
+import java.util.HashMap;
 import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ConnectionOptions;
@@ -105,7 +107,7 @@ final class RestoreCommand implements Action {
         writeListing(archive, options, console);
       } else if (database != null) {
         return restoreInto(
-            connection.options(database, console.environment()), archive, builder, console);
+            connection.options(database, environment(console)), archive, builder, console);
       } else if (toStdout()) {
         archive.writeScript(console.stdout(), builder.build());
       } else {
@@ -173,6 +175,15 @@ final class RestoreCommand implements Action {
     if (database == null && dryRun) {
       throw new UsageException("option --dry-run requires option -d/--dbname");
     }
+  }
+
+  /** Whoever watches the server for pg_restore finds its stand-in too. */
+  private static Map<String, String> environment(Console console) {
+    Map<String, String> variables = new HashMap<>(console.environment());
+    if (console.program().equals(Main.PG_RESTORE)) {
+      variables.putIfAbsent("PGAPPNAME", Main.PG_RESTORE);
+    }
+    return variables;
   }
 
   private static RestoreOptions build(RestoreOptions.Builder builder) throws PgleapException {

@@ -27,10 +27,11 @@ class PasswordPromptTest {
   /** Types at the prompt, then prints the screen, the exit code and whether echo is back on. */
   private static final String TERMINAL =
       """
-      import os, pty, sys, termios
+      import os, pty, signal, sys, termios
       keys, archive, *command = sys.argv[1:]
       child, terminal = pty.fork()
       if child == 0:
+          signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits it ignored.
           held = os.dup(0)
           os.set_inheritable(held, True)
           os.dup2(os.open(archive, os.O_RDONLY), 0)
