@@ -1,7 +1,5 @@
 package dev.pgleap.cli;
 
-import java.util.Map;
-import java.util.HashMap;
 import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ConnectionOptions;
@@ -16,8 +14,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
