@@ -233,6 +233,8 @@
         <version>3.5.6</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <!-- Removing a test server's hundreds of databases takes longer than the default. -->
+          <forkedProcessExitTimeoutInSeconds>120</forkedProcessExitTimeoutInSeconds>
           <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>

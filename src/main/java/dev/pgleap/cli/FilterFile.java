@@ -48,7 +48,7 @@ final class FilterFile {
   }
 
   private void applyLine(String line, RestoreOptions.Builder options) throws PgleapException {
-    String[] words = line.split("\\s+", 3);
+    String[] words = line.split("[\\s\\h]+", 3); // Pasted text may have no-break spaces.
     String command = words[0].toLowerCase(Locale.ROOT);
     if (!command.equals("include") && !command.equals("exclude")) {
       throw invalid("invalid filter command (expected \"include\" or \"exclude\")");

@@ -30,7 +30,7 @@ class TypedFilesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"crlf", "cr", "bom", "utf-16", "padded", "no final newline"})
+  @ValueSource(strings = {"crlf", "cr", "bom", "utf-16", "padded", "nbsp", "no final newline"})
   void savedInAnyWay(String way) throws IOException {
     List<String> entries =
         new ArrayList<>(
@@ -111,6 +111,7 @@ class TypedFilesTest {
       case "bom" -> ("\ufeff" + text).getBytes(UTF_8);
       case "utf-16" -> ("\ufeff" + text.replace("\n", "\r\n")).getBytes(UTF_16LE);
       case "padded" -> text.replace("\n", " \t\n\n  ").getBytes(UTF_8);
+      case "nbsp" -> text.replace(' ', '\u00a0').getBytes(UTF_8);
       default -> text.strip().getBytes(UTF_8);
     };
   }

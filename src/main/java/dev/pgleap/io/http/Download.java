@@ -86,7 +86,7 @@ final class Download extends InputStream {
           return count;
         }
         if (bodyEnd != UNKNOWN) {
-          throw new EOFException("the connection was dropped");
+          throw new EOFException();
         }
         end = position;
       } catch (IOException e) {

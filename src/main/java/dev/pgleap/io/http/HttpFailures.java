@@ -3,6 +3,7 @@ package dev.pgleap.io.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.io.Failures;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -77,6 +78,10 @@ final class HttpFailures {
   }
 
   static String cause(IOException failure) {
+    // Newer JDKs report a short body themselves.
+    if (failure instanceof EOFException || "Premature EOF".equals(failure.getMessage())) {
+      return "the connection was dropped";
+    }
     if (failure instanceof SocketTimeoutException) {
       boolean connecting = String.valueOf(failure.getMessage()).matches("(?i)connect.*");
       return connecting ? "timed out while connecting" : "timed out waiting for data";
