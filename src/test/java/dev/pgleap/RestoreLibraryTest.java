@@ -8,6 +8,7 @@ import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Progress;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.api.Section;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Server;
@@ -87,6 +88,12 @@ class RestoreLibraryTest {
     assertThatThrownBy(options::build)
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("cannot be used together");
+  }
+
+  @Test
+  void aSectionThatWouldSelectNothingIsRefused() {
+    assertThatThrownBy(() -> RestoreOptions.builder().section(Section.NONE))
+        .isInstanceOf(IllegalArgumentException.class);
   }
 
   private PGSimpleDataSource dataSource() {

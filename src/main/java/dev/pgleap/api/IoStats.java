@@ -3,7 +3,10 @@ package dev.pgleap.api;
 import java.time.Duration;
 import java.util.OptionalLong;
 
-/** How an archive was read, from its opening until this snapshot was taken. */
+/**
+ * How an archive was read, from its opening until this snapshot was taken. Only pgleap implements
+ * this interface.
+ */
 public interface IoStats {
   /**
    * {@return what found the data: a {@link Locator} in lower case, {@code offsets} for recorded

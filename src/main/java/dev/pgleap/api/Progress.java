@@ -3,7 +3,7 @@ package dev.pgleap.api;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** How far a restore had come at one moment. Only pgleap implements this. */
+/** How far a restore had come at one moment. Only pgleap implements this interface. */
 public interface Progress {
   /** {@return how many entries are finished} */
   int entriesDone();

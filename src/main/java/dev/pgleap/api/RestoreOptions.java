@@ -275,10 +275,13 @@ public final class RestoreOptions {
     /**
      * Selects a section, as {@code --section} does.
      *
-     * @param section the section
+     * @param section any but {@link Section#NONE}, whose entries go with those before them
      * @return this builder
      */
     public Builder section(Section section) {
+      if (section == Section.NONE) {
+        throw new IllegalArgumentException("the section must be PRE_DATA, DATA or POST_DATA");
+      }
       sections.add(section);
       return this;
     }

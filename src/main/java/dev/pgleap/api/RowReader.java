@@ -18,7 +18,8 @@ public interface RowReader extends Closeable {
    * only once this method has returned false.
    *
    * @return false after the last row
-   * @throws IOException if the archive cannot be read or is damaged
+   * @throws IOException if the archive cannot be read or is damaged, and once this reader has
+   *     failed or is closed
    */
   boolean next() throws IOException;
 

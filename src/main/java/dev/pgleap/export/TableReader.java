@@ -50,6 +50,9 @@ final class TableReader implements RowReader {
 
   private boolean onRow;
 
+  /** Set by a failure or by closing: going on would pass over rows, and then report a sound end. */
+  private boolean broken;
+
   private record OpenPart(StoredTable.Part part, CopyScanner scanner, WholeRows rows) {}
 
   /** With a null {@code convertFrom} the bytes are passed on as they are. */
@@ -117,7 +120,12 @@ final class TableReader implements RowReader {
 
   @Override
   public void close() throws IOException {
+    broken = true;
     onRow = false;
+    closePart();
+  }
+
+  private void closePart() throws IOException {
     run = ByteBuffer.allocate(0);
     OpenPart closing = open;
     open = null;
@@ -142,6 +150,16 @@ final class TableReader implements RowReader {
   }
 
   private boolean nextRun() throws IOException {
+    if (broken) {
+      throw new PgleapException("the row reader has failed or is closed", null);
+    }
+    broken = true;
+    boolean found = readRun();
+    broken = false;
+    return found;
+  }
+
+  private boolean readRun() throws IOException {
     while (open != null || parts.hasNext()) {
       StoredTable.Part part = open != null ? open.part() : parts.next();
       try {
@@ -161,7 +179,7 @@ final class TableReader implements RowReader {
       } catch (CharacterCodingException e) {
         throw notConvertible(part, e);
       }
-      close();
+      closePart();
     }
     finish();
     return false;

@@ -1,8 +1,10 @@
 package dev.pgleap.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.Archive;
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Fixtures;
@@ -13,6 +15,7 @@ import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -229,6 +232,27 @@ class ExtractTest {
       assertThat(rows.get("note")).isNull();
       assertThat(List.of(rows.next(), rows.next(), rows.next()))
           .containsExactly(true, false, false);
+    }
+  }
+
+  @Test
+  void aClosedReaderDoesNotGoOnWithTheNextPartition() throws IOException {
+    try (Archive archive = Archive.open(dump)) {
+      RowReader rows = archive.rows("events");
+      assertThat(rows.next()).isTrue();
+      rows.close();
+      assertThatThrownBy(rows::next).hasMessageContaining("is closed");
+    }
+  }
+
+  @Test
+  void aReaderThatFailedNeverReportsASoundEnd() throws IOException {
+    byte[] bytes = Files.readAllBytes(Fixtures.archive("small-none-file.dump"));
+    Path cut = Files.write(FOLDER.resolve("cut"), Arrays.copyOf(bytes, bytes.length - 1000));
+    try (Archive archive = Archive.open(cut);
+        RowReader rows = archive.rows("tags")) {
+      assertThatThrownBy(rows::next).isInstanceOf(CorruptArchiveException.class);
+      assertThatThrownBy(rows::next).hasMessageContaining("has failed");
     }
   }
 
