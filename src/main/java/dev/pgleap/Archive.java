@@ -7,7 +7,6 @@ import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.RowReader;
@@ -29,7 +28,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.sql.DataSource;
@@ -43,20 +41,20 @@ import org.jspecify.annotations.Nullable;
  * file, a folder or a URL with range requests serves any number of operations, one after another. A
  * stream or a compressed file only goes forward, so it serves one operation that reads data.
  *
+ * <p>The archive is never changed: a method that writes a file refuses the one that was opened.
+ *
  * <p>Failures are {@link dev.pgleap.api.PgleapException}s, which carry a next step, and for damage
  * {@link dev.pgleap.api.CorruptArchiveException}s.
  */
 public final class Archive implements Closeable {
   private final Engine engine;
   private final Container container;
-
-  /** Null unless the archive was opened by its path. */
-  private final @Nullable Path path;
+  private final OutputFiles outputs;
 
   private Archive(Engine engine, Container container, @Nullable Path path) {
-    this.path = path;
     this.engine = engine;
     this.container = container;
+    outputs = new OutputFiles(path, container.format());
   }
 
   /**
@@ -103,7 +101,7 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(URI url, ReadOptions options) throws IOException {
-    return open(HttpSource.open(url, options.messages()), options);
+    return open(HttpSource.open(url, options.messages()), null, options);
   }
 
   /**
@@ -115,9 +113,18 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(String location, ReadOptions options) throws IOException {
-    return HttpSource.isUrl(location)
+    return isUrl(location)
         ? open(HttpSource.parse(location), options)
         : open(Path.of(location), options);
+  }
+
+  /**
+   * {@return whether {@link #open(String, ReadOptions)} takes a location for a URL}
+   *
+   * @param location what a person named
+   */
+  public static boolean isUrl(String location) {
+    return HttpSource.isUrl(location);
   }
 
   /**
@@ -140,7 +147,7 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(InputStream stream, ReadOptions options) throws IOException {
-    return open(ByteSource.of(stream, "input stream"), options);
+    return open(ByteSource.of(stream, "input stream"), null, options);
   }
 
   /**
@@ -152,12 +159,13 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive openStandardInput(ReadOptions options) throws IOException {
-    return open(ByteSource.standardInput(), options);
+    return open(ByteSource.standardInput(), Path.of("/dev/stdin"), options);
   }
 
-  private static Archive open(ByteSource source, ReadOptions options) throws IOException {
+  private static Archive open(ByteSource source, @Nullable Path path, ReadOptions options)
+      throws IOException {
     Engine engine = new Engine(options);
-    return new Archive(engine, Opener.open(engine, source), null);
+    return new Archive(engine, Opener.open(engine, source), path);
   }
 
   /** {@return the archive's name as messages give it; of a URL, without password or query} */
@@ -228,8 +236,7 @@ public final class Archive implements Closeable {
    * @throws IOException as for {@link #rows}, or if reading or writing fails
    */
   public ExtractResult extract(String table, Path file, ExtractOptions options) throws IOException {
-    requireOtherFile(file);
-    return new Extraction(container, table, messages()).writeTo(file, options);
+    return new Extraction(container, table, messages()).writeTo(outputs.checked(file), options);
   }
 
   /**
@@ -260,7 +267,8 @@ public final class Archive implements Closeable {
   /**
    * Restores everything into a database.
    *
-   * @param target a database name, a libpq keyword string or a URI, completed from the PG variables
+   * @param target a database name, a libpq keyword string, a URI or a JDBC URL, completed from the
+   *     PG variables
    * @throws IOException if the restore stops, or as {@link
    *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
    */
@@ -271,7 +279,8 @@ public final class Archive implements Closeable {
   /**
    * Restores into a database.
    *
-   * @param target a database name, a libpq keyword string or a URI, completed from the PG variables
+   * @param target a database name, a libpq keyword string, a URI or a JDBC URL, completed from the
+   *     PG variables
    * @param options what to restore, and how
    * @throws IOException if the restore stops, or as {@link
    *     dev.pgleap.api.IncompleteRestoreException} if it went on past errors
@@ -340,6 +349,19 @@ public final class Archive implements Closeable {
   }
 
   /**
+   * Writes the listing that {@code pg_restore -l} would, in the archive's encoding.
+   *
+   * @param file the listing, which is written in place
+   * @param options which entries to list
+   * @throws IOException if writing fails
+   */
+  public void writeListing(Path file, RestoreOptions options) throws IOException {
+    try (OutputStream out = outputs.create(file)) {
+      writeListing(out, options);
+    }
+  }
+
+  /**
    * Decodes and checks all data, on all processors, carrying on past damage.
    *
    * @return what was found; damage is reported there, not thrown
@@ -356,8 +378,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, its blocks are damaged, or writing fails
    */
   public void repack(Path target) throws IOException {
-    requireOtherFile(target);
-    Repacker.repack(container, target, messages());
+    Repacker.repack(container, outputs.checked(target), messages());
   }
 
   /**
@@ -368,8 +389,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
    */
   public void writeIndex(Path target) throws IOException {
-    requireOtherFile(target);
-    container.custom("index").area().writeIndex(target);
+    container.custom("index").area().writeIndex(outputs.checked(target));
   }
 
   /**
@@ -393,14 +413,7 @@ public final class Archive implements Closeable {
   }
 
   private Restoration restoration() {
-    return new Restoration(container, messages());
-  }
-
-  private void requireOtherFile(Path output) throws IOException {
-    if (path != null && Files.exists(output) && Files.isSameFile(path, output)) {
-      throw new PgleapException(
-          "\"" + output + "\" is the archive itself, which is never changed", "name another file");
-    }
+    return new Restoration(container, outputs, messages());
   }
 
   private MessageListener messages() {

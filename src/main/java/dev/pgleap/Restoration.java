@@ -14,8 +14,6 @@ import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.database.DryRun;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
-import java.io.FileNotFoundException;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -24,10 +22,12 @@ import javax.sql.DataSource;
 /** The restoring side of {@link Archive}. */
 final class Restoration {
   private final Container container;
+  private final OutputFiles outputs;
   private final MessageListener messages;
 
-  Restoration(Container container, MessageListener messages) {
+  Restoration(Container container, OutputFiles outputs, MessageListener messages) {
     this.container = container;
+    this.outputs = outputs;
     this.messages = messages;
   }
 
@@ -39,10 +39,10 @@ final class Restoration {
     ScriptRestore.write(container, planScript(options), out, messages);
   }
 
-  /** Writes in place, as pg_restore does, since the path may be a device or a FIFO. */
+  /** Plans first, so that a mistake in the options leaves an existing file as it was. */
   void writeScript(Path file, RestoreOptions options) throws IOException {
     Plan plan = planScript(options);
-    try (OutputStream out = create(file)) {
+    try (OutputStream out = outputs.create(file)) {
       ScriptRestore.write(container, plan, out, messages);
     }
   }
@@ -69,13 +69,5 @@ final class Restoration {
       throw new PgleapException("option --resume requires option -d/--dbname", null);
     }
     return Planner.plan(container.toc(), options, messages);
-  }
-
-  private static OutputStream create(Path file) throws PgleapException {
-    try {
-      return new FileOutputStream(file.toFile());
-    } catch (FileNotFoundException e) {
-      throw new PgleapException("could not open output file: " + e.getMessage(), null, e);
-    }
   }
 }

@@ -7,7 +7,7 @@ import dev.pgleap.toc.TocEntry;
 import java.util.regex.Pattern;
 
 /** The names of the files in directory and tar archives. */
-final class MemberNames {
+public final class MemberNames {
   static final String TOC = "toc.dat";
 
   /** With no separator, drive letter or leading dot, a name cannot lead out of its folder. */
@@ -29,6 +29,11 @@ final class MemberNames {
       return recorded(entry);
     }
     return toc.header().version().since(16) ? "blobs_" + entry.dumpId() + ".toc" : "blobs.toc";
+  }
+
+  /** Whether pg_dump gives such a name to a file of a directory archive. */
+  public static boolean isMember(String name) {
+    return name.matches("((toc|(blob_)?\\d+)\\.dat|blobs(_\\d+)?\\.toc)(\\.(gz|lz4|zst))?");
   }
 
   static boolean isPlain(String name) {

@@ -4,6 +4,7 @@ import dev.pgleap.Archive;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -16,13 +17,14 @@ abstract class ArchiveCommand implements Action {
       description = "A file, a directory or an http(s) URL; standard input if it is - or absent.")
   private List<String> operands = new ArrayList<>();
 
+  /** The path or URL that was given; null for standard input. */
+  final @Nullable String location() throws UsageException {
+    String operand = Operands.atMostOne(operands);
+    return "-".equals(operand) ? null : operand;
+  }
+
   final Archive open(Console console) throws IOException {
-    if (operands.size() > 1) {
-      throw new UsageException(
-          "too many command-line arguments (first is \"" + operands.get(1) + "\")");
-    }
-    boolean stdin = operands.isEmpty() || operands.get(0).equals("-");
-    return opener.open(stdin ? null : operands.get(0), console);
+    return opener.open(location(), console);
   }
 
   @Override

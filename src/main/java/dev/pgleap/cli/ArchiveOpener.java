@@ -12,10 +12,6 @@ final class ArchiveOpener {
 
   private @Nullable Archive opened;
 
-  static boolean isUrl(String archive) {
-    return archive.matches("(?is)https?://.*");
-  }
-
   /** Takes a path, a URL, or null for standard input. */
   Archive open(@Nullable String archive, Console console) throws IOException {
     return open(archive, console, ReadOptions.builder());
@@ -24,13 +20,8 @@ final class ArchiveOpener {
   Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
       throws IOException {
     ReadOptions options = read.applyTo(builder, console.environment()).messages(console).build();
-    if (archive != null && Secrets.isConnectionString(archive)) {
-      throw new UsageException(
-          '"'
-              + Secrets.shown(archive)
-              + "\" is no archive; give a connection string to -d, in quotes");
-    }
     if (archive != null) {
+      Operands.refuseConnectionString(archive);
       opened = Archive.open(archive, options);
     } else if (console.ownsProcess()) {
       opened = Archive.openStandardInput(options);

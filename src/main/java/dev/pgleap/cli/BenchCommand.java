@@ -56,10 +56,16 @@ final class BenchCommand implements Action {
   @Option(names = "--runs", paramLabel = "N", description = "Runs of each setting; 3 by default.")
   private int runs = 3;
 
-  @Option(names = "--csv", paramLabel = "FILE", description = "By default pgleap-bench.csv.")
+  @Option(
+      names = "--csv",
+      paramLabel = "FILE",
+      description = "Write the figures here; pgleap-bench.csv by default.")
   private Path csv = Path.of("pgleap-bench.csv");
 
-  @Option(names = "--chart", paramLabel = "FILE", description = "By default pgleap-bench.svg.")
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Write the chart here; pgleap-bench.svg by default.")
   private Path chart = Path.of("pgleap-bench.svg");
 
   @Override
@@ -71,7 +77,8 @@ final class BenchCommand implements Action {
       throw new UsageException("--runs must be 1 or more");
     }
     String archive = operands.get(0);
-    Path files = ArchiveOpener.isUrl(archive) ? null : Path.of(archive);
+    Operands.refuseConnectionString(archive);
+    Path files = Archive.isUrl(archive) ? null : Path.of(archive);
     List<Setting> settings = axes.settings(database != null, console.environment());
     checkFiles(files);
     String title = title(archive, files, console);
@@ -82,7 +89,7 @@ final class BenchCommand implements Action {
             archive,
             files,
             tables,
-            database == null ? null : connection.options(database, console.environment()),
+            database == null ? null : connection.options(database, console.environment(), false),
             console.environment());
     BenchReport report = new BenchReport(title, new Bench(job, console).measure(settings, runs));
     console.print(report.table());

@@ -29,8 +29,6 @@ final class ConnectionArguments {
   // Of -w and -W, the later one wins.
   private Ask ask = Ask.WHEN_NEEDED;
 
-  private boolean archiveOnStandardInput;
-
   @Option(
       names = {"-w", "--no-password"},
       description = "Never ask for a password.")
@@ -49,12 +47,9 @@ final class ConnectionArguments {
     }
   }
 
-  /** Keeps a prompt that finds no terminal from reading the archive as the password. */
-  void archiveOnStandardInput(boolean taken) {
-    archiveOnStandardInput = taken;
-  }
-
-  ConnectionOptions options(String dbname, Map<String, String> environment) {
+  /** The last argument keeps a prompt that finds no terminal from reading the archive. */
+  ConnectionOptions options(
+      String dbname, Map<String, String> environment, boolean archiveOnStandardInput) {
     ConnectionOptions.Builder options =
         ConnectionOptions.builder()
             .database(dbname)

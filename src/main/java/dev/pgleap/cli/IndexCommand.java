@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code pgleap index}. */
 @Command(
@@ -18,8 +16,6 @@ import picocli.CommandLine.Spec;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The index was written.", "1:It was not, and nothing was changed."})
 final class IndexCommand extends ArchiveCommand {
-  @Spec private CommandSpec spec = CommandSpec.create();
-
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
@@ -40,9 +36,8 @@ final class IndexCommand extends ArchiveCommand {
     if (output != null && !output.equals("-")) {
       return Path.of(output);
     }
-    String archive =
-        spec.positionalParameters().get(0).stringValues().stream().findFirst().orElse("-");
-    if (output != null || archive.equals("-") || ArchiveOpener.isUrl(archive)) {
+    String archive = location();
+    if (output != null || archive == null || Archive.isUrl(archive)) {
       throw new UsageException(
           "index needs -o/--output and the name of a file, to give to --offset-index later");
     }

@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.pgleap.Archive;
 import dev.pgleap.tune.Findings;
 import dev.pgleap.tune.Prober;
 import dev.pgleap.tune.Sizes;
@@ -36,9 +37,10 @@ final class ProbeCommand implements Action {
 
   @Override
   public int run(Console console) throws IOException {
-    if (operands.size() != 1 || ArchiveOpener.isUrl(operands.get(0))) {
+    if (operands.size() != 1 || Archive.isUrl(operands.get(0))) {
       throw new UsageException("probe needs one PATH: a local file or folder");
     }
+    Operands.refuseConnectionString(operands.get(0));
     Path cache = ReadArguments.probeCache(console.environment());
     Prober.Report report = new Prober(BUDGET, console).probe(Path.of(operands.get(0)), cache);
     if (json) {

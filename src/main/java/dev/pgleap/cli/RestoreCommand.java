@@ -1,5 +1,7 @@
 package dev.pgleap.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ConnectionOptions;
@@ -7,11 +9,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import java.io.FileNotFoundException;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,18 +94,21 @@ final class RestoreCommand implements Action {
   public int run(Console console) throws IOException {
     RestoreOptions.Builder builder =
         restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
+    String location = Operands.atMostOne(operands);
     checkDestination();
-    connection.archiveOnStandardInput(operands.isEmpty());
     RestoreOptions options = build(builder);
     console.setVerbose(options.has(RestoreFlag.VERBOSE));
     ProgressDisplay.choose(progress, console, database != null || !toStdout())
         .ifPresent(builder::progress);
-    try (Archive archive = opener.open(archiveName(), console, readOptions())) {
-      if (list) {
-        writeListing(archive, options, console);
+    try (Archive archive = opener.open(location, console, readOptions())) {
+      if (list && toStdout()) {
+        archive.writeListing(console.stdout(), options);
+      } else if (list) {
+        archive.writeListing(outputFile(), options);
       } else if (database != null) {
-        return restoreInto(
-            connection.options(database, environment(console)), archive, builder, console);
+        ConnectionOptions target =
+            connection.options(database, environment(console), location == null);
+        return restoreInto(target, archive, builder, console);
       } else if (toStdout()) {
         archive.writeScript(console.stdout(), builder.build());
       } else {
@@ -144,24 +145,7 @@ final class RestoreCommand implements Action {
     return 0;
   }
 
-  private void writeListing(Archive archive, RestoreOptions options, Console console)
-      throws IOException {
-    if (toStdout()) {
-      archive.writeListing(console.stdout(), options);
-      return;
-    }
-    try (OutputStream out = new FileOutputStream(outputFile().toFile())) {
-      archive.writeListing(out, options);
-    } catch (FileNotFoundException e) {
-      throw new PgleapException("could not open output file: " + e.getMessage(), null, e);
-    }
-  }
-
   private void checkDestination() throws IOException {
-    if (operands.size() > 1) {
-      throw new UsageException(
-          "too many command-line arguments (first is \"" + Secrets.shown(operands.get(1)) + "\")");
-    }
     if (database == null && file == null && !list) {
       throw new PgleapException("one of -d/--dbname and -f/--file must be specified", null);
     }
@@ -213,23 +197,11 @@ final class RestoreCommand implements Action {
     };
   }
 
-  private @Nullable String archiveName() {
-    return operands.isEmpty() ? null : operands.get(0);
-  }
-
   private boolean toStdout() {
     return file == null || file.equals("-");
   }
 
-  /** Refuses the archive itself: {@code -f backup.dump} is an easy slip for one who dumps daily. */
-  private Path outputFile() throws IOException {
-    Path output = Path.of(String.valueOf(file));
-    String archive = archiveName();
-    Path input = Path.of(archive == null ? "/dev/stdin" : archive);
-    if (Files.isRegularFile(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-      throw new PgleapException(
-          "the output file \"" + file + "\" is the archive itself", "give -f another name");
-    }
-    return output;
+  private Path outputFile() {
+    return Path.of(requireNonNull(file));
   }
 }

@@ -11,6 +11,7 @@ import dev.pgleap.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,7 +75,10 @@ class ConsoleTest {
   @ValueSource(strings = {"password=sekret", "postgresql://u:sekret@localhost/k"})
   void aMisplacedPasswordIsNotRepeated(String operand) {
     assertThat(Pgleap.run("-l", operand).exited(1).err()).contains("-d").doesNotContain("sekret");
-    assertThat(Pgleap.run("-l", SMALL, operand).exited(1).err()).doesNotContain("sekret");
+    for (String command : List.of("-l", "verify", "index", "bench", "probe")) {
+      assertThat(Pgleap.run(command, operand).exited(1).err()).doesNotContain("sekret");
+      assertThat(Pgleap.run(command, SMALL, operand).exited(1).err()).doesNotContain("sekret");
+    }
   }
 
   @Test

@@ -181,11 +181,22 @@ class RemoteArchiveTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-l", "verify", "inspect", "index", "bench", "probe", "-l other"})
+  @ValueSource(
+      strings = {"-l", "verify", "inspect", "index", "bench", "probe", "-l other", "verify other"})
   void noMistakeShowsTheSignature(String command) throws IOException {
     try (ObjectServer server = new ObjectServer(Fixtures.ROOT.resolve("pom.xml"))) {
       Result result = Pgleap.run(List.of(command.split(" ")), server.url()).exited(1);
       assertThat(result.out() + result.err()).contains("error").doesNotContain(SECRET);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"index", "probe"})
+  void aUrlPastedWithASpaceIsNotTakenForAPath(String command) throws IOException {
+    try (ObjectServer server = new ObjectServer(SMALL)) {
+      assertThat(Pgleap.run(command, " " + server.url()).exited(1).err())
+          .contains(command + " needs")
+          .doesNotContain(SECRET);
     }
   }
 
