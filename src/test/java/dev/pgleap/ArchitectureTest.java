@@ -102,7 +102,7 @@ class ArchitectureTest {
   void planningDoesNoInputOrOutput() {
     noClasses()
         .that()
-        .resideInAPackage("dev.pgleap.plan")
+        .resideInAnyPackage("dev.pgleap.plan..", "dev.pgleap.planner")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..")

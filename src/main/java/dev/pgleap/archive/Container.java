@@ -72,6 +72,6 @@ public interface Container extends Closeable {
   /** Checks all that is not an entry's data, once every entry has been read. */
   LayoutReport checkLayout() throws IOException;
 
-  /** The blocks of a custom archive; for another format, fails saying that it needs no action. */
+  /** The blocks of a custom archive. {@code action} is the verb for refusing another format. */
   CustomStorage custom(String action) throws PgleapException;
 }

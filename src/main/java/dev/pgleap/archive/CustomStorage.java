@@ -94,7 +94,7 @@ public final class CustomStorage implements Storage {
     Leftover leftover = area.leftover();
     switch (leftover.kind()) {
       case NOTHING -> {}
-      case ANOTHER_DUMP -> warnings.add(anotherDump(leftover.offset()));
+      case ANOTHER_DUMP -> warnings.add(LayoutReport.anotherDump(leftover.offset()));
       case DAMAGED_SECOND_TOC ->
           damage.add(
               damaged(
@@ -104,12 +104,6 @@ public final class CustomStorage implements Storage {
           damage.add(
               damaged(leftover.offset(), "bytes that belong to no entry follow the last one"));
     }
-  }
-
-  static String anotherDump(long offset) {
-    return "more dumps follow in this file, from byte %d on; only the first is checked and restored"
-            .formatted(offset)
-        + " (tail -c +%d FILE gives the rest)".formatted(offset + 1);
   }
 
   @Override

@@ -24,6 +24,8 @@ final class DecodingContainer implements Container {
   private final Storage storage;
   private final Decoders decoders;
   private final @Nullable Unwrapped wrapping;
+
+  /** Whether every stream opened so far has a checksum of its own. */
   private volatile boolean checksummed = true;
 
   DecodingContainer(
@@ -39,12 +41,6 @@ final class DecodingContainer implements Container {
     this.storage = storage;
     this.decoders = decoders;
     this.wrapping = wrapping;
-  }
-
-  /** How messages refer to an entry's data. */
-  static String describe(Toc toc, TocEntry entry) {
-    boolean objects = entry.kind() == EntryKind.BLOBS;
-    return (objects ? "the large objects " : "the data of ") + toc.displayName(entry);
   }
 
   @Override
@@ -90,7 +86,7 @@ final class DecodingContainer implements Container {
   @Override
   public LargeObjects openLargeObjects(TocEntry entry) throws IOException {
     DeclaredObjects declared = DeclaredObjects.of(toc, entry);
-    return new Objects(open(entry), entry, declared);
+    return new DecodedObjects(open(entry), entry, declared);
   }
 
   @Override
@@ -142,7 +138,7 @@ final class DecodingContainer implements Container {
     List<String> warnings = new ArrayList<>();
     for (TocEntry entry : toc.entries()) {
       if (entry.kind() == EntryKind.TABLE_DATA && !entry.hasData()) {
-        damage.add(damagedEntry(entry, "marks " + describe(toc, entry) + " as absent"));
+        damage.add(damagedEntry(entry, "marks " + toc.describeData(entry) + " as absent"));
       }
     }
     try {
@@ -179,14 +175,14 @@ final class DecodingContainer implements Container {
 
   private StoredEntry open(TocEntry entry) throws IOException {
     if (entry.location() instanceof DataLocation.None) {
-      throw damagedEntry(entry, "gives no place for " + describe(toc, entry));
+      throw damagedEntry(entry, "gives no place for " + toc.describeData(entry));
     }
     try {
       return storage.open(entry);
     } catch (CorruptArchiveException e) {
       // Damage on the way to an entry names the entry that it is in, not the one wanted.
-      boolean named = e.problem().contains(describe(toc, entry));
-      String problem = "cannot reach " + describe(toc, entry) + ": " + e.problem();
+      boolean named = e.problem().contains(toc.describeData(entry));
+      String problem = "cannot reach " + toc.describeData(entry) + ": " + e.problem();
       throw explained(named ? e : new CorruptArchiveException(e.file(), e.offset(), problem));
     }
   }
@@ -200,7 +196,7 @@ final class DecodingContainer implements Container {
     if (!stored.codec().checksummed()) {
       checksummed = false;
     }
-    return decoders.decode(stored.codec(), new Stream(stored, entry, oid));
+    return decoders.decode(stored.codec(), new StoredStream(stored, entry, oid));
   }
 
   private CorruptArchiveException explained(CorruptArchiveException damage) {
@@ -208,12 +204,12 @@ final class DecodingContainer implements Container {
   }
 
   /** The current stream of an entry: a table's only one, or with an OID that of a large object. */
-  private final class Stream implements EntryData {
+  private final class StoredStream implements EntryData {
     private final StoredEntry stored;
     private final TocEntry entry;
     private final long oid;
 
-    Stream(StoredEntry stored, TocEntry entry, long oid) {
+    StoredStream(StoredEntry stored, TocEntry entry, long oid) {
       this.stored = stored;
       this.entry = entry;
       this.oid = oid;
@@ -230,7 +226,7 @@ final class DecodingContainer implements Container {
 
     @Override
     public CorruptArchiveException damaged(String problem) {
-      String subject = oid == 0 ? describe(toc, entry) : "large object " + oid;
+      String subject = oid == 0 ? toc.describeData(entry) : "large object " + oid;
       return explained(
           new CorruptArchiveException(
               stored.file(), stored.position(), "in " + subject + ", " + problem));
@@ -244,7 +240,8 @@ final class DecodingContainer implements Container {
     }
   }
 
-  private final class Objects implements LargeObjects {
+  /** Also checks, after the last object, that they were the declared ones. */
+  private final class DecodedObjects implements LargeObjects {
     private final StoredEntry stored;
     private final TocEntry entry;
     private final DeclaredObjects declared;
@@ -252,7 +249,7 @@ final class DecodingContainer implements Container {
     private long count;
     private long oidSum;
 
-    Objects(StoredEntry stored, TocEntry entry, DeclaredObjects declared) {
+    DecodedObjects(StoredEntry stored, TocEntry entry, DeclaredObjects declared) {
       this.stored = stored;
       this.entry = entry;
       this.declared = declared;
@@ -270,7 +267,8 @@ final class DecodingContainer implements Container {
         oidSum += oid;
       } else if (declared.count() > 0 && !declared.equals(new DeclaredObjects(count, oidSum))) {
         String problem = "the %d stored objects are not the %d that the table of contents lists";
-        throw new Stream(stored, entry, 0).damaged(problem.formatted(count, declared.count()));
+        throw new StoredStream(stored, entry, 0)
+            .damaged(problem.formatted(count, declared.count()));
       }
       return oid;
     }

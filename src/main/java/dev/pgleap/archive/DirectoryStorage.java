@@ -103,7 +103,7 @@ final class DirectoryStorage implements Storage {
           folder.resolve(name).toString(),
           0,
           "could not open input file for %s: it is missing, also as .gz, .lz4 and .zst"
-              .formatted(DecodingContainer.describe(toc, entry)),
+              .formatted(toc.describeData(entry)),
           "copy the whole folder again, or use --salvage to get the other tables");
     }
     return member;
@@ -115,14 +115,13 @@ final class DirectoryStorage implements Storage {
           folder.toString(),
           0,
           "\"%s\", named for %s, is not a plain file name inside the archive's folder"
-              .formatted(toc.encoding().display(name), DecodingContainer.describe(toc, entry)),
+              .formatted(toc.encoding().display(name), toc.describeData(entry)),
           "pg_dump writes no such name, so find out who changed the archive before you use it");
     }
   }
 
   private ObjectList list(TocEntry entry, Member member) throws IOException {
-    return new ObjectList(
-        decoders.decode(member.codec(), read(member)), DecodingContainer.describe(toc, entry));
+    return new ObjectList(decoders.decode(member.codec(), read(member)), toc.describeData(entry));
   }
 
   private StoredFile read(Member member) throws IOException {

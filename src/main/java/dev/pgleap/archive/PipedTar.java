@@ -87,8 +87,7 @@ final class PipedTar implements Storage {
       Backlog.Stored stored = rereading ? kept.get(id) : kept.remove(id);
       if (stored == null) {
         throw new PgleapException(
-            "%s cannot seek, and has gone past %s"
-                .formatted(input.name(), DecodingContainer.describe(toc, entry)),
+            "%s cannot seek, and has gone past %s".formatted(input.name(), toc.describeData(entry)),
             "save the archive to a file and read that");
       }
       return new StoredEntry.InFile(stored.open(rereading), input.name(), Codec.NONE);

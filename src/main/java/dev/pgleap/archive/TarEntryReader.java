@@ -27,7 +27,7 @@ final class TarEntryReader implements Backlog.Live {
     this.members = members;
     this.consumed = consumed;
     this.release = release;
-    subject = DecodingContainer.describe(toc, entry);
+    subject = toc.describeData(entry);
     lastMember = MemberNames.of(toc, entry);
     largeObjects = entry.kind() == EntryKind.BLOBS;
     if (!largeObjects) {

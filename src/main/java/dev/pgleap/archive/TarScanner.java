@@ -84,9 +84,7 @@ final class TarScanner {
   CorruptArchiveException missing(TocEntry entry) {
     String problem =
         "could not find header for file \"%s\" in tar archive, for %s"
-            .formatted(
-                toc.encoding().display(MemberNames.of(toc, entry)),
-                DecodingContainer.describe(toc, entry));
+            .formatted(toc.encoding().display(MemberNames.of(toc, entry)), toc.describeData(entry));
     return damage == null
         ? members.damaged(problem)
         : new CorruptArchiveException(
@@ -104,7 +102,7 @@ final class TarScanner {
     if (members.nextHeader() - start < 2 * TarMembers.BLOCK) {
       found.add(members.damaged("the tar lacks its two end blocks, so it is truncated"));
     } else if (TarMembers.startsTar(new String(following, Encoding.RAW))) {
-      warnings.add(CustomStorage.anotherDump(members.nextHeader()));
+      warnings.add(LayoutReport.anotherDump(members.nextHeader()));
     } else if (following.length > 0) {
       found.add(members.damaged("bytes that belong to no member follow the tar's end blocks"));
     }

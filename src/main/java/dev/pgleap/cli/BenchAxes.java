@@ -1,5 +1,7 @@
 package dev.pgleap.cli;
 
+import static java.util.Map.entry;
+
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.tune.Setting;
 import java.io.IOException;
@@ -30,10 +32,18 @@ final class BenchAxes {
       description = "Distances for hybrid.")
   private List<String> distances = new ArrayList<>();
 
-  @Option(names = "--prefetch", split = ",", paramLabel = "MODE", description = "auto, on, off.")
+  @Option(
+      names = "--prefetch",
+      split = ",",
+      paramLabel = "MODE",
+      description = "Prefetch modes: auto, on or off.")
   private List<String> prefetch = new ArrayList<>();
 
-  @Option(names = "--direct-io", split = ",", paramLabel = "MODE", description = "auto, on, off.")
+  @Option(
+      names = "--direct-io",
+      split = ",",
+      paramLabel = "MODE",
+      description = "Direct I/O modes: auto, on or off.")
   private List<String> directIo = new ArrayList<>();
 
   @Option(
@@ -61,7 +71,7 @@ final class BenchAxes {
       names = "--cache",
       split = ",",
       paramLabel = "STATE",
-      description = "cold, the default, or warm.")
+      description = "Page cache states: cold, the default, or warm.")
   private List<String> caches = new ArrayList<>();
 
   /** Every combination, each checked now rather than minutes into the benchmark. */
@@ -73,23 +83,15 @@ final class BenchAxes {
     requireAll("--cache", caches, "cold|warm");
     List<Map<String, String>> combinations =
         Setting.combinations(
-            Map.of(
-                "locate",
-                locators,
-                "skip",
-                skips,
-                "skip-distance",
-                distances,
-                "prefetch",
-                prefetch,
-                "direct-io",
-                directIo,
-                "io-concurrency",
-                concurrencies,
-                "io-combine-limit",
-                combineLimits,
-                Setting.JOBS,
-                jobs));
+            Map.ofEntries(
+                entry("locate", locators),
+                entry("skip", skips),
+                entry("skip-distance", distances),
+                entry("prefetch", prefetch),
+                entry("direct-io", directIo),
+                entry("io-concurrency", concurrencies),
+                entry("io-combine-limit", combineLimits),
+                entry(Setting.JOBS, jobs)));
     if (combinations.equals(List.of(Map.<String, String>of()))) {
       combinations = USUAL;
     }

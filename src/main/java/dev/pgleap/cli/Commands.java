@@ -7,7 +7,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
-  static final List<String> SUBCOMMANDS =
+  private static final List<String> SUBCOMMANDS =
       List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
 
   private Commands() {}
@@ -54,7 +54,6 @@ final class Commands {
             .setEndOfOptionsDelimiter(Getopt.END_OF_OPTIONS)
             .setOverwrittenOptionsAllowed(true)
             .setAllowOptionsAsOptionParameters(true)
-            .setCaseInsensitiveEnumValuesAllowed(true)
             .setUsageHelpWidth(100)
             .setUsageHelpLongOptionsMaxWidth(32);
     // Else picocli would expand ${...} in what users type.

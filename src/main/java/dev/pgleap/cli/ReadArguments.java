@@ -1,7 +1,5 @@
 package dev.pgleap.cli;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.PgleapException;
@@ -9,7 +7,6 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.tune.Sizes;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +108,7 @@ final class ReadArguments {
     if (stats == null) {
       return Optional.empty();
     }
-    return Optional.of(stats.equals("json") ? json(io) : text(io));
+    return Optional.of(stats.equals("json") ? IoStatsLine.json(io) : IoStatsLine.text(io));
   }
 
   /** Where probes are saved. The XDG specification says to ignore a path that is not absolute. */
@@ -182,46 +179,5 @@ final class ReadArguments {
 
   private static PgleapException invalid(String option, String value, String hint) {
     return new PgleapException("invalid value \"" + value + "\" for option " + option, hint);
-  }
-
-  private static String text(IoStats io) {
-    return String.format(
-        Locale.ROOT,
-        "locator=%s skip=%s prefetch=%s direct_io=%s reads=%d seeks=%d bytes_walked=%d"
-            + " bytes_requested=%d bytes_from_storage=%s seconds=%.3f",
-        io.locator(),
-        io.skip(),
-        io.prefetch() ? "on" : "off",
-        io.directIo() ? "on" : "off",
-        io.reads(),
-        io.seeks(),
-        io.bytesWalked(),
-        io.bytesRequested(),
-        io.bytesFromStorage().isPresent() ? io.bytesFromStorage().getAsLong() : "unknown",
-        io.elapsed().toMillis() / 1000.0);
-  }
-
-  private static String json(IoStats io) throws IOException {
-    StringWriter line = new StringWriter();
-    try (JsonGenerator json = new JsonFactory().createGenerator(line)) {
-      json.writeStartObject();
-      json.writeStringField("locator", io.locator());
-      json.writeStringField("skip", io.skip());
-      json.writeBooleanField("prefetch", io.prefetch());
-      json.writeBooleanField("direct_io", io.directIo());
-      json.writeNumberField("reads", io.reads());
-      json.writeNumberField("seeks", io.seeks());
-      json.writeNumberField("bytes_walked", io.bytesWalked());
-      json.writeNumberField("bytes_requested", io.bytesRequested());
-      json.writeFieldName("bytes_from_storage");
-      if (io.bytesFromStorage().isPresent()) {
-        json.writeNumber(io.bytesFromStorage().getAsLong());
-      } else {
-        json.writeNull();
-      }
-      json.writeNumberField("seconds", io.elapsed().toMillis() / 1000.0);
-      json.writeEndObject();
-    }
-    return line.toString();
   }
 }

@@ -45,7 +45,7 @@ final class Rehearsal {
       }
     }
     // What a restore needs once it is connected cannot be rehearsed, only loaded.
-    loadFromJarOf(Main.class, "dev/pgleap/(db|plan|restore)/.*");
+    loadFromJarOf(Main.class, "dev/pgleap/(db|plan|planner|restore)/.*");
     loadFromJarOf(
         Class.forName("org.postgresql.Driver"), "org/postgresql/(core|hostchooser|jdbc|util)/.*");
     Main.main(new String[] {"--version"});

@@ -23,7 +23,7 @@ final class CopyTextWriter implements RowWriter {
       }
       CopyField field = row.field(column);
       for (int length; (length = field.readStored(piece, 0, piece.length)) > 0; ) {
-        out.put(piece, 0, length);
+        out.put(piece, length);
       }
     }
     out.put('\n');

@@ -76,7 +76,7 @@ final class CsvWriter implements RowWriter {
       if (quoted) {
         out.putDoublingQuotes(piece, length);
       } else {
-        out.put(piece, 0, length);
+        out.put(piece, length);
       }
     }
     if (quoted) {

@@ -7,7 +7,7 @@ import java.io.OutputStream;
 
 /** A BufferedOutputStream without its lock, which would cost more than copying a short field. */
 final class OutputBuffer {
-  /** The most that one {@link #put(byte[], int, int)} may add. */
+  /** The most that one {@link #put(byte[], int)} may add. */
   static final int MAX_PIECE = 64 << 10;
 
   private final OutputStream out;
@@ -23,9 +23,9 @@ final class OutputBuffer {
     bytes[size++] = (byte) ascii;
   }
 
-  void put(byte[] piece, int offset, int length) throws IOException {
+  void put(byte[] piece, int length) throws IOException {
     reserve(length);
-    System.arraycopy(piece, offset, bytes, size, length);
+    System.arraycopy(piece, 0, bytes, size, length);
     size += length;
   }
 

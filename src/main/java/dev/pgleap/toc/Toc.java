@@ -112,6 +112,12 @@ public final class Toc {
     return encoding.display(entry.label());
   }
 
+  /** How messages refer to an entry's data. */
+  public String describeData(TocEntry entry) {
+    boolean objects = entry.kind() == EntryKind.BLOBS;
+    return (objects ? "the large objects " : "the data of ") + displayName(entry);
+  }
+
   /** An ID that two entries have, or 0. */
   int repeatedDumpId() {
     for (int at = 1; at < sortedIds.length; at++) {

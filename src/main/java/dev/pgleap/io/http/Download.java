@@ -27,7 +27,7 @@ final class Download extends InputStream {
       Pattern.compile("bytes (\\d{1,18})-(\\d{1,18})/(\\d{1,18})");
 
   private final HttpObject object;
-  private @Nullable HttpVersion version;
+  private @Nullable ObjectVersion version;
   private boolean askForRange;
   private long position;
   private long end;
@@ -37,7 +37,7 @@ final class Download extends InputStream {
   private InputStream body = InputStream.nullInputStream();
   private long bodyEnd;
 
-  private Download(HttpObject object, @Nullable HttpVersion version, long position, long end) {
+  private Download(HttpObject object, @Nullable ObjectVersion version, long position, long end) {
     this.object = object;
     this.version = version;
     this.position = position;
@@ -58,11 +58,11 @@ final class Download extends InputStream {
     return download;
   }
 
-  static Download range(HttpObject object, HttpVersion version, long from, long to) {
+  static Download range(HttpObject object, ObjectVersion version, long from, long to) {
     return new Download(object, version, from, to);
   }
 
-  HttpVersion version() {
+  ObjectVersion version() {
     return requireNonNull(version);
   }
 
@@ -182,7 +182,7 @@ final class Download extends InputStream {
     long from = Long.parseLong(range.group(1));
     long to = Long.parseLong(range.group(2)) + 1;
     long size = Long.parseLong(range.group(3));
-    requireSameVersion(HttpVersion.of(answer, true, size));
+    requireSameVersion(ObjectVersion.of(answer, true, size));
     long length = answer.getContentLengthLong();
     if (from != position || to <= from || to > size || (length >= 0 && length != to - from)) {
       throw misbehaves("sent another range than was asked for (" + header + ")");
@@ -197,7 +197,7 @@ final class Download extends InputStream {
       throw misbehaves("answered a range request with the whole object");
     }
     long size = answer.getContentLengthLong();
-    requireSameVersion(HttpVersion.of(answer, false, size));
+    requireSameVersion(ObjectVersion.of(answer, false, size));
     askForRange = false;
     bodyEnd = size < 0 ? UNKNOWN : size;
     end = bodyEnd;
@@ -210,7 +210,7 @@ final class Download extends InputStream {
     askForRange = false;
   }
 
-  private void requireSameVersion(HttpVersion seen) throws PgleapException {
+  private void requireSameVersion(ObjectVersion seen) throws PgleapException {
     if (version == null) {
       version = seen;
     }

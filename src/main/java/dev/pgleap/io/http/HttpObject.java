@@ -33,7 +33,7 @@ final class HttpObject {
   private volatile URI target;
 
   HttpObject(URI url, MessageListener messages, Patience patience) throws PgleapException {
-    Urls.toRequest(url);
+    Urls.toRequest(url); // Refuses a bad URL before any message can name it.
     this.url = url;
     this.messages = messages;
     this.patience = patience;

@@ -18,10 +18,10 @@ public final class HttpSource implements ByteSource {
   private static final int HEAD_SIZE = 128 << 10;
 
   private final HttpObject object;
-  private final HttpVersion version;
+  private final ObjectVersion version;
   private final byte[] head;
 
-  private HttpSource(HttpObject object, HttpVersion version, byte[] head) {
+  private HttpSource(HttpObject object, ObjectVersion version, byte[] head) {
     this.object = object;
     this.version = version;
     this.head = head;
@@ -44,7 +44,7 @@ public final class HttpSource implements ByteSource {
   static ByteSource open(URI url, MessageListener messages, Patience patience) throws IOException {
     HttpObject object = new HttpObject(url, messages, patience);
     Download first = Download.start(object, HEAD_SIZE);
-    HttpVersion version = first.version();
+    ObjectVersion version = first.version();
     if (!version.hasRanges()) {
       messages.report(
           Message.verbose(object.name() + " is read in one pass, since its server has no ranges"));

@@ -11,9 +11,9 @@ import java.util.Optional;
  * @param etag empty if the server sends none
  * @param modified Last-Modified, or empty
  */
-record HttpVersion(boolean hasRanges, long size, String etag, String modified) {
-  static HttpVersion of(HttpURLConnection response, boolean hasRanges, long size) {
-    return new HttpVersion(
+record ObjectVersion(boolean hasRanges, long size, String etag, String modified) {
+  static ObjectVersion of(HttpURLConnection response, boolean hasRanges, long size) {
+    return new ObjectVersion(
         hasRanges,
         size,
         Objects.requireNonNullElse(response.getHeaderField("ETag"), ""),
@@ -35,7 +35,7 @@ record HttpVersion(boolean hasRanges, long size, String etag, String modified) {
   }
 
   /** For servers and proxies that ignore conditions. */
-  Optional<String> differenceFrom(HttpVersion first) {
+  Optional<String> differenceFrom(ObjectVersion first) {
     if (size != first.size) {
       return Optional.of("its size went from " + first.size + " to " + size + " bytes");
     }
