@@ -1,6 +1,6 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.sql.Quoting;
+import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -49,16 +49,7 @@ public final class Partitions {
 
   /** The table, then its partitions at every level, parents before their own. */
   public List<TocEntry> tree(TocEntry table) {
-    List<TocEntry> tree = new ArrayList<>(List.of(table));
-    Set<Integer> seen = new HashSet<>(Set.of(table.dumpId()));
-    for (int next = 0; next < tree.size(); next++) {
-      for (TocEntry child : children.getOrDefault(tree.get(next).dumpId(), List.of())) {
-        if (seen.add(child.dumpId())) {
-          tree.add(child);
-        }
-      }
-    }
-    return tree;
+    return reachable(table, children);
   }
 
   /** The table's {@code TABLE DATA} entry; such an entry is its own. */
@@ -84,16 +75,18 @@ public final class Partitions {
 
   /** Before PostgreSQL 14 a partition's own definition attached it. */
   private void attachInline(Toc toc, TocEntry table) {
-    for (TocEntry parent : tablesOf(toc, table)) {
-      String sql = table.definition();
-      for (String name :
-          List.of(
-              Quoting.qualified(parent.schema(), parent.tag()), Quoting.identifier(parent.tag()))) {
-        if (sql.contains("ALTER TABLE ONLY " + name + " ATTACH PARTITION ")
-            || sql.contains(" PARTITION OF " + name + "\n")
-            || sql.contains(" PARTITION OF " + name + " ")) {
-          link(table, parent);
-        }
+    List<TocEntry> candidates = tablesOf(toc, table);
+    if (candidates.isEmpty()) {
+      return;
+    }
+    // By tokens, since which names pg_dump quotes depends on its release and its options.
+    SqlText sql = SqlText.of(toc, table);
+    int attach = sql.after("attach", "partition");
+    int at = attach < 0 ? sql.after("partition", "of") : sql.nameStart(attach - 2);
+    ObjectName parent = sql.relation(at, table);
+    for (TocEntry candidate : candidates) {
+      if (Anatomy.relationName(candidate).equals(parent)) {
+        link(table, candidate);
       }
     }
   }
@@ -102,6 +95,20 @@ public final class Partitions {
     if (parents.putIfAbsent(child.dumpId(), parent) == null) {
       children.computeIfAbsent(parent.dumpId(), id -> new ArrayList<>()).add(child);
     }
+  }
+
+  /** The start, then all that the links lead to, each once and the nearest first. */
+  static List<TocEntry> reachable(TocEntry start, Map<Integer, List<TocEntry>> linksByDumpId) {
+    List<TocEntry> found = new ArrayList<>(List.of(start));
+    Set<Integer> seen = new HashSet<>(Set.of(start.dumpId()));
+    for (int next = 0; next < found.size(); next++) {
+      for (TocEntry linked : linksByDumpId.getOrDefault(found.get(next).dumpId(), List.of())) {
+        if (seen.add(linked.dumpId())) {
+          found.add(linked);
+        }
+      }
+    }
+    return found;
   }
 
   /** The tables among an entry's direct dependencies. */

@@ -63,6 +63,11 @@ public final class SqlText {
     return IntStream.range(0, size()).anyMatch(at -> is(at, syntax));
   }
 
+  /** Whether the name occurs anywhere, in quotes or not. */
+  public boolean mentions(String name) {
+    return tokens.stream().anyMatch(token -> token.isName() && token.value().equals(name));
+  }
+
   /** The position behind the first such row of keywords outside parentheses, or -1. */
   public int after(String... syntax) {
     for (int at = 0; at < size(); at++) {
@@ -90,6 +95,15 @@ public final class SqlText {
   /** The position behind the name that starts here. */
   public int nameEnd(int at) {
     return at + Math.max(1, 2 * name(at).size() - 1);
+  }
+
+  /** The position of the name that ends just before this one. */
+  int nameStart(int end) {
+    int at = end - 1;
+    while (follows(at, ".")) {
+      at -= 2;
+    }
+    return at;
   }
 
   /** The positions of the names in the comma-separated list that starts here. */

@@ -3,7 +3,6 @@ package dev.pgleap.plan;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -48,15 +47,7 @@ public final class TableFamilies {
 
   /** Parents, their parents and so on, each once. */
   public List<TocEntry> ancestors(TocEntry table) {
-    List<TocEntry> line = new ArrayList<>(List.of(table));
-    Set<Integer> seen = new HashSet<>(Set.of(table.dumpId()));
-    for (int next = 0; next < line.size(); next++) {
-      for (TocEntry parent : parents.getOrDefault(line.get(next).dumpId(), List.of())) {
-        if (seen.add(parent.dumpId())) {
-          line.add(parent);
-        }
-      }
-    }
+    List<TocEntry> line = Partitions.reachable(table, parents);
     return line.subList(1, line.size());
   }
 

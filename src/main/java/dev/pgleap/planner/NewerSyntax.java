@@ -18,6 +18,20 @@ final class NewerSyntax {
       String[] syntax = words.toLowerCase(Locale.ROOT).split(" ");
       return new Feature(release, words.replaceAll(" [(=]$", ""), sql -> sql.contains(syntax));
     }
+
+    /** A built-in name, which pg_dump may quote but never qualifies, before a symbol. */
+    static Feature named(int release, String name, String symbol) {
+      return new Feature(
+          release,
+          name,
+          sql ->
+              IntStream.range(0, sql.size())
+                  .anyMatch(
+                      at ->
+                          sql.startsName(at)
+                              && sql.get(at).value().equals(name)
+                              && sql.is(at + 1, symbol)));
+    }
   }
 
   private static final List<Feature> FEATURES =
@@ -46,7 +60,7 @@ final class NewerSyntax {
           Feature.of(15, "NULLS NOT DISTINCT"),
           Feature.of(15, "TABLES IN SCHEMA"),
           Feature.of(15, "LOCALE_PROVIDER ="),
-          Feature.of(15, "security_invoker ="),
+          Feature.named(15, "security_invoker", "="),
           Feature.of(15, "SET NULL ("),
           new Feature(
               15,
@@ -57,12 +71,9 @@ final class NewerSyntax {
           new Feature(17, "the MAINTAIN privilege", NewerSyntax::grantsMaintain),
           Feature.of(18, "WITHOUT OVERLAPS"),
           Feature.of(18, "NOT ENFORCED"),
-          Feature.of(18, "uuidv7 ( )"),
+          Feature.named(18, "uuidv7", "("),
           new Feature(18, "NOT NULL as a table constraint", NewerSyntax::hasNotNullConstraint),
-          new Feature(
-              18,
-              "a virtual generated column",
-              sql -> sql.contains("generated", "always", "as", "(") && !sql.contains("stored")));
+          new Feature(18, "a virtual generated column", NewerSyntax::hasVirtualColumn));
 
   private NewerSyntax() {}
 
@@ -103,6 +114,16 @@ final class NewerSyntax {
                     && (sql.follows(at, ",")
                         || sql.follows(at, "(")
                         || sql.is(at - 3, "add", "constraint")
+                        || sql.is(at - 3, "(", "constraint")
                         || sql.is(at - 3, ",", "constraint")));
+  }
+
+  /** pg_dump marks only the stored ones. */
+  private static boolean hasVirtualColumn(SqlText sql) {
+    return count(sql, "generated", "always", "as", "(") > count(sql, ")", "stored");
+  }
+
+  private static long count(SqlText sql, String... syntax) {
+    return IntStream.range(0, sql.size()).filter(at -> sql.is(at, syntax)).count();
   }
 }

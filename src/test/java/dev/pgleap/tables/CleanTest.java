@@ -9,11 +9,13 @@ import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Running;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CleanTest {
   private static List<Object> replace(String table, Object... more) {
@@ -204,6 +206,16 @@ class CleanTest {
     assertSays(
         Live.restore(db, replace("countdown")).succeeded().err(),
         "column public.countdown.extra is not in the archive");
+  }
+
+  @Test
+  void aNewerColumnIsNotMistakenForALiteral(@TempDir Path folder) {
+    Database db = Live.empty().execute("CREATE TABLE t (state text DEFAULT 'paid')");
+    Path archive = db.dump(folder.resolve("a.dump"));
+    db.execute("ALTER TABLE t ADD paid boolean");
+    assertSays(
+        Live.restore(archive, db, replace("t")).succeeded().err(),
+        "column public.t.paid is not in the archive");
   }
 
   @Test

@@ -68,6 +68,15 @@ class OtherArchivesTest {
     assertSameDump(Live.AS_DUMPED, db.snapshot());
   }
 
+  /** The table's domain calls a function, whose body calls another. */
+  @ParameterizedTest
+  @ValueSource(strings = {"--quote-all-identifiers", "--disable-dollar-quoting"})
+  void functionsThatOnlyABodyNamesComeAlongHoweverItIsQuoted(String style) {
+    Database db = Live.empty();
+    Live.restore(Live.dump(style), db, "--with-dependents", "-t", "app.invoices").succeeded();
+    assertEquals("500|0", db.value("SELECT count(*), app.floor_amount() FROM app.invoices"));
+  }
+
   /** In SJIS the second byte of this table's name is a backslash. */
   @ParameterizedTest
   @CsvSource({"LATIN1, größe", "SJIS, 表"})

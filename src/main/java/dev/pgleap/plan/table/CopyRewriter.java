@@ -36,6 +36,7 @@ final class CopyRewriter {
   /** How many characters of the current statement are in {@link #rewritten}. */
   private int done;
 
+  /** Whether the current statement has been aimed at a copy. */
   private boolean namedCopy;
 
   CopyRewriter(Toc toc, Anatomy anatomy, CopyNames names, TocEntry entry) {
@@ -171,12 +172,12 @@ final class CopyRewriter {
     if (parts.size() == 2
         && anatomy.find(asRelation) != null
         && !sql.follows(at, "distinct", "from")) {
-      if (qualifier != null && hasWord(SqlText.of(toc, table), parts.get(1))) {
+      if (qualifier != null && SqlText.of(toc, table).mentions(parts.get(1))) {
         throw unsafe(asRelation.display(toc) + " may be a table or a column");
       }
       replaceQualified(ObjectClass.RELATION, at, parts);
     } else if (parts.size() == 2 && qualifier != null) {
-      if (!qualifier.name().equals(first) && hasWord(sql, qualifier.name())) {
+      if (!qualifier.name().equals(first) && sql.mentions(qualifier.name())) {
         throw unsafe("it already uses the name " + toc.encoding().display(qualifier.name()));
       }
       replace(at, at + 1, Quoting.identifier(qualifier.name()));
@@ -193,6 +194,7 @@ final class CopyRewriter {
   }
 
   private void rewriteLiteral(int at) {
+    // Either 'name'::regclass or ('name'::text)::regclass.
     int cast = sql.is(at + 1, "::") && sql.is(at + 3, ")", "::") ? at + 4 : at + 1;
     boolean regclass =
         sql.is(cast, "::") && sql.get(sql.nameEnd(cast + 1) - 1).value().equals("regclass");
@@ -255,10 +257,6 @@ final class CopyRewriter {
   private static boolean isKeyword(Token token) {
     return token.kind() == Token.Kind.WORD
         && !Quoting.identifier(token.value()).equals(token.value());
-  }
-
-  private static boolean hasWord(SqlText text, String name) {
-    return text.tokens().stream().anyMatch(token -> token.isName() && token.value().equals(name));
   }
 
   private PgleapException unsafe(String reason) {

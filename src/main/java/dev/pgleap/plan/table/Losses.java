@@ -110,9 +110,10 @@ final class Losses {
     };
   }
 
+  /** The {@code relkind} letters that the entry's relation may have. */
   private static String relationKinds(TocEntry entry) {
     return switch (entry.kind()) {
-      case TABLE -> "rp";
+      case TABLE -> Replacement.TABLES;
       case FOREIGN_TABLE -> "f";
       case VIEW -> "v";
       case MATERIALIZED_VIEW -> "m";
@@ -153,8 +154,8 @@ final class Losses {
       return;
     }
     SqlText sql = SqlText.of(toc, table);
-    if (sql.after("of") < 0
-        && sql.tokens().stream().noneMatch(token -> token.value().equals(column.detail()))) {
+    // A table that is created OF a type does not list its columns.
+    if (sql.after("of") < 0 && !sql.mentions(column.detail())) {
       messages.report(
           Message.warning(what + " is not in the archive, and goes with the live rows", null));
     }
@@ -168,7 +169,7 @@ final class Losses {
 
   /** A partition that was detached since the dump is a table that the user did not name. */
   private void checkDetached() {
-    Set<ObjectName> detached = new HashSet<>(replacement.dropped("rpf"));
+    Set<ObjectName> detached = new HashSet<>(replacement.dropped(Replacement.TABLES + 'f'));
     replacement.casualties().stream()
         .filter(casualty -> casualty.kind() == Casualty.Kind.PARENT)
         .forEach(casualty -> detached.remove(casualty.name()));
@@ -185,7 +186,7 @@ final class Losses {
 
   /** Replacing rows with none is for the user to ask for. */
   private void checkRowsAreArchived() {
-    for (ObjectName name : replacement.dropped("rp")) {
+    for (ObjectName name : replacement.dropped(Replacement.TABLES)) {
       TocEntry table = anatomy.find(name);
       if (table != null
           && !Partitions.isPartitioned(table)

@@ -7,7 +7,6 @@ import dev.pgleap.plan.TableNames;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Obstacle;
-import dev.pgleap.sql.Token;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -17,6 +16,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
 final class Prerequisites {
@@ -84,7 +84,7 @@ final class Prerequisites {
       }
     }
     // A copy may go elsewhere, and no dependency is recorded on public.
-    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(String.valueOf(entry.schema())));
+    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(schemaOf(entry)));
     if (entry.kind() == EntryKind.EXTENSION) {
       anatomy.dependencies(entry).forEach(dependency -> need(dependency, entry));
     } else if (schema != null && !choice.isCopied(whole)) {
@@ -109,6 +109,7 @@ final class Prerequisites {
     }
   }
 
+  /** Picks what the target lacks. A part comes with its whole, except for an owned sequence. */
   private void need(TocEntry needed, TocEntry user) {
     List<ObjectName> names = anatomy.namesOf(needed);
     TocEntry table = anatomy.whole(needed);
@@ -151,15 +152,14 @@ final class Prerequisites {
     SqlText sql = SqlText.of(toc, entry);
     if (entry.dependencies().stream().anyMatch(id -> toc.find(id) == null)) {
       for (TocEntry extension : extensions) {
-        if (sql.contains(extension.tag())) {
+        if (sql.mentions(extension.tag())) {
           need(extension, entry);
         }
       }
     }
-    if (sql.contains("language", "sql") || sql.contains("language", "plpgsql")) {
-      sql.tokens().stream()
-          .filter(token -> token.kind() == Token.Kind.DOLLAR_STRING)
-          .forEach(body -> needCalled(new SqlText(toc, body.value()), entry));
+    String language = sql.get(sql.after("language")).value();
+    if (language.equals("sql") || language.equals("plpgsql")) {
+      needCalled(new SqlText(toc, sql.get(sql.after("as")).value()), entry);
     }
   }
 
@@ -171,13 +171,17 @@ final class Prerequisites {
       List<String> schemas =
           body.follows(at, ".")
               ? List.of(body.get(at - 2).value())
-              : List.of("public", String.valueOf(caller.schema()));
+              : List.of("public", schemaOf(caller));
       for (TocEntry routine : routines.getOrDefault(body.get(at).value(), List.of())) {
-        if (schemas.contains(String.valueOf(routine.schema()))
+        if (schemas.contains(schemaOf(routine))
             && anatomy.dependencies(routine).stream().noneMatch(Anatomy::isRelation)) {
           need(routine, caller);
         }
       }
     }
+  }
+
+  private static String schemaOf(TocEntry entry) {
+    return Objects.requireNonNullElse(entry.schema(), "");
   }
 }

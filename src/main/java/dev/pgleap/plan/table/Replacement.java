@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
 public final class Replacement {
+  /** The {@code relkind} letters of plain and partitioned tables. */
+  static final String TABLES = "rp";
+
+  /** Those of foreign tables, views and materialized views. */
+  private static final String OTHER_RELATIONS = "fvm";
+
   private final Toc toc;
   private final TableChoice choice;
   private final Target target;
@@ -56,11 +62,12 @@ public final class Replacement {
     return target.without(gone::contains);
   }
 
-  public List<TocEntry> drops() {
+  List<TocEntry> drops() {
     List<TocEntry> drops = new ArrayList<>();
-    List<ObjectName> tables = dropped("rp");
+    List<ObjectName> tables = dropped(TABLES);
+    List<ObjectName> others = dropped(OTHER_RELATIONS);
     CasualtyQuery query = query(toc, choice);
-    if (query == null || dropped("rpfvm").isEmpty()) {
+    if (query == null || (tables.isEmpty() && others.isEmpty())) {
       return drops;
     }
     // Verifying the archive can take long, and meanwhile the live table may gain a partition.
@@ -89,7 +96,6 @@ public final class Replacement {
     }
     List<TocEntry> latestFirst = new ArrayList<>(choice.members());
     latestFirst.sort(Comparator.comparing(member -> -toc.indexOf(member.dumpId())));
-    List<ObjectName> others = dropped("fvm");
     for (TocEntry member : latestFirst) {
       ObjectName name = Anatomy.relationName(member);
       if (others.contains(name)) {
@@ -133,6 +139,7 @@ public final class Replacement {
     };
   }
 
+  /** Numbers the settings in which a sequence's value waits out the drop. */
   private int slot(Casualty sequence) {
     return target.casualties().indexOf(sequence);
   }
