@@ -50,6 +50,7 @@ public final class Anatomy {
         || entry.kind() == EntryKind.MATERIALIZED_VIEW;
   }
 
+  /** An identity column's sequence is created by altering its table. */
   public static boolean isIdentity(TocEntry sequence) {
     return sequence.definition().startsWith("ALTER ");
   }
@@ -59,6 +60,7 @@ public final class Anatomy {
     return ObjectClass.RELATION.named(entry.schema(), entry.tag());
   }
 
+  /** Whether the entry's tag is the name of the relation that it is a part of. */
   public static boolean isNamedAfterItsWhole(TocEntry entry) {
     return switch (entry.kind()) {
       case TABLE_DATA,
@@ -107,13 +109,12 @@ public final class Anatomy {
   /** The names that creating the entry takes, its own first; a key also takes an index's. */
   public List<ObjectName> namesOf(TocEntry entry) {
     ObjectClass type = ObjectClass.of(entry);
-    if (type == null || entry.kind() == EntryKind.BLOB_METADATA) {
-      return type == null
-          ? List.of()
-          : EntrySql.largeObjectOids(entry).stream().map(type::named).toList();
+    if (type == null) {
+      return List.of();
     }
     String table = outermost(entry).tag();
     return switch (entry.kind()) {
+      case BLOB_METADATA -> EntrySql.largeObjectOids(entry).stream().map(type::named).toList();
       case CONSTRAINT ->
           List.of(
               type.named(entry.schema(), table + ' ' + ownName(entry)),

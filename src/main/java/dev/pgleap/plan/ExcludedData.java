@@ -10,16 +10,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /** Applies {@code --exclude-table-data}, whose patterns are pg_dump's. */
-public final class ExcludedData {
-  private static final Pattern POSIX_CLASS = Pattern.compile("\\[:(\\w)(\\w+):]");
+final class ExcludedData {
+  private static final Pattern POSIX_CLASS = Pattern.compile("\\[:(\\w+):]");
 
   private ExcludedData() {}
 
@@ -27,7 +27,7 @@ public final class ExcludedData {
    * Accepts the entries to leave out: rows of tables, and, as in pg_dump, values of sequences and
    * refreshes of materialized views.
    */
-  public static Predicate<TocEntry> of(Toc toc, RestoreOptions options, MessageListener messages)
+  static Predicate<TocEntry> of(Toc toc, RestoreOptions options, MessageListener messages)
       throws PgleapException {
     Set<Integer> excluded = new HashSet<>();
     for (String pattern : options.excludedTableData()) {
@@ -115,7 +115,15 @@ public final class ExcludedData {
   private static String withJavaClasses(CharSequence regex) {
     return POSIX_CLASS
         .matcher(regex)
-        .replaceAll(
-            name -> "\\\\p{" + name.group(1).toUpperCase(Locale.ROOT) + name.group(2) + '}');
+        .replaceAll(posix -> Matcher.quoteReplacement(javaClass(posix.group(1))));
+  }
+
+  private static String javaClass(String posixName) {
+    return switch (posixName) {
+      case "word" -> "\\w";
+      case "ascii" -> "\\p{ASCII}";
+      case "xdigit" -> "\\p{XDigit}";
+      default -> "\\p{" + Character.toUpperCase(posixName.charAt(0)) + posixName.substring(1) + '}';
+    };
   }
 }

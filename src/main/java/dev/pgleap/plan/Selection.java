@@ -28,9 +28,10 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Which entries the options want, by pg_restore's rules. */
+/** Which entries the options want, by pg_restore's rules and {@code --exclude-table-data}. */
 public final class Selection {
   private final Toc toc;
   private final RestoreOptions options;
@@ -38,7 +39,9 @@ public final class Selection {
   private final @Nullable Set<Integer> listed;
   private final List<TocEntry> order;
   private final List<Step> steps = new ArrayList<>();
-  private final BitSet wantedIndexes = new BitSet();
+
+  /** By place in the table of contents. */
+  private final BitSet wantedSoFar = new BitSet();
 
   private Selection(Toc toc, RestoreOptions options, @Nullable Set<Integer> listed) {
     this.toc = toc;
@@ -54,6 +57,8 @@ public final class Selection {
     Selection selection =
         new Selection(toc, options, lines == null ? null : ListFile.dumpIds(lines, toc, messages));
     selection.select();
+    Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
+    selection.steps.removeIf(step -> excluded.test(step.entry()));
     return selection;
   }
 
@@ -101,7 +106,7 @@ public final class Selection {
       Step step = step(entry, section);
       if (step != null && (step.schema() || step.data() || step.statistics())) {
         steps.add(step);
-        wantedIndexes.set(toc.indexOf(entry.dumpId()));
+        wantedSoFar.set(toc.indexOf(entry.dumpId()));
       }
     }
   }
@@ -153,9 +158,7 @@ public final class Selection {
 
   private boolean isWantedObject(int dumpId) {
     int index = toc.indexOf(dumpId);
-    return index >= 0
-        && wantedIndexes.get(index)
-        && toc.entries().get(index).kind() != EntryKind.ACL;
+    return index >= 0 && wantedSoFar.get(index) && toc.entries().get(index).kind() != EntryKind.ACL;
   }
 
   private Step parts(TocEntry entry) {

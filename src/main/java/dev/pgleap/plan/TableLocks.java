@@ -12,6 +12,7 @@ import java.util.Map;
  * table; anything else has it, and every table below it, to itself. Not thread-safe.
  */
 public final class TableLocks {
+  /** A lock on a table also puts its {@code _BELOW} twin on each ancestor. */
   private enum Mode {
     SHARED,
     EXCLUSIVE,

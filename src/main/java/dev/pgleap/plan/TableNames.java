@@ -72,7 +72,7 @@ public final class TableNames {
   }
 
   /** One part of an SQL name: quoted text as it is, anything else with ASCII in lower case. */
-  public static String unquote(String part) {
+  private static String unquote(String part) {
     if (part.length() > 1 && part.startsWith("\"") && part.endsWith("\"")) {
       return part.substring(1, part.length() - 1).replace("\"\"", "\"");
     }

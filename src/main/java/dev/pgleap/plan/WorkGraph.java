@@ -23,7 +23,10 @@ public final class WorkGraph {
   private final Toc toc;
   private final TableFamilies families;
   private final Map<Integer, Node> steps = new LinkedHashMap<>();
+
+  /** Entries that do not run here, but pass an order on from their dependencies to dependents. */
   private final Map<Integer, Node> bystanders = new HashMap<>();
+
   private final Deque<TocEntry> unwiredBystanders = new ArrayDeque<>();
 
   /** By table: done when its rows and its descendants' are in. */
@@ -63,8 +66,6 @@ public final class WorkGraph {
       }
     }
     wireTriggers(work);
-    // Entries that do not run here still carry an order from their dependencies to their
-    // dependents.
     for (TocEntry entry; (entry = unwiredBystanders.poll()) != null; ) {
       wireDependencies(Objects.requireNonNull(bystanders.get(entry.dumpId())), entry);
     }

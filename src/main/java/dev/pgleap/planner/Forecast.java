@@ -50,7 +50,7 @@ public final class Forecast {
   public static List<Obstacle> of(Planner.Draft draft, Target target) {
     Plan plan = draft.plan();
     List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
-    if (!WholeTableOptions.apply(plan.options())) {
+    if (!WholeTableOptions.inUse(plan.options())) {
       obstacles.addAll(missing(plan, target));
       obstacles.addAll(new Forecast(plan, target).rehearse());
     }
@@ -101,6 +101,7 @@ public final class Forecast {
     plan.drops().forEach(this::drop);
     for (Step step : plan.steps()) {
       TocEntry entry = step.entry();
+      // A definition that is only a comment, such as that of schema public, creates nothing.
       if (!entry.definition().startsWith("--") || step.readsData()) {
         checkNeeds(step);
         create(entry);
@@ -219,6 +220,7 @@ public final class Forecast {
     };
   }
 
+  /** Whether the entry's SQL works on a name that is taken. */
   private boolean mayExist(TocEntry entry) {
     SqlText sql = SqlText.of(toc, entry);
     return entry.kind() == EntryKind.EXTENSION

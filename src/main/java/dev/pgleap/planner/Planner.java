@@ -6,7 +6,6 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.ExcludedData;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Roles;
 import dev.pgleap.plan.Selection;
@@ -26,7 +25,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a table of contents, options and what is known of the target into a plan. */
@@ -54,7 +52,7 @@ public final class Planner {
 
   /** What a plan has to know of its target; nothing, for a restore as pg_restore does it. */
   public static Set<ObjectClass> questions(RestoreOptions options) {
-    if (WholeTableOptions.apply(options)) {
+    if (WholeTableOptions.inUse(options)) {
       return EnumSet.complementOf(EnumSet.of(ObjectClass.LARGE_OBJECT));
     }
     // A resumed restore must come to the same plan, whatever the first attempt created.
@@ -66,7 +64,7 @@ public final class Planner {
   /** Refuses options that cannot work on such a server; null if no live table is replaced. */
   public static @Nullable CasualtyQuery casualtyQuery(
       Toc toc, RestoreOptions options, int serverVersion) throws PgleapException {
-    if (!WholeTableOptions.apply(options)) {
+    if (!WholeTableOptions.inUse(options)) {
       return null;
     }
     WholeTableOptions.check(options, false);
@@ -87,7 +85,7 @@ public final class Planner {
     Entries madeUp = new Entries(toc);
     List<Obstacle> obstacles = new ArrayList<>();
     Plan plan;
-    if (WholeTableOptions.apply(options)) {
+    if (WholeTableOptions.inUse(options)) {
       WholeTableOptions.check(options, target == null);
       plan = new WholeTables(toc, options, target, madeUp, obstacles, messages).plan();
       if (target != null) {
@@ -106,10 +104,7 @@ public final class Planner {
       throws PgleapException {
     Selection selection = Selection.of(toc, options, messages);
     selection.checkNames(messages);
-    Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
-    List<Step> steps =
-        selection.steps().stream().filter(step -> !excluded.test(step.entry())).toList();
-    return new Plan(toc, options, selection.drops(), steps);
+    return new Plan(toc, options, selection.drops(), selection.steps());
   }
 
   private static Plan withRoles(

@@ -2,10 +2,13 @@ package dev.pgleap.tables;
 
 import static dev.pgleap.tables.Live.assertSays;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -62,6 +65,8 @@ class NamesAndPatternsTest {
         "\"Odd \"\"one\"\"\".\"It's; a.b \\\"*",
         "(app|public).(clients|trucks)",
         "app.events_[[:digit:]]",
+        "app.events_[[:xdigit:]]",
+        "app.events[[:word:]][[:ascii:]]",
         "\"*\"",
         "*seq"
       })
@@ -80,6 +85,19 @@ class NamesAndPatternsTest {
     assertSays(result.succeeded().err(), "pattern \"none\" matches no table");
     assertEquals(
         "0|10", db.value("SELECT (SELECT count(*) FROM app.events_1), count(*) FROM app.events"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--no-owner", "--with-dependents"})
+  void aListingLeavesOutTheDataAndWarnsOnce(String mode, @TempDir Path folder) throws IOException {
+    String all = Pgleap.run("-l", Live.ARCHIVE).succeeded().out();
+    Path list = Files.writeString(folder.resolve("list"), all + "nonsense\n");
+    Result result =
+        Pgleap.run(
+            "-l", mode, "-L", list, "-tcountdown", "--exclude-table-data=countdown", Live.ARCHIVE);
+    assertSays(result.succeeded().out(), "TABLE public countdown");
+    assertFalse(result.out().contains("TABLE DATA"), result.out());
+    assertEquals("pgleap: warning: line ignored: nonsense\n", result.err());
   }
 
   @ParameterizedTest

@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 public final class WholeTableOptions {
   private WholeTableOptions() {}
 
-  public static boolean apply(RestoreOptions options) {
+  /** Whether either of the two is given. */
+  public static boolean inUse(RestoreOptions options) {
     return options.has(RestoreFlag.WITH_DEPENDENTS) || !options.renamedTables().isEmpty();
   }
 
@@ -49,12 +50,13 @@ public final class WholeTableOptions {
     }
   }
 
-  /** The options that leave out entries by their kind or place, rather than by name. */
+  /** The options that leave entries out, without those that select them by name. */
   static RestoreOptions withoutNames(RestoreOptions options) {
     RestoreOptions.Builder builder = RestoreOptions.builder();
     Stream.of(RestoreFlag.values()).filter(options::has).forEach(builder::with);
     options.sections().forEach(builder::section);
     options.list().ifPresent(builder::list);
+    options.excludedTableData().forEach(builder::excludeTableData);
     return builder.build();
   }
 

@@ -7,7 +7,6 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.ExcludedData;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Selection;
 import dev.pgleap.plan.Step;
@@ -20,12 +19,10 @@ import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
@@ -67,12 +64,8 @@ public final class WholeTables {
             ? new Replacement(toc, choice, live, madeUp)
             : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
-    List<Step> allowed =
-        new ArrayList<>(
-            Selection.of(toc, WholeTableOptions.withoutNames(options), messages).steps());
-    Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
-    allowed.removeIf(step -> excluded.test(step.entry()));
-    picks = new Picks(toc, anatomy, target, allowed);
+    Selection allowed = Selection.of(toc, WholeTableOptions.withoutNames(options), messages);
+    picks = new Picks(toc, anatomy, target, allowed.steps());
     omissions = new Omissions(toc, anatomy, picks, messages);
     lonePartitions = new LonePartitions(toc, anatomy, choice, picks);
   }
@@ -96,7 +89,7 @@ public final class WholeTables {
     copies.tables().forEach(copy -> prerequisites.needSchema(copy.schema()));
     if (target != null) {
       obstacles.addAll(copies.publishers(target));
-      checkExisting(target);
+      obstacles.addAll(new Clashes(toc, anatomy, choice, replacement != null).of(picks, target));
       warnOfPublishers(target);
     }
     List<Step> steps = assemble(target == null ? copies.publicationCheck() : "");
@@ -198,43 +191,6 @@ public final class WholeTables {
         .distinct()
         .map(publication -> publication.describe(toc) + " publishes the restored rows as inserts")
         .forEach(text -> messages.report(Message.warning(text, "empty the subscribers' tables")));
-  }
-
-  private void checkExisting(Target target) {
-    Set<Integer> inTheWay = new HashSet<>();
-    for (Step step : picks.steps()) {
-      TocEntry entry = step.entry();
-      TocEntry table = anatomy.outermost(entry);
-      if (!choice.isMember(table) || inTheWay.contains(table.dumpId())) {
-        continue;
-      }
-      List<ObjectName> names = new ArrayList<>(anatomy.namesOf(entry));
-      names.removeIf(
-          name -> name.type() != ObjectClass.RELATION && name.type() != ObjectClass.STATISTICS);
-      if (Anatomy.isRelation(entry)) {
-        names.add(ObjectClass.TYPE.named(entry.schema(), entry.tag()));
-      }
-      for (ObjectName name : names) {
-        // A copy's parts have names that were chosen to be free.
-        if (target.has(name) && (Anatomy.isRelation(entry) || !choice.isCopied(table))) {
-          obstacles.add(existing(name, entry));
-          choice.tree(entry).forEach(member -> inTheWay.add(member.dumpId()));
-          break;
-        }
-      }
-    }
-  }
-
-  private Obstacle existing(ObjectName name, TocEntry entry) {
-    String cure;
-    if (choice.isCopied(entry)) {
-      cure = "choose another name for the copy, or drop " + name.display(toc);
-    } else if (Anatomy.isRelation(entry) && replacement == null) {
-      cure = "add --clean to replace it, or restore a copy beside it with --rename-table";
-    } else {
-      cure = "rename " + name.display(toc) + " first, or restore a copy with --rename-table";
-    }
-    return new Obstacle(name.describe(toc) + " already exists", cure);
   }
 
   /** Adds to the picked entries the SQL that the archive does not have. */

@@ -7,7 +7,7 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
-import dev.pgleap.plan.ExcludedData;
+import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Selection;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.table.WholeTableOptions;
@@ -21,7 +21,6 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.function.Predicate;
 
 /** Writes the table of contents as {@code pg_restore -l} does. */
 public final class Listing {
@@ -31,25 +30,35 @@ public final class Listing {
       Container container, RestoreOptions options, OutputStream stream, MessageListener messages)
       throws IOException {
     Toc toc = container.toc();
-    Selection selection = Selection.of(toc, options, messages);
     boolean verbose = options.has(RestoreFlag.VERBOSE);
-    boolean wholeTables = WholeTableOptions.apply(options);
-    List<TocEntry> entries;
-    if (verbose) {
-      entries = selection.order();
-    } else if (wholeTables) {
-      entries =
-          Planner.plan(toc, options, messages).steps().stream()
-              .map(step -> toc.find(step.entry().dumpId()))
-              .filter(Objects::nonNull)
-              .distinct()
-              .toList();
-    } else {
-      Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
-      entries = selection.steps().stream().map(Step::entry).filter(excluded.negate()).toList();
+    boolean wholeTables = WholeTableOptions.inUse(options);
+    if (wholeTables && !verbose) {
+      write(container, archivedEntries(Planner.plan(toc, options, messages)), false, stream);
+      return;
     }
+    Selection selection = Selection.of(toc, options, messages);
+    List<TocEntry> entries =
+        verbose ? selection.order() : selection.steps().stream().map(Step::entry).toList();
+    write(container, entries, verbose, stream);
+    // pg_restore too prints the list before it fails on a name.
+    if (!wholeTables) {
+      selection.checkNames(messages);
+    }
+  }
+
+  /** The plan's entries as the archive has them, without those that the planner added. */
+  private static List<TocEntry> archivedEntries(Plan plan) {
+    return plan.steps().stream()
+        .map(step -> plan.toc().find(step.entry().dumpId()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private static void write(
+      Container container, List<TocEntry> entries, boolean verbose, OutputStream stream)
+      throws IOException {
     ScriptOutput out = new ScriptOutput(stream);
-    writeHeader(toc, container.format(), out);
+    writeHeader(container.toc(), container.format(), out);
     for (TocEntry entry : entries) {
       out.write(line(entry));
       if (verbose && !entry.dependencies().isEmpty()) {
@@ -57,9 +66,6 @@ public final class Listing {
       }
     }
     out.flush();
-    if (!wholeTables) {
-      selection.checkNames(messages);
-    }
   }
 
   private static void writeHeader(Toc toc, ArchiveFormat format, ScriptOutput out)

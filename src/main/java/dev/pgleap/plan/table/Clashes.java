@@ -1,0 +1,69 @@
+package dev.pgleap.plan.table;
+
+import dev.pgleap.plan.Anatomy;
+import dev.pgleap.plan.Step;
+import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the names that the chosen tables and their parts would take, and the target has. */
+final class Clashes {
+  private final Toc toc;
+  private final Anatomy anatomy;
+  private final TableChoice choice;
+  private final boolean replaces;
+
+  Clashes(Toc toc, Anatomy anatomy, TableChoice choice, boolean replaces) {
+    this.toc = toc;
+    this.anatomy = anatomy;
+    this.choice = choice;
+    this.replaces = replaces;
+  }
+
+  /** Says nothing more of the parts and partitions of a table that is itself in the way. */
+  List<Obstacle> of(Picks picks, Target target) {
+    List<Obstacle> obstacles = new ArrayList<>();
+    Set<Integer> inTheWay = new HashSet<>();
+    for (Step step : picks.steps()) {
+      TocEntry entry = step.entry();
+      TocEntry table = anatomy.outermost(entry);
+      if (!choice.isMember(table) || inTheWay.contains(table.dumpId())) {
+        continue;
+      }
+      List<ObjectName> names = new ArrayList<>(anatomy.namesOf(entry));
+      names.removeIf(
+          name -> name.type() != ObjectClass.RELATION && name.type() != ObjectClass.STATISTICS);
+      if (Anatomy.isRelation(entry)) {
+        names.add(ObjectClass.TYPE.named(entry.schema(), entry.tag()));
+      }
+      for (ObjectName name : names) {
+        // A copy's parts have names that were chosen to be free.
+        if (target.has(name) && (Anatomy.isRelation(entry) || !choice.isCopied(table))) {
+          obstacles.add(existing(name, entry));
+          choice.tree(entry).forEach(member -> inTheWay.add(member.dumpId()));
+          break;
+        }
+      }
+    }
+    return obstacles;
+  }
+
+  private Obstacle existing(ObjectName name, TocEntry entry) {
+    String cure;
+    if (choice.isCopied(entry)) {
+      cure = "choose another name for the copy, or drop " + name.display(toc);
+    } else if (Anatomy.isRelation(entry) && !replaces) {
+      cure = "add --clean to replace it, or restore a copy beside it with --rename-table";
+    } else {
+      cure = "rename " + name.display(toc) + " first, or restore a copy with --rename-table";
+    }
+    return new Obstacle(name.describe(toc) + " already exists", cure);
+  }
+}
