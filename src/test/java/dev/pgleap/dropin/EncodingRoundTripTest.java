@@ -11,6 +11,7 @@ import dev.pgleap.testing.Server;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,7 +49,7 @@ class EncodingRoundTripTest {
           EUC_JP,    EUC_JP,    EUC_JP,    表示ソ漢字
           UTF8,      SJIS,      UTF8,      ソ①表
           """)
-  void common(String source, String archive, String target, String sample) {
+  void common(String source, String archive, String target, @Nullable String sample) {
     assertRoundTrip(source, archive, target, sample);
   }
 
@@ -84,7 +85,7 @@ class EncodingRoundTripTest {
           UTF8,      GB18030,   UTF8,      数据🐘
           UTF8,      UHC,       UTF8,      똠방
           """)
-  void rare(String source, String archive, String target, String sample) {
+  void rare(String source, String archive, String target, @Nullable String sample) {
     assertRoundTrip(source, archive, target, sample);
   }
 
@@ -99,7 +100,10 @@ class EncodingRoundTripTest {
   }
 
   private void assertRoundTrip(
-      String sourceEncoding, String archiveEncoding, String targetEncoding, String sample) {
+      String sourceEncoding,
+      String archiveEncoding,
+      String targetEncoding,
+      @Nullable String sample) {
     Database source = databaseWith(sourceEncoding, sample);
     for (String style : List.of("--no-sync", "--inserts")) {
       Path archive = source.dumpPiped(folder.resolve("dump"), "-E", archiveEncoding, style);
@@ -115,7 +119,7 @@ class EncodingRoundTripTest {
     }
   }
 
-  private static Database databaseWith(String encoding, String sample) {
+  private static Database databaseWith(String encoding, @Nullable String sample) {
     String expression =
         sample == null
             ? EVERY_HIGH_BYTE

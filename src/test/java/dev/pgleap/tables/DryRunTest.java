@@ -62,9 +62,8 @@ class DryRunTest {
     Database db = live ? Live.copy() : Live.empty();
     List<String> words = List.of(options.split(" ", -1));
     int expected = problem == null ? 0 : 1;
-    String report = Live.restore(db, words, "--dry-run").out();
+    String report = Live.restore(db, words, "--dry-run").exited(expected).out();
     assertSays(report, problem == null ? "No problems found." : problem);
-    Live.restore(db, words, "--dry-run").exited(expected);
     Live.restore(db, words, "-e").exited(expected);
   }
 

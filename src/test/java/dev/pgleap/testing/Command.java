@@ -5,7 +5,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -97,7 +96,7 @@ public final class Command {
       if (argument instanceof List<?> list) {
         words.addAll(words(list.toArray()));
       } else if (argument instanceof Object[] array) {
-        words.addAll(words(Arrays.asList(array)));
+        words.addAll(words(array));
       } else {
         words.add(argument.toString());
       }

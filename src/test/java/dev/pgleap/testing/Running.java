@@ -28,10 +28,6 @@ public final class Running implements AutoCloseable {
     feeder.start();
   }
 
-  public Process process() {
-    return process;
-  }
-
   /** Sends a signal by its name, such as {@code INT} or {@code KILL}. */
   public void signal(String name) {
     Command.bash("kill -s \"$1\" \"$2\"", name, process.pid()).run().succeeded();

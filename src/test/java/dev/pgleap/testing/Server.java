@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A real server on a free loopback port and on a Unix socket in its own folder. The superuser is
@@ -27,7 +28,7 @@ public final class Server implements AutoCloseable {
   private static final String JANITOR =
       "trap '' INT TERM HUP; folder=$1; shift; read -r; \"$@\"; rm -rf \"$folder\"";
 
-  private static Server shared;
+  private static @Nullable Server shared;
 
   private final Postgres postgres;
   private final Path folder = Scratch.create(Scratch.PARENT);
@@ -81,14 +82,6 @@ public final class Server implements AutoCloseable {
     return folder;
   }
 
-  public Path dataFolder() {
-    return folder.resolve("data");
-  }
-
-  public Path logFile() {
-    return folder.resolve("log");
-  }
-
   /** A handle on a database that exists already, or that a restore is about to create. */
   public Database database(String name) {
     return new Database(this, name);
@@ -115,8 +108,9 @@ public final class Server implements AutoCloseable {
   }
 
   public void start() {
-    if (run(pgCtl("start", "-l", logFile())).exitCode() != 0) {
-      throw new AssertionError("no server started:\n" + Command.of("cat", logFile()).run().out());
+    Path log = folder.resolve("log");
+    if (run(pgCtl("start", "-l", log)).exitCode() != 0) {
+      throw new AssertionError("no server started:\n" + Command.of("cat", log).run().out());
     }
   }
 
@@ -128,6 +122,10 @@ public final class Server implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private Path dataFolder() {
+    return folder.resolve("data");
   }
 
   private List<String> pgCtl(Object... arguments) {
