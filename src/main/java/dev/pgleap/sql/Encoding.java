@@ -24,6 +24,10 @@ public final class Encoding {
           // SQL_ASCII declares nothing, and UTF-8 is what such databases mostly hold.
           entry("SQL_ASCII", "UTF-8"),
           entry("EUC_CN", "GB2312"),
+          entry("ISO_8859_5", "ISO-8859-5"),
+          entry("ISO_8859_6", "ISO-8859-6"),
+          entry("ISO_8859_7", "ISO-8859-7"),
+          entry("ISO_8859_8", "ISO-8859-8"),
           entry("LATIN6", "ISO-8859-10"),
           entry("LATIN7", "ISO-8859-13"),
           entry("LATIN8", "ISO-8859-14"),
@@ -72,7 +76,7 @@ public final class Encoding {
   }
 
   /** Whether a character's later bytes can look like ASCII, a backslash for one. */
-  public boolean embedsAscii() {
+  private boolean embedsAscii() {
     return switch (name) {
       case "SJIS", "SHIFT_JIS_2004", "BIG5", "GBK", "UHC", "GB18030", "JOHAB" -> true;
       default -> false;
