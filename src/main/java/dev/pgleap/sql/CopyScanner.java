@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * part of no multibyte character, so each one is a border. The closing {@code \.} is not a row.
  */
 public final class CopyScanner implements RowScanner {
+  /** What pg_dump writes after the last row: the end marker's line, then two blank ones. */
+  public static final String TERMINATOR = "\\.\n\n\n";
+
   private static final int END_MARKER = '\\' << 8 | '.';
 
   private final int columns;
@@ -111,6 +114,6 @@ public final class CopyScanner implements RowScanner {
 
   @Override
   public String ending() {
-    return "\\.\n\n\n";
+    return TERMINATOR;
   }
 }

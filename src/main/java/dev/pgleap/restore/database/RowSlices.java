@@ -2,6 +2,7 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.Stop;
+import dev.pgleap.sql.CopyScanner;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,8 +17,8 @@ final class RowSlices {
   private static final int SLICE_BYTES = 256 * 1024;
   private static final int MAX_SLICES = 16;
 
-  /** The terminator's blank lines would be rows to any piece but the one that got its mark. */
-  private static final int TERMINATOR_BYTES = "\\.\n\n\n".length();
+  /** The last slice gets all of the terminator: in another COPY its blank lines would be rows. */
+  private static final int TERMINATOR_BYTES = CopyScanner.TERMINATOR.length();
 
   private final Stop stop;
   private final BooleanSupplier abandoned;
@@ -25,6 +26,8 @@ final class RowSlices {
   private final Deque<byte[]> spare = new ArrayDeque<>();
   private int allocated;
   private boolean ended;
+
+  /** The thread whose last slice ended inside a row, and which alone may take the next. */
   private @Nullable Thread midRow;
 
   static final class Slice {

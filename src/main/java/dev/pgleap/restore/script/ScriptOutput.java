@@ -1,6 +1,7 @@
 package dev.pgleap.restore.script;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.CopyScanner;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,7 +15,7 @@ import java.nio.channels.WritableByteChannel;
  */
 final class ScriptOutput {
   private static final int BUFFER_BYTES = 256 * 1024;
-  private static final int KEPT_BACK = "\\.\n\n\n".length();
+  private static final int KEPT_BACK = CopyScanner.TERMINATOR.length();
 
   private final OutputStream stream;
   private final WritableByteChannel channel;
@@ -40,11 +41,17 @@ final class ScriptOutput {
     }
   }
 
-  /** Takes back a COPY terminator, if the output ends in one. */
+  /** Takes back a COPY terminator, or as much of one as the output ends in. */
   void retractTerminator() {
-    int start = buffer.position() - KEPT_BACK;
-    if (start >= 0 && buffer.get(start) == '\\' && buffer.get(start + 1) == '.') {
-      buffer.position(start);
+    byte[] tail = new byte[Math.min(KEPT_BACK, buffer.position())];
+    int start = buffer.position() - tail.length;
+    buffer.get(start, tail);
+    String text = new String(tail, Encoding.RAW);
+    for (int at = 0; at < text.length(); at++) {
+      if (CopyScanner.TERMINATOR.startsWith(text.substring(at))) {
+        buffer.position(start + at);
+        return;
+      }
     }
   }
 
