@@ -7,23 +7,17 @@ import org.jspecify.annotations.Nullable;
 public final class InsertScanner implements RowScanner {
   private static final String OPENING = "INSERT INTO ";
 
-  private final Encoding encoding;
-  private final boolean standardStrings;
+  private final QuoteTracker quotes;
   private long statements;
   private @Nullable String problem;
 
   /** How much of {@link #OPENING} the current statement has shown; 0 between statements. */
   private int opened;
 
-  /** The quote that is open, or 0. */
-  private int quote;
-
-  private boolean skipNext;
   private int previous;
 
   public InsertScanner(Encoding encoding, boolean standardStrings) {
-    this.encoding = encoding;
-    this.standardStrings = standardStrings;
+    quotes = new QuoteTracker(encoding, standardStrings);
   }
 
   @Override
@@ -50,17 +44,8 @@ public final class InsertScanner implements RowScanner {
       } else if (opened > 0 || current != '\n') {
         problem = "statement " + (statements + 1) + " is not an INSERT";
       }
-    } else if (skipNext) {
-      skipNext = false;
-    } else if (current >= 0x80) {
-      skipNext = encoding.step(current) == 2;
-    } else if (quote != 0) {
-      skipNext = current == '\\' && quote == '\'' && !standardStrings;
-      quote = current == quote ? 0 : quote;
-    } else if (current == '\'' || current == '"') {
-      quote = current;
     } else {
-      return current == '\n' && previous == ';';
+      return quotes.takeUnquoted(current) && current == '\n' && previous == ';';
     }
     return false;
   }

@@ -3,7 +3,7 @@ package dev.pgleap.restore.database;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.session.Link;
-import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.QuoteTracker;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -47,30 +47,20 @@ final class InsertLoader {
     }
   }
 
-  /** Cuts at semicolons outside quotes; pg_dump writes no comments or dollar quotes in data. */
+  /** Cuts the data into statements, at semicolons outside quotes. */
   private void split(DataReader reader) throws IOException {
     Toc toc = run.plan().toc();
-    Encoding encoding = toc.encoding();
+    QuoteTracker quotes = new QuoteTracker(toc.encoding(), toc.standardStrings());
     StringBuilder statement = new StringBuilder();
     byte[] buffer = new byte[GROUP_BYTES];
-    char quote = 0;
-    int plainBytes = 0;
+
     for (int length; (length = reader.fill(buffer, 0, buffer.length)) > 0; ) {
       for (int at = 0; at < length; at++) {
         char c = (char) (buffer[at] & 0xff);
         if (c != '\n' || !statement.isEmpty()) {
           statement.append(c);
         }
-        if (plainBytes > 0) {
-          plainBytes--;
-        } else if (c >= 0x80) {
-          plainBytes = encoding.step(c) - 1;
-        } else if (quote != 0) {
-          plainBytes = c == '\\' && quote == '\'' && !toc.standardStrings() ? 1 : 0;
-          quote = c == quote ? 0 : quote;
-        } else if (c == '\'' || c == '"') {
-          quote = c;
-        } else if (c == ';') {
+        if (quotes.takeUnquoted(c) && c == ';') {
           add(statement);
         }
       }
