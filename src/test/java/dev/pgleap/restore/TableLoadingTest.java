@@ -110,6 +110,31 @@ class TableLoadingTest {
     assertThat(target.value("SELECT count(*) FROM wide")).isEqualTo("0");
   }
 
+  @Test
+  void aPieceThatFailsAtItsCommitIsReported() {
+    source.execute(
+        WIDE
+            + """
+            INSERT INTO wide SELECT line FROM wide, generate_series(1, 3);
+            INSERT INTO wide VALUES ('last');
+            CREATE FUNCTION fine(text) RETURNS boolean LANGUAGE sql AS 'SELECT true';
+            ALTER TABLE wide ADD CHECK (fine(line));
+            CREATE OR REPLACE FUNCTION fine(text) RETURNS boolean LANGUAGE plpgsql AS $$BEGIN
+              IF $1 = 'last' THEN INSERT INTO public.checked_at_commit VALUES (1), (1); END IF;
+              RETURN true;
+            END$$
+            """);
+    target.execute("CREATE TABLE checked_at_commit (n int UNIQUE INITIALLY DEFERRED)");
+
+    Result result = restore(source.dump(folder.resolve("a"), "-Z0"), "-j3").exited(1);
+
+    assertThat(result.err())
+        .containsOnlyOnce("a part of table public.wide did not commit")
+        .contains("empty the table and restore it again", "checked_at_commit_n_key");
+    assertThat(target.value("SELECT count(*) > 0, bool_or(line = 'last') FROM wide"))
+        .isEqualTo("t|f");
+  }
+
   @ParameterizedTest
   @CsvSource({"-j1, -Z1", "-j3, -Z1", "-j1, --rows-per-insert=50"})
   void aBadChecksumAtTheVeryEndCommitsNoRow(String jobs, String style) throws IOException {
