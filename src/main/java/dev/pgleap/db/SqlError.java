@@ -1,12 +1,16 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.PgleapException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server refused a statement, and the session is still usable. The message is libpq's text for
  * people: {@code ERROR: ...} and any further lines, each ending in a line feed.
  */
 public final class SqlError extends PgleapException {
+  /** The SQLSTATE of a missing role or large object, among others. */
+  public static final String UNDEFINED_OBJECT = "42704";
+
   private static final long serialVersionUID = 1;
 
   private final String sqlState;
@@ -18,5 +22,10 @@ public final class SqlError extends PgleapException {
 
   public String sqlState() {
     return sqlState;
+  }
+
+  /** The server's words behind a problem, as a failure that no caller carries on from. */
+  public PgleapException fatal(String problem, @Nullable String hint) {
+    return new PgleapException(problem + ": " + String.valueOf(getMessage()).strip(), hint, this);
   }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
@@ -273,6 +274,21 @@ class ResumeTest {
             owned.value(
                 "SELECT datdba::regrole FROM pg_database WHERE datname = current_database()"))
         .isEqualTo("keeper");
+  }
+
+  @Test
+  void writesItsJournalUnderALocaleWithOtherDigits() {
+    Database target = server.newDatabase();
+    String conninfo = target.conninfo();
+    Locale before = Locale.getDefault(Locale.Category.FORMAT);
+    Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("ar-EG"));
+    try {
+      Pgleap.run("--resume", "-d", conninfo, Fixtures.archive("small-gzip-file.dump")).succeeded();
+    } finally {
+      Locale.setDefault(Locale.Category.FORMAT, before);
+    }
+
+    assertThat(target.value("SELECT count(*) FROM orders")).isEqualTo("200");
   }
 
   private static void killAt(String where, Command command) {

@@ -1,6 +1,5 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
@@ -128,20 +127,20 @@ final class DatabaseSink implements SqlSink {
   }
 
   private void writeObject(long oid, DataReader contents, byte[] piece) throws IOException {
-    orFail(
-        "could not open large object " + oid,
-        "its own entry creates it: select that too, and see the errors above",
-        () -> {
-          if (LargeObjectSql.createdByData(run.plan())) {
-            link.execute(
-                LargeObjectSql.unlinkFirst(run.plan(), oid)
-                    + "SELECT "
-                    + LargeObjectSql.create(oid));
-          }
-          Session.Sink object = link.session().writeLargeObject(oid);
-          orFail(
-              "could not write to large object " + oid, null, () -> pour(contents, piece, object));
-        });
+    if (LargeObjectSql.createdByData(run.plan())) {
+      String sql =
+          LargeObjectSql.unlinkFirst(run.plan(), oid) + "SELECT " + LargeObjectSql.create(oid);
+      orFail("could not create large object " + oid, null, () -> link.execute(sql));
+    }
+    try {
+      pour(contents, piece, link.session().writeLargeObject(oid));
+    } catch (SqlError e) {
+      throw e.sqlState().equals(SqlError.UNDEFINED_OBJECT)
+          ? e.fatal(
+              "could not open large object " + oid,
+              "its own entry creates it: select that too, and see the errors above")
+          : e.fatal("could not write to large object " + oid, null);
+    }
   }
 
   private void pour(DataReader contents, byte[] piece, Session.Sink object) throws IOException {
@@ -174,7 +173,7 @@ final class DatabaseSink implements SqlSink {
     try {
       work.run();
     } catch (SqlError e) {
-      throw new PgleapException(failure + ": " + String.valueOf(e.getMessage()).strip(), hint, e);
+      throw e.fatal(failure, hint);
     }
   }
 }

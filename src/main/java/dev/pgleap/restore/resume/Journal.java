@@ -34,7 +34,10 @@ public final class Journal {
   private final Fingerprint fingerprint;
   private final RunLocks locks;
 
-  /** The journal is the login user's, whoever the session has become. Ends a transaction's work. */
+  /**
+   * Goes in front of SQL on the journal, which belongs to the login user whoever the session has
+   * become. It holds until the transaction ends, so the entry's own work must come first.
+   */
   private final String asOwner;
 
   private volatile boolean exists;
@@ -78,10 +81,7 @@ public final class Journal {
         done.put(new Item(action, (int) number(row.get(1))), (int) number(row.get(2)));
       }
     } catch (SqlError e) {
-      throw new PgleapException(
-          "could not read the resume journal: " + String.valueOf(e.getMessage()).strip(),
-          START_OVER,
-          e);
+      throw e.fatal("could not read the resume journal", START_OVER);
     }
     return done;
   }
@@ -97,8 +97,8 @@ public final class Journal {
                 archive_size bigint NOT NULL, options text NOT NULL);
               CREATE TABLE pgleap_resume.done (action text, dump_id integer,
                 errors integer NOT NULL, PRIMARY KEY (action, dump_id));
-              INSERT INTO pgleap_resume.run VALUES (%d, '%s', %d, '%s');
-              INSERT INTO pgleap_resume.done VALUES ('RESTORE', 0, %d)
+              INSERT INTO pgleap_resume.run VALUES (%s, '%s', %s, '%s');
+              INSERT INTO pgleap_resume.done VALUES ('RESTORE', 0, %s)
               """
                   .formatted(
                       VERSION,
@@ -107,10 +107,9 @@ public final class Journal {
                       fingerprint.options(),
                       errorsSoFar));
     } catch (SqlError e) {
-      throw new PgleapException(
-          "could not create the resume journal: " + String.valueOf(e.getMessage()).strip(),
-          "--resume needs the CREATE privilege on the database",
-          e);
+      throw e.fatal(
+          "could not create the resume journal",
+          "--resume needs the CREATE privilege on the database");
     }
     exists = true;
   }

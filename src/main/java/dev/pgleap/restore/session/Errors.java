@@ -23,7 +23,7 @@ public final class Errors {
       Pattern.compile("ERROR:  role (\".*\") does not exist\n");
   private static final Pattern PASSWORD = Pattern.compile("(?i)(password\"?[ =]|://).*");
   private static final String FOREIGN_KEY_VIOLATION = "23503";
-  private static final String UNDEFINED_OBJECT = "42704";
+
   private static final String MISSING_ROLE_CURE =
       "create the roles first, or add --create-roles; -O -x would also leave out every REVOKE";
 
@@ -56,7 +56,7 @@ public final class Errors {
     stop.check();
     String serverText = Objects.requireNonNullElse(error.getMessage(), "");
     Matcher role = MISSING_ROLE.matcher(serverText);
-    boolean roleMissing = role.lookingAt() && error.sqlState().equals(UNDEFINED_OBJECT);
+    boolean roleMissing = role.lookingAt() && error.sqlState().equals(SqlError.UNDEFINED_OBJECT);
     String text = display(before) + ": " + serverText + display(after);
     text = text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
     text =
@@ -119,7 +119,7 @@ public final class Errors {
     messages.report(
         Message.verbose(
             display(
-                "from TOC entry %d; %s %s %s %s %s"
+                "from TOC entry %s; %s %s %s %s %s"
                     .formatted(
                         entry.dumpId(),
                         Integer.toUnsignedString(entry.tableOid()),
