@@ -88,7 +88,7 @@ final class BorrowingConnector implements Connector {
 
   private static void requireDatabase(Session session, String database, Encoding encoding)
       throws IOException {
-    if (!database.equals(session.query("SELECT pg_catalog.current_database()").get(0).get(0))) {
+    if (!database.equals(session.value("SELECT pg_catalog.current_database()"))) {
       throw new PgleapException(
           "a DataSource cannot switch to database \"" + encoding.display(database) + "\"",
           "pass a connection string, or create the database first and restore into it");

@@ -36,7 +36,7 @@ record Endpoint(
     try {
       Session session = new WireSession(driver, encoding, messages, ended -> driver.close());
       // pgjdbc raises extra_float_digits on servers before 12, which libpq leaves alone.
-      String reset = session.serverVersion() < 120000 ? "RESET extra_float_digits; " : "";
+      String reset = session.serverVersion() < 12_00_00 ? "RESET extra_float_digits; " : "";
       session.execute(reset + WireSession.CLEAR_SEARCH_PATH);
       return session;
     } catch (IOException | RuntimeException e) {

@@ -79,6 +79,7 @@ final class EndpointSearch {
     return Optional.empty();
   }
 
+  /** Closes the session if it cannot tell. */
   private static boolean isOfKind(Session session, String kind) throws IOException {
     String test =
         switch (kind) {
@@ -88,7 +89,12 @@ final class EndpointSearch {
           case "read-only" -> "pg_catalog.current_setting('transaction_read_only') = 'on'";
           default -> "";
         };
-    return test.isEmpty() || "t".equals(session.query("SELECT " + test).get(0).get(0));
+    try {
+      return test.isEmpty() || session.isTrue("SELECT " + test);
+    } catch (IOException e) {
+      session.close();
+      throw e;
+    }
   }
 
   private List<SocketAddress> addresses(Host host) {

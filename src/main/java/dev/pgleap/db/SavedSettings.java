@@ -63,7 +63,7 @@ final class SavedSettings {
   void restore(Session session) throws IOException {
     // First, since the saved names and values are in this encoding.
     set(session, "client_encoding", clientEncoding);
-    if (!sessionUser.equals(session.query(IDENTITY).get(0).get(0))) {
+    if (!sessionUser.equals(session.value(IDENTITY))) {
       set(session, "session_authorization", sessionUser);
     }
     set(session, "role", role);
@@ -89,7 +89,7 @@ final class SavedSettings {
       released = false;
       for (List<@Nullable String> call : session.query(UNLOCK_CALLS)) {
         if (!unlockCalls.contains(call)) {
-          released |= "t".equals(session.query("SELECT " + call.get(0)).get(0).get(0));
+          released |= session.isTrue("SELECT " + call.get(0));
         }
       }
     }

@@ -18,11 +18,22 @@ public interface Session extends Closeable {
   /** Runs one query and returns its rows as text. */
   List<List<@Nullable String>> query(String sql) throws IOException;
 
+  /** The first value of a query's first row; null if that is NULL or there is no row. */
+  default @Nullable String value(String sql) throws IOException {
+    List<List<@Nullable String>> rows = query(sql);
+    return rows.isEmpty() ? null : rows.get(0).get(0);
+  }
+
+  /** Whether a query's {@link #value} is true. */
+  default boolean isTrue(String sql) throws IOException {
+    return "t".equals(value(sql));
+  }
+
   /** Starts a {@code COPY ... FROM stdin}. */
   Copy copy(String statement) throws IOException;
 
-  /** Opens an existing large object for writing from its start, inside a transaction. */
-  Sink writeLargeObject(long oid) throws IOException;
+  /** Fills an existing large object from its start. The sink's calls fail if there is none. */
+  Sink writeLargeObject(long oid);
 
   /** As {@code server_version_num}. */
   int serverVersion();

@@ -46,7 +46,7 @@ public final class ArchiveData {
 
   /**
    * Checks the data first where damage found later could not be undone: before drops, and before a
-   * journal calls rows done that only the archive's last bytes vouch for.
+   * journal records rows whose only checksum lies at the very end of the archive.
    */
   public void verifyIfIrreversible(Stop stop) throws IOException {
     boolean rollsBackAnyway =

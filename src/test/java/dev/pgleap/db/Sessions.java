@@ -49,7 +49,7 @@ public final class Sessions {
   }
 
   public static String value(Session session, String expression) throws IOException {
-    return session.query("SELECT " + expression).get(0).get(0);
+    return session.value("SELECT " + expression);
   }
 
   public static void write(Session.Sink sink, String raw) throws IOException {

@@ -49,7 +49,7 @@ final class ClientCertificate implements X509KeyManager {
     if (settings.is(Parameter.SSLCERTMODE, "disable") || !Files.exists(certificateFile)) {
       return new KeyManager[0];
     }
-    List<X509Certificate> chain = Roots.certificates(certificateFile, "certificate file");
+    List<X509Certificate> chain = Pem.certificates(certificateFile, "certificate file");
     Path keyFile = settings.tlsFile(Parameter.SSLKEY, "postgresql.key");
     if (Files.exists(keyFile) && SettingsFile.isShared(keyFile, true)) {
       throw new PgleapException(

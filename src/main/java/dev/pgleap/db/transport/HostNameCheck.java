@@ -41,7 +41,7 @@ final class HostNameCheck {
   }
 
   /** A leading {@code *.} stands for one label. */
-  static boolean matches(String name, String host) {
+  private static boolean matches(String name, String host) {
     int dot = host.indexOf('.');
     return name.equalsIgnoreCase(host)
         || (dot > 0 && name.length() > 2 && name.equalsIgnoreCase("*" + host.substring(dot)));

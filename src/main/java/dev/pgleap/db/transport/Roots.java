@@ -51,7 +51,7 @@ final class Roots {
       return new TrustManager[] {new Unverified()};
     }
     Set<TrustAnchor> anchors = new HashSet<>();
-    certificates(file, "root certificate file")
+    Pem.certificates(file, "root certificate file")
         .forEach(root -> anchors.add(new TrustAnchor(root, null)));
     List<CRL> revocations = revocations(settings);
     PKIXBuilderParameters checks = new PKIXBuilderParameters(anchors, null);
@@ -60,29 +60,6 @@ final class Roots {
         CertStore.getInstance("Collection", new CollectionCertStoreParameters(revocations)));
     factory.init(new CertPathTrustManagerParameters(checks));
     return factory.getTrustManagers();
-  }
-
-  /** The certificates in a PEM file; at least one. */
-  static List<X509Certificate> certificates(Path file, String kind) throws PgleapException {
-    try {
-      CertificateFactory factory = CertificateFactory.getInstance("X.509");
-      List<X509Certificate> certificates = new ArrayList<>();
-      for (Pem block : Pem.read(file, kind)) {
-        if (block.label().endsWith("CERTIFICATE")) {
-          certificates.add(
-              (X509Certificate) factory.generateCertificate(new ByteArrayInputStream(block.der())));
-        }
-      }
-      if (certificates.isEmpty()) {
-        throw new CertificateException("it holds no certificate");
-      }
-      return certificates;
-    } catch (CertificateException | IllegalArgumentException e) {
-      throw new PgleapException(
-          "could not read " + kind + " \"" + file + "\": " + Causes.of(e),
-          "it must be PEM text, with a BEGIN CERTIFICATE line",
-          e);
-    }
   }
 
   private static List<CRL> revocations(Settings settings) throws IOException, CertificateException {

@@ -17,7 +17,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** One connection of a restore: runs the drops, steps and batches that it is handed. */
-final class Job implements AutoCloseable {
+final class Job {
   private final Run run;
   private final int number;
   private final Link link;
@@ -95,11 +95,6 @@ final class Job implements AutoCloseable {
   void help(SplitCopy split) throws IOException {
     writer.switches().toOwnerAndSchemaOf(split.data());
     run.activity().show(number, split.data(), () -> split.help(link));
-  }
-
-  @Override
-  public void close() {
-    link.close();
   }
 
   private boolean tryAsBatch(List<Step> steps) throws IOException {

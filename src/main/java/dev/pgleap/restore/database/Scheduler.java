@@ -47,6 +47,8 @@ final class Scheduler implements Crew {
   private long bytesNotLoaded;
   private int running;
   private int readySoFar;
+
+  /** The load that forward-only input must stay at until its job calls {@link #settled}. */
   private @Nullable TocEntry unsettled;
 
   private record Ready(Step step, long size, int position) {}

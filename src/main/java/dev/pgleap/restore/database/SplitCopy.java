@@ -24,9 +24,15 @@ final class SplitCopy {
   private final RowSlices slices;
   private volatile @Nullable Exception failure;
   private int pieces = 1;
+
+  /** The pieces that no other has to wait for: their COPY has succeeded, or they withdrew. */
   private int accepted;
+
   private int ended;
+
+  /** Whether a job failed to lock the table, after which no more may join. */
   private boolean contended;
+
   private boolean committing;
   private boolean decoderEnded;
 

@@ -76,7 +76,7 @@ final class TableLoader {
         copyStarted = true;
         new SplitCopy(run, data).load(link, crew, head, reader);
       } else {
-        // A table that could have been split keeps a pipe to itself, or all of it would be spooled.
+        // A table fit to split stays unsettled: moving a pipe past it would spool all of it.
         if (!splittable) {
           crew.settled(data);
         }
@@ -145,7 +145,7 @@ final class TableLoader {
   /** A check that the server refuses, for want of a privilege say, only rules the shortcut out. */
   private boolean holds(String query, TocEntry data) throws IOException {
     try {
-      return link.isTrue(query.formatted(run.plan().toc().literal(name(data))));
+      return link.session().isTrue(query.formatted(run.plan().toc().literal(name(data))));
     } catch (SqlError e) {
       if (link.inTransaction()) {
         throw e;

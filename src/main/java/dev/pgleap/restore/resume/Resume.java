@@ -67,7 +67,7 @@ public final class Resume {
     String target =
         created != null
             ? created
-            : String.valueOf(guard.query("SELECT pg_catalog.current_database()").get(0).get(0));
+            : String.valueOf(guard.value("SELECT pg_catalog.current_database()"));
     journal =
         new Journal(plan, Fingerprint.of(plan, container.size()), new RunLocks(target, messages));
   }

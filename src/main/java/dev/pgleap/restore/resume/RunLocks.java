@@ -6,7 +6,6 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import java.io.IOException;
-import java.util.List;
 
 /** The advisory locks of a resumable restore: see formats/journal.md. */
 public final class RunLocks {
@@ -72,7 +71,7 @@ public final class RunLocks {
   }
 
   private boolean tryLock(Session session, int lock) throws IOException {
-    return session.query(call("pg_try_advisory_lock", lock)).equals(List.of(List.of("t")));
+    return session.isTrue(call("pg_try_advisory_lock", lock));
   }
 
   private String call(String function, int lock) {

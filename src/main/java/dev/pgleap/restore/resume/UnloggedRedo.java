@@ -53,9 +53,7 @@ final class UnloggedRedo {
   /** A load is atomic, so a table that has any page has all its rows. */
   private static boolean isEmpty(TocEntry data, Session session, Plan plan) throws IOException {
     String table = plan.toc().literal(Quoting.qualified(data.schema(), data.tag()));
-    return session
-        .query("SELECT pg_catalog.pg_relation_size(" + table + ")")
-        .equals(List.of(List.of("0")));
+    return session.isTrue("SELECT pg_catalog.pg_relation_size(" + table + ") = 0");
   }
 
   private void reload(TocEntry data) {

@@ -6,7 +6,6 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.plan.Plan;
 import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +25,8 @@ public final class Durability {
       """;
 
   private final Plan plan;
+
+  /** The server's own synchronous_commit, for as long as a flush is owed. */
   private volatile @Nullable String original;
 
   public Durability(Plan plan) {
@@ -36,8 +37,9 @@ public final class Durability {
     if (plan.has(RestoreFlag.SINGLE_TRANSACTION)) {
       return;
     }
-    for (List<@Nullable String> row : session.query(SETTING_IF_FLUSHABLE)) {
-      original = row.get(0);
+    String setting = session.value(SETTING_IF_FLUSHABLE);
+    if (setting != null) {
+      original = setting;
       session.execute("SET synchronous_commit = off");
     }
   }

@@ -5,11 +5,9 @@ import dev.pgleap.db.SqlError;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.restore.Work;
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** A job's session, and whether it is inside a transaction. */
-public final class Link implements AutoCloseable {
+/** A job's session, and whether it is inside a transaction. {@link Sessions} closes it. */
+public final class Link {
   private final Sessions sessions;
   private final Stop stop;
   private Session session;
@@ -29,11 +27,6 @@ public final class Link implements AutoCloseable {
 
   public void execute(String sql) throws IOException {
     session().execute(sql);
-  }
-
-  /** Whether a query returns one row, whose one value is true. */
-  public boolean isTrue(String query) throws IOException {
-    return session().query(query).equals(List.of(List.<@Nullable String>of("t")));
   }
 
   public boolean inTransaction() {
@@ -69,11 +62,6 @@ public final class Link implements AutoCloseable {
   public void reconnect(String database) throws IOException {
     sessions.close(session);
     session = sessions.moveTo(database);
-  }
-
-  @Override
-  public void close() {
-    sessions.close(session);
   }
 
   /** A refusal can be carried on from only if its rollback worked. */

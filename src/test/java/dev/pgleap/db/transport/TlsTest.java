@@ -172,7 +172,7 @@ class TlsTest {
 
   @Test
   void theCommonNameCountsWhereThereAreNoOtherNames() throws IOException {
-    X509Certificate certificate = Roots.certificates(file("common-name.crt"), "file").get(0);
+    X509Certificate certificate = Pem.certificates(file("common-name.crt"), "file").get(0);
     assertThatCode(() -> HostNameCheck.require("127.0.0.1", certificate))
         .doesNotThrowAnyException();
     assertThatThrownBy(() -> HostNameCheck.require("db.test", certificate))
