@@ -44,8 +44,8 @@ final class Rehearsal {
             new Console(InputStream.nullInputStream(), nowhere, nowhere, Map.of()));
       }
     }
-    // What a restore needs once it is connected cannot be rehearsed, only loaded.
-    loadFromJarOf(Main.class, "dev/pgleap/(db|plan|planner|restore)/.*");
+    // What only a server or a large archive calls for cannot be rehearsed, only loaded.
+    loadFromJarOf(Main.class, "dev/pgleap/(db|io|locate|plan|planner|restore)/.*");
     loadFromJarOf(
         Class.forName("org.postgresql.Driver"), "org/postgresql/(core|hostchooser|jdbc|util)/.*");
     Main.main(new String[] {"--version"});

@@ -20,6 +20,10 @@ public final class BufferPool {
   private final Map<Integer, ArrayDeque<ByteBuffer>> idleByCapacity = new HashMap<>();
   private @Nullable HugePages hugePages;
 
+  public static long roundUpToPage(long bytes) {
+    return (bytes + PAGE - 1) & -PAGE;
+  }
+
   /** An empty big-endian buffer of a good size for one run of bytes. */
   public ByteBuffer take() {
     return take(RUN_BYTES);

@@ -176,7 +176,7 @@ public final class Cursor implements Closeable {
     if (size >= 0 && position >= size) {
       return;
     }
-    long end = seeking ? (position | (BufferPool.PAGE - 1)) + 1 : position + readSize;
+    long end = seeking ? BufferPool.roundUpToPage(position + 1) : position + readSize;
     if (position < wantedEnd) {
       end = Math.min(end, wantedEnd);
     }

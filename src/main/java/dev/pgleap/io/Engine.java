@@ -60,7 +60,7 @@ public final class Engine {
     return background;
   }
 
-  long nanoTime() {
+  public long nanoTime() {
     return clock.getAsLong();
   }
 

@@ -17,8 +17,9 @@ public final class Input implements Closeable {
   /** Below this, measuring would cost more than any choice could save. */
   public static final long WORTH_TUNING = 32 << 20;
 
-  private static final int DEFAULT_CONCURRENCY = 16;
-  private static final int DEFAULT_COMBINE_LIMIT = 128 << 10;
+  public static final int DEFAULT_CONCURRENCY = 16;
+  public static final int DEFAULT_COMBINE_LIMIT = 128 << 10;
+
   private static final int LARGEST_REQUEST = 1 << 20;
   private static final long READ_AHEAD_MEMORY = 64 << 20;
 

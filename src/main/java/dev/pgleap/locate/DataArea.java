@@ -18,7 +18,7 @@ public interface DataArea extends Closeable {
   /** Takes charge of the input and of the cursor that has just read its table of contents. */
   static DataArea open(Input input, Cursor afterToc, Toc toc) {
     if (input.forwardOnly()) {
-      return new PipedArea(input, afterToc, toc, (start, block) -> {});
+      return new PipedArea(input, afterToc, toc, (block, start) -> {});
     }
     return input.remote()
         ? new RemoteArea(input, afterToc, toc)

@@ -16,14 +16,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses among the locators, and lets one thread at a time run them for all. Everything but {@link
- * #offsets} is guarded by the turn to search.
+ * #offsets} and the volatile fields is guarded by the turn to search.
  */
 final class Finder {
   /** A walk over less than this takes no time, and is exact. */
   private static final long WORTH_A_TAIL_SEARCH = 1 << 20;
 
-  /** How much of the end {@code auto} searches before it weighs going on against a walk. */
-  private static final long TAIL_TRIAL = 8 << 20;
+  /**
+   * Before it weighs going on against a walk, {@code auto} searches this fraction of the file from
+   * its end, so that a search in vain adds little to the walk.
+   */
+  private static final int TAIL_TRIAL_DIVISOR = 1024;
+
+  private static final long SHORTEST_TAIL_TRIAL = 2 << 20;
 
   private final Input input;
   private final Framing framing;
@@ -256,7 +261,8 @@ final class Finder {
 
   /** Sizes are unknown, so the number of unwanted blocks on each side stands in for them. */
   private boolean tryTail(Tail back, int from, long start, int goal) throws IOException {
-    if (back.search(goal, Math.max(start, input.size() - TAIL_TRIAL))) {
+    long trial = Math.max(SHORTEST_TAIL_TRIAL, (input.size() - start) / TAIL_TRIAL_DIVISOR);
+    if (back.search(goal, Math.max(start, input.size() - trial))) {
       return true;
     }
     int behind = unwantedBetween(goal, Math.min(back.earliestFound(), framing.count()));
@@ -289,7 +295,7 @@ final class Finder {
 
   private void walk(int from, long start, int goal) throws IOException {
     boolean keep = unwantedBetween(from, goal) < goal - from;
-    long began = System.nanoTime();
+    long began = input.engine().nanoTime();
     try {
       walker.walk(from, start, goal, keep);
     } catch (CorruptArchiveException damage) {
@@ -297,7 +303,7 @@ final class Finder {
       throw framing.unreachable(goal, damage);
     }
     if (!keep && expected.get(goal) && locator != Locator.LEAP) {
-      notices.walkedPast(framing, purpose, offsets.start(goal), System.nanoTime() - began);
+      notices.walkedPast(framing, purpose, offsets.start(goal), input.engine().nanoTime() - began);
     }
   }
 }

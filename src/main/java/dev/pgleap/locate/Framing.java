@@ -173,6 +173,16 @@ final class Framing {
   }
 
   int readInt(Cursor cursor, int block) throws IOException {
+    ByteBuffer window = cursor.window();
+    int at = window.position();
+    if (!standard || window.limit() - at < INT_BYTES) {
+      return readIntByBytes(cursor, block);
+    }
+    window.position(at + INT_BYTES);
+    return window.get(at) == 0 ? window.getInt(at + 1) : -window.getInt(at + 1);
+  }
+
+  private int readIntByBytes(Cursor cursor, int block) throws IOException {
     boolean negative = toc.header().version().since(1) && readByte(cursor, block) != 0;
     int magnitude = 0;
     for (int index = 0; index < toc.header().intSize(); index++) {
@@ -203,11 +213,7 @@ final class Framing {
   }
 
   String describe(int block) {
-    if (block == NO_BLOCK) {
-      return "a block";
-    }
-    return (largeObjects(block) ? "the large objects " : "the data of ")
-        + toc.displayName(entry(block));
+    return block == NO_BLOCK ? "a block" : toc.describeData(entry(block));
   }
 
   private int type(int block) {

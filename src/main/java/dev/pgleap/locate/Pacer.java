@@ -77,7 +77,7 @@ final class Pacer {
             : reading && !keep && !ahead.cached() && directPays(position);
     boolean sized = options.ioCombineLimit().isPresent();
     int readSize = direct && reading && !sized ? DIRECT_READ_SIZE : input.combineLimit();
-    return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, readSize));
+    return new Pace(skip, reading, direct, readSize, scouts(ahead, reading, direct, readSize));
   }
 
   private boolean directPays(long position) throws IOException {
@@ -93,10 +93,14 @@ final class Pacer {
     return Boolean.TRUE.equals(directKeepsUp);
   }
 
-  /** Only waiting for seeks gains from scouts; reading through is faster as one stream. */
-  private int scouts(Survey ahead, boolean reading, int readSize) {
+  /**
+   * Scouts overlap the waits for seeks. With direct I/O they also walk the very buffers that the
+   * device filled, which read-ahead would copy; but a moving arm is faster with one stream.
+   */
+  private int scouts(Survey ahead, boolean reading, boolean direct, int readSize) {
     boolean waiting = !reading && !ahead.cached();
-    if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && waiting)) {
+    boolean pays = waiting || (reading && direct && ahead.seekNanos() < SLOW_SEEK_NANOS);
+    if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && pays)) {
       return 0;
     }
     // Scouts that do not wait keep a processor busy, and too many starve the JIT compiler.

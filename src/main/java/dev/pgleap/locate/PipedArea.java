@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +23,18 @@ import org.jspecify.annotations.Nullable;
  * Backlog}, a run at a time, so that their readers never stall.
  */
 final class PipedArea implements DataArea, ChunkReader.Owner {
+  /** Hears where each block starts as the pipe comes to it. */
+  @FunctionalInterface
+  interface StartListener {
+    void reached(int block, long start);
+  }
+
   private final Input input;
   private final Engine engine;
   private final Cursor cursor;
   private final Framing framing;
   private final Backlog backlog;
-  private final ObjIntConsumer<Long> onBlockStart;
+  private final StartListener onBlockStart;
   private final AtomicLong consumed = new AtomicLong();
 
   // Guarded by the backlog's lock, as is the cursor.
@@ -44,7 +49,7 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
   /** Salvage has to go back over damage, so it reads a spooled copy of the whole pipe. */
   private volatile @Nullable DataArea copy;
 
-  PipedArea(Input input, Cursor afterToc, Toc toc, ObjIntConsumer<Long> onBlockStart) {
+  PipedArea(Input input, Cursor afterToc, Toc toc, StartListener onBlockStart) {
     this.onBlockStart = onBlockStart;
     this.input = input;
     engine = input.engine();
@@ -233,7 +238,7 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     }
     long start = cursor.position();
     starts[block] = start;
-    onBlockStart.accept(start, block);
+    onBlockStart.reached(block, start);
     if (block < framing.count() && (expected.get(block) || block == goal)) {
       framing.readHeader(cursor, block);
       kept[block] =

@@ -120,12 +120,21 @@ final class Scout implements Callable<Optional<Trail>> {
   }
 
   private static int nextCandidate(ByteBuffer window) {
-    for (int at = window.position(); at <= window.limit() - Framing.INT_BYTES; at++) {
-      if (lengthAt(window, at) > 0) {
+    int at = window.position();
+    while (at <= window.limit() - Framing.INT_BYTES) {
+      if (at <= window.limit() - Long.BYTES && !holdsNul(window.getLong(at))) {
+        at += Long.BYTES; // A header starts with a NUL, and long chunks of text have none.
+      } else if (lengthAt(window, at) > 0) {
         return at;
+      } else {
+        at++;
       }
     }
     return window.limit();
+  }
+
+  private static boolean holdsNul(long eightBytes) {
+    return ((eightBytes - 0x0101010101010101L) & ~eightBytes & 0x8080808080808080L) != 0;
   }
 
   private boolean leadsOn(ByteBuffer window, long windowStart, Cursor side) throws IOException {

@@ -34,7 +34,7 @@ final class Scouts {
     long bytes =
         pace.readSize()
             * Math.max(FEWEST_READS_PER_SEGMENT, Math.min(reads, MOST_READS_PER_SEGMENT));
-    segmentBytes = (bytes + BufferPool.PAGE - 1) & -BufferPool.PAGE;
+    segmentBytes = BufferPool.roundUpToPage(bytes);
   }
 
   /**
@@ -69,7 +69,7 @@ final class Scouts {
   }
 
   private void send(long position) {
-    nextStart = Math.max(nextStart, (position + BufferPool.PAGE - 1) & -BufferPool.PAGE);
+    nextStart = Math.max(nextStart, BufferPool.roundUpToPage(position));
     while (sent.size() < pace.scouts() && nextStart < input.size()) {
       long end = Math.min(nextStart + segmentBytes, input.size());
       FutureTask<Optional<Trail>> trail =

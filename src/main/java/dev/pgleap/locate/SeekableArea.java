@@ -167,7 +167,7 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   }
 
   /** Notes a start that another pass over the same file has come to. */
-  void found(long start, int block) {
+  void found(int block, long start) {
     offsets.reached(block, start);
   }
 

@@ -1,5 +1,8 @@
 package dev.pgleap.tune;
 
+import static dev.pgleap.io.Input.DEFAULT_COMBINE_LIMIT;
+import static dev.pgleap.io.Input.DEFAULT_CONCURRENCY;
+
 import dev.pgleap.api.SkipStrategy.Move;
 import dev.pgleap.io.Probe;
 import java.util.Comparator;
@@ -11,9 +14,6 @@ import java.util.function.ToDoubleFunction;
 public final class Findings {
   /** A setting must win by this factor, since single runs on one device differ by nearly that. */
   private static final double CLEAR_GAIN = 1.1;
-
-  static final int USUAL_CONCURRENCY = 16;
-  static final int USUAL_READ = 128 << 10;
 
   /** A trial's outcome, in bytes of the file crossed per second. */
   public record Rate(Trial trial, double bytesPerSecond) {}
@@ -60,24 +60,25 @@ public final class Findings {
         >= best(trial -> trial.move() == Move.READ && !trial.directIo());
   }
 
-  /** The usual number, unless another made seeks clearly faster. */
+  /** The default number, unless another made seeks clearly faster. */
   public int concurrency() {
     Predicate<Trial> rivals =
-        trial -> trial.move() == Move.SEEK && trial.bytes() == USUAL_READ && isPlain(trial);
-    return winner(rivals, trial -> trial.concurrency() == USUAL_CONCURRENCY).concurrency();
+        trial ->
+            trial.move() == Move.SEEK && trial.bytes() == DEFAULT_COMBINE_LIMIT && isPlain(trial);
+    return winner(rivals, trial -> trial.concurrency() == DEFAULT_CONCURRENCY).concurrency();
   }
 
-  /** The usual size, unless another made the chosen way of reading clearly faster. */
+  /** The default size, unless another made the chosen way of reading clearly faster. */
   public int combineLimit() {
     boolean direct = directIo();
     Predicate<Trial> rivals =
         trial -> trial.move() == Move.READ && trial.directIo() == direct && !trial.prefetch();
-    return winner(rivals, trial -> trial.bytes() == USUAL_READ).bytes();
+    return winner(rivals, trial -> trial.bytes() == DEFAULT_COMBINE_LIMIT).bytes();
   }
 
   /** The options that stand for these findings. */
   public String flags() {
-    return "--skip=hybrid --skip-distance=%s --prefetch=%s --direct-io=%s --io-concurrency=%d --io-combine-limit=%s"
+    return "--skip=hybrid --skip-distance=%s --prefetch=%s --direct-io=%s --io-concurrency=%s --io-combine-limit=%s"
         .formatted(
             Sizes.format(crossover()),
             prefetch() ? "on" : "off",

@@ -1,7 +1,7 @@
 package dev.pgleap.tune;
 
-import static dev.pgleap.tune.Findings.USUAL_CONCURRENCY;
-import static dev.pgleap.tune.Findings.USUAL_READ;
+import static dev.pgleap.io.Input.DEFAULT_COMBINE_LIMIT;
+import static dev.pgleap.io.Input.DEFAULT_CONCURRENCY;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
@@ -67,24 +67,24 @@ public final class Prober {
 
   static List<Trial> trials() {
     List<Trial> trials = new ArrayList<>();
-    for (int size : new int[] {32 << 10, USUAL_READ, MEGABYTE}) {
+    for (int size : new int[] {32 << 10, DEFAULT_COMBINE_LIMIT, MEGABYTE}) {
       trials.add(new Trial(Move.READ, size, false, false, 1));
     }
-    trials.add(new Trial(Move.READ, USUAL_READ, true, false, USUAL_CONCURRENCY));
-    for (int size : new int[] {USUAL_READ, MEGABYTE}) {
-      for (int concurrency : new int[] {1, 4, USUAL_CONCURRENCY}) {
+    trials.add(new Trial(Move.READ, DEFAULT_COMBINE_LIMIT, true, false, DEFAULT_CONCURRENCY));
+    for (int size : new int[] {DEFAULT_COMBINE_LIMIT, MEGABYTE}) {
+      for (int concurrency : new int[] {1, 4, DEFAULT_CONCURRENCY}) {
         trials.add(new Trial(Move.READ, size, false, true, concurrency));
       }
     }
     for (int gap = 4 << 10; gap <= 2 * MEGABYTE; gap *= 2) {
       trials.add(new Trial(Move.SEEK, gap, false, false, 1));
     }
-    for (int gap : new int[] {32 << 10, USUAL_READ, 512 << 10}) {
-      trials.add(new Trial(Move.SEEK, gap, true, false, USUAL_CONCURRENCY));
+    for (int gap : new int[] {32 << 10, DEFAULT_COMBINE_LIMIT, 512 << 10}) {
+      trials.add(new Trial(Move.SEEK, gap, true, false, DEFAULT_CONCURRENCY));
       trials.add(new Trial(Move.SEEK, gap, false, true, 1));
     }
-    for (int concurrency : new int[] {4, USUAL_CONCURRENCY, 64}) {
-      trials.add(new Trial(Move.SEEK, USUAL_READ, false, false, concurrency));
+    for (int concurrency : new int[] {4, DEFAULT_CONCURRENCY, 64}) {
+      trials.add(new Trial(Move.SEEK, DEFAULT_COMBINE_LIMIT, false, false, concurrency));
     }
     return trials;
   }
@@ -94,8 +94,8 @@ public final class Prober {
     List<Trial> trials = trials();
     long slice = budgetNanos * 3 / 4 / (trials.size() + 2);
     // Classes and native code load now, so that no trial pays for them.
-    new Trial(Move.SEEK, USUAL_READ, true, false, 4).run(file, 0, used, slice / 2);
-    new Trial(Move.READ, USUAL_READ, false, true, 4).run(file, 0, used, slice / 2);
+    new Trial(Move.SEEK, DEFAULT_COMBINE_LIMIT, true, false, 4).run(file, 0, used, slice / 2);
+    new Trial(Move.READ, DEFAULT_COMBINE_LIMIT, false, true, 4).run(file, 0, used, slice / 2);
     List<Findings.Rate> rates = new ArrayList<>();
     for (Trial trial : trials) {
       cold &= PageCache.evict(file, used);

@@ -2,6 +2,7 @@ package dev.pgleap.locate;
 
 import static dev.pgleap.locate.HandMadeArchive.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.IoStats;
@@ -15,9 +16,11 @@ import dev.pgleap.locate.HandMadeArchive.Output;
 import dev.pgleap.testing.Fixtures;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What {@code auto} chooses and how much is read, by counts that hold on any machine. */
@@ -55,6 +58,36 @@ class CostTest {
     IoStats seeking = readLast(archive, narrow, ReadOptions.builder(), Purpose.EXACT);
     assertThat(seeking.skip()).isEqualTo("seek");
     assertThat(seeking.bytesRequested()).isLessThan(file.length / 5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"50000, parallel", "8000000, walk"})
+  void directReadsComeFromSeveralPlacesOnlyWhereSeeksAreCheap(long seekNanos, String locator)
+      throws IOException {
+    HandMadeArchive archive = haystack(Compression.ZSTD, 36, 1000);
+    MemorySource source =
+        new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL).withCosts(seekNanos, 1_000);
+    IoStats stats = readLast(archive, source, ReadOptions.builder().directIo(true), Purpose.EXACT);
+    assertThat(stats.skip()).isEqualTo("read");
+    assertThat(stats.locator()).isEqualTo(locator);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GZIP, --locate=leap", "NONE, --locate=tail", "ZSTD, after \"pgleap index\""})
+  void aWalkOfSecondsNamesAFasterWay(Compression compression, String advice) throws IOException {
+    HandMadeArchive archive = haystack(compression, 3, 4096);
+    assertThat(hintsAfterReadingLast(archive, 1_000_000)).singleElement(STRING).startsWith(advice);
+    assertThat(hintsAfterReadingLast(archive, 100_000)).isEmpty();
+  }
+
+  private static List<String> hintsAfterReadingLast(HandMadeArchive archive, long nanosPerKilobyte)
+      throws IOException {
+    MemorySource source =
+        new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL).withCosts(0, nanosPerKilobyte);
+    try (OpenArea open = new OpenArea(source, ReadOptions.builder())) {
+      open.expect(Purpose.EXACT, archive.count() - 1).assertReads(archive.count() - 1, archive);
+      return open.hints();
+    }
   }
 
   @Test

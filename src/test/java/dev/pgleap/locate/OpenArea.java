@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A data area under test, whose blocks are addressed by number. */
@@ -101,6 +102,10 @@ final class OpenArea implements AutoCloseable {
         .filter(message -> message.level() == Message.Level.WARNING)
         .map(Message::text)
         .toList();
+  }
+
+  List<String> hints() {
+    return messages.stream().map(Message::hint).filter(Objects::nonNull).toList();
   }
 
   @Override

@@ -27,7 +27,7 @@ public record Database(Server server, String name) {
   /** A keyword string, to pass to {@code -d}. */
   public String conninfo() {
     String quoted = name.replace("\\", "\\\\").replace("'", "\\'");
-    return "host=%s port=%d user=%s dbname='%s'"
+    return "host=%s port=%s user=%s dbname='%s'"
         .formatted(Server.HOST, server.port(), Server.SUPERUSER, quoted);
   }
 
@@ -38,7 +38,7 @@ public record Database(Server server, String name) {
   }
 
   public String jdbcUrl() {
-    return "jdbc:postgresql://%s:%d/%s?user=%s"
+    return "jdbc:postgresql://%s:%s/%s?user=%s"
         .formatted(Server.HOST, server.port(), URLEncoder.encode(name, UTF_8), Server.SUPERUSER);
   }
 
