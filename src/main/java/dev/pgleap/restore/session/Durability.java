@@ -48,8 +48,11 @@ public final class Durability {
   public void flush(Session session) throws IOException {
     String setting = original;
     if (setting != null) {
+      // As the user whose privileges were checked, and even if -C made a read-only database.
       session.execute(
-          (plan.switchesUser() ? "RESET SESSION AUTHORIZATION; " : "")
+          "SET TRANSACTION READ WRITE; "
+              + (plan.switchesUser() ? "RESET SESSION AUTHORIZATION; " : "")
+              + (plan.options().role().isPresent() ? "RESET ROLE; " : "")
               + ("SET synchronous_commit = " + plan.toc().literal(setting) + "; ")
               + WRITE_WAL);
       original = null;

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The open sessions of one restore. Once it is stopped, whatever they run is cancelled. */
 public final class Sessions implements AutoCloseable {
+  private static final int FIRST_WITH_IDLE_TIMEOUT = 14_00_00;
+
   private final Connector connector;
   private final Encoding encoding;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
@@ -33,6 +35,10 @@ public final class Sessions implements AutoCloseable {
   public Session open(@Nullable String name) throws IOException {
     Session session = connector.connect(name, encoding);
     open.add(session);
+    if (session.serverVersion() >= FIRST_WITH_IDLE_TIMEOUT) {
+      // Sessions wait while data is verified, found or downloaded, and while other jobs work.
+      session.execute("SET idle_session_timeout = 0");
+    }
     return session;
   }
 
