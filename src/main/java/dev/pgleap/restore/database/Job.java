@@ -157,11 +157,11 @@ final class Job {
           () -> {
             link.execute("SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
             work.run();
-            link.execute(journal.record(List.of(entry), action, countedErrors()));
+            journal.write(link, entry, action, countedErrors());
           });
     } else {
       work.run();
-      link.execute(journal.record(List.of(entry), action, countedErrors()));
+      journal.write(link, entry, action, countedErrors());
     }
   }
 }

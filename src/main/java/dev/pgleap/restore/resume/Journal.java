@@ -20,8 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** The record, in the target, of what a resumable restore has done: see formats/journal.md. */
 public final class Journal {
   private static final int VERSION = 1;
+  private static final String READ_ONLY_TRANSACTION = "25006";
   private static final String START_OVER =
       "run the first command again, or start over after DROP SCHEMA pgleap_resume CASCADE";
+
+  /**
+   * Servers from before November 2024 forget {@code --role} when a local session user ends, so that
+   * is set only where the session has become someone else, and has no role to lose.
+   */
+  private static final String AS_LOGIN_USER =
+      """
+      SELECT pg_catalog.set_config('session_authorization', NULL, true)
+      WHERE session_user <> pg_catalog.pg_get_userbyid('%s');
+      SET LOCAL role TO DEFAULT;
+      """;
 
   public enum Action {
     DROP,
@@ -42,11 +54,11 @@ public final class Journal {
 
   private volatile boolean exists;
 
-  Journal(Plan plan, Fingerprint fingerprint, RunLocks locks) {
+  Journal(Plan plan, Fingerprint fingerprint, RunLocks locks, String loginOid) {
     this.plan = plan;
     this.fingerprint = fingerprint;
     this.locks = locks;
-    asOwner = plan.switchesUser() ? "SET LOCAL SESSION AUTHORIZATION DEFAULT; " : "";
+    asOwner = plan.switchesUser() ? AS_LOGIN_USER.formatted(loginOid) : "";
   }
 
   /** Whether the server lets the action share a transaction with its record. */
@@ -125,6 +137,19 @@ public final class Journal {
             .map(entry -> "('" + action + "', " + entry.dumpId() + ", " + errors + ")")
             .collect(Collectors.joining(", "));
     return rows.isEmpty() ? "" : asOwner + "INSERT INTO pgleap_resume.done VALUES " + rows;
+  }
+
+  /** Records one entry; a restore that cannot do so must not go on. */
+  public void write(Link link, TocEntry entry, Action action, int errors) throws IOException {
+    try {
+      link.execute(record(List.of(entry), action, errors));
+    } catch (SqlError e) {
+      throw e.fatal(
+          "could not write to the resume journal",
+          e.sqlState().equals(READ_ONLY_TRANSACTION)
+              ? "run the same command with PGOPTIONS='-c default_transaction_read_only=off'"
+              : "mend that, then run the same command again");
+    }
   }
 
   /** The SQL that marks restored entries as still to do. */

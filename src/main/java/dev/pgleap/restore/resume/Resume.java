@@ -68,8 +68,12 @@ public final class Resume {
         created != null
             ? created
             : String.valueOf(guard.value("SELECT pg_catalog.current_database()"));
+    String loginOid =
+        String.valueOf(
+            guard.value("SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user"));
     journal =
-        new Journal(plan, Fingerprint.of(plan, container.size()), new RunLocks(target, messages));
+        new Journal(
+            plan, Fingerprint.of(plan, container.size()), new RunLocks(target, messages), loginOid);
   }
 
   public Journal journal() {
@@ -85,8 +89,10 @@ public final class Resume {
     if (created == null) {
       return inspect(guard, contested, tables, errors);
     }
+    // A limit of -2 marks what an interrupted DROP DATABASE left, which takes no connections.
     String exists =
-        "SELECT 1 FROM pg_catalog.pg_database WHERE datname = " + plan.toc().literal(created);
+        "SELECT 1 FROM pg_catalog.pg_database WHERE datconnlimit <> -2 AND datname = "
+            + plan.toc().literal(created);
     if (guard.query(exists).isEmpty()) {
       return plan;
     }
@@ -137,9 +143,8 @@ public final class Resume {
       }
       return freshStart(target);
     }
-    List<Step> succeeded =
-        plan.steps().stream().filter(step -> done.getOrDefault(item(step), 1) == 0).toList();
-    UnloggedRedo redo = new UnloggedRedo(plan, families, succeeded, target);
+    List<Step> effective = plan.steps().stream().filter(step -> tookEffect(step, done)).toList();
+    UnloggedRedo redo = new UnloggedRedo(plan, families, effective, target);
     if (!redo.dumpIds().isEmpty()) {
       undoSql = redo.undoSql() + journal.forget(redo.dumpIds());
       redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
@@ -152,6 +157,12 @@ public final class Resume {
     }
     errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
     return remainder(done.keySet());
+  }
+
+  /** INSERT-style data keeps its other rows when the server refuses some. */
+  private static boolean tookEffect(Step step, Map<Item, Integer> done) {
+    Integer errors = done.get(item(step));
+    return errors != null && (errors == 0 || step.readsData());
   }
 
   private Plan remainder(Set<Item> done) {
@@ -196,8 +207,10 @@ public final class Resume {
         throw new PgleapException(
             "the target already holds table %s, and has no resume journal"
                 .formatted(plan.toc().displayName(step.entry())),
-            "if a restore finished here, nothing is left to do; else add --clean to replace the"
-                + " tables, or -a to add to them");
+            plan.has(RestoreFlag.CLEAN)
+                ? "the database could not be dropped: mend the error above, then run again"
+                : "if a restore finished here, nothing is left to do; else add --clean to replace"
+                    + " the tables, or -a to add to them");
       }
     }
   }
