@@ -2,7 +2,6 @@ package dev.pgleap.plan.table;
 
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.TableNames;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.ObjectName;
@@ -11,11 +10,8 @@ import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
@@ -25,9 +21,8 @@ final class Prerequisites {
   private final TableChoice choice;
   private final Picks picks;
   private final List<Obstacle> obstacles;
+  private final Mentions mentions;
   private final Deque<TocEntry> unexamined = new ArrayDeque<>();
-  private final Map<String, List<TocEntry>> routines = new HashMap<>();
-  private final List<TocEntry> extensions = new ArrayList<>();
 
   Prerequisites(
       Toc toc, Anatomy anatomy, TableChoice choice, Picks picks, List<Obstacle> obstacles) {
@@ -36,14 +31,7 @@ final class Prerequisites {
     this.choice = choice;
     this.picks = picks;
     this.obstacles = obstacles;
-    for (TocEntry entry : toc.entries()) {
-      if (entry.kind() == EntryKind.EXTENSION) {
-        extensions.add(entry);
-      } else if (ObjectClass.of(entry) == ObjectClass.ROUTINE) {
-        String name = entry.tag().substring(0, Math.max(0, entry.tag().indexOf('(')));
-        routines.computeIfAbsent(name, key -> new ArrayList<>()).add(entry);
-      }
-    }
+    mentions = new Mentions(toc, anatomy);
   }
 
   void pick() {
@@ -65,7 +53,7 @@ final class Prerequisites {
 
   /** The others depend on their whole, and on tables whose absence only rules them out. */
   private static boolean hasNeeds(TocEntry entry) {
-    return ObjectClass.of(entry) != null
+    return (ObjectClass.of(entry) != null || entry.kind() == EntryKind.DEFAULT)
         && entry.kind() != EntryKind.FK_CONSTRAINT
         && entry.kind() != EntryKind.PUBLICATION_TABLE;
   }
@@ -93,7 +81,7 @@ final class Prerequisites {
     if (Partitions.isTable(entry) && !choice.isCopied(entry)) {
       anatomy.inheritsFrom(entry).forEach(parent -> needExisting(parent, entry));
     }
-    needMentioned(entry);
+    mentions.in(entry).forEach(mentioned -> need(mentioned, entry));
   }
 
   private boolean isParent(TocEntry other, TocEntry table) {
@@ -141,43 +129,6 @@ final class Prerequisites {
               "%s needs %s, which the target lacks"
                   .formatted(anatomy.describe(user), relation.display(toc)),
               "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));
-    }
-  }
-
-  /**
-   * The server records no dependencies for the body of a routine, and old archives none on an
-   * extension's types. The names in the SQL are all that there is to go by.
-   */
-  private void needMentioned(TocEntry entry) {
-    SqlText sql = SqlText.of(toc, entry);
-    if (entry.dependencies().stream().anyMatch(id -> toc.find(id) == null)) {
-      for (TocEntry extension : extensions) {
-        if (sql.mentions(extension.tag())) {
-          need(extension, entry);
-        }
-      }
-    }
-    String language = sql.get(sql.after("language")).value();
-    if (language.equals("sql") || language.equals("plpgsql")) {
-      needCalled(new SqlText(toc, sql.get(sql.after("as")).value()), entry);
-    }
-  }
-
-  private void needCalled(SqlText body, TocEntry caller) {
-    for (int at = 0; at < body.size(); at++) {
-      if (!body.get(at).isName() || !body.is(at + 1, "(")) {
-        continue;
-      }
-      List<String> schemas =
-          body.follows(at, ".")
-              ? List.of(body.get(at - 2).value())
-              : List.of("public", schemaOf(caller));
-      for (TocEntry routine : routines.getOrDefault(body.get(at).value(), List.of())) {
-        if (schemas.contains(schemaOf(routine))
-            && anatomy.dependencies(routine).stream().noneMatch(Anatomy::isRelation)) {
-          need(routine, caller);
-        }
-      }
     }
   }
 
