@@ -86,7 +86,7 @@ public final class CustomStorage implements Storage {
       if (entry.hasData() && entry.location() instanceof DataLocation.At recorded) {
         long found = area.offset(entry);
         if (found != recorded.offset()) {
-          String problem = "the data of %s is recorded as lying at byte %d, but starts here";
+          String problem = "the data of %s is recorded as lying at byte %s, but starts here";
           damage.add(damaged(found, problem.formatted(toc.displayName(entry), recorded.offset())));
         }
       }

@@ -96,8 +96,13 @@ final class DecodingContainer implements Container {
 
   @Override
   public long measure(TocEntry entry) throws IOException {
-    if (!entry.hasData() || !forwardOnly()) {
-      return storedSize(entry);
+    if (!entry.hasData()) {
+      return 0;
+    }
+    long size = forwardOnly() ? 0 : storedSize(entry);
+    // No bytes at a recorded offset means that the file ends before it, which reading reports.
+    if (size > 0) {
+      return size;
     }
     long before = storedBytesRead();
     try (StoredEntry stored = open(entry)) {
@@ -266,7 +271,7 @@ final class DecodingContainer implements Container {
         count++;
         oidSum += oid;
       } else if (declared.count() > 0 && !declared.equals(new DeclaredObjects(count, oidSum))) {
-        String problem = "the %d stored objects are not the %d that the table of contents lists";
+        String problem = "the %s stored objects are not the %s that the table of contents lists";
         throw new StoredStream(stored, entry, 0)
             .damaged(problem.formatted(count, declared.count()));
       }

@@ -89,6 +89,12 @@ final class Diagnosis {
   }
 
   static PgleapException ofFolder(Path folder) {
+    // Every file of a folder that may not be entered seems to be missing.
+    if (!Files.isExecutable(folder)) {
+      return new PgleapException(
+          "could not open directory \"" + folder + "\": Permission denied",
+          "pg_dump -Fd makes a folder that only its owner can read; run as that user, or chmod it");
+    }
     String problem =
         "directory \"%s\" does not appear to be a valid archive (\"toc.dat\" does not exist)"
             .formatted(folder);
@@ -188,10 +194,10 @@ final class Diagnosis {
     }
     String extra = head.substring(0, start.start());
     return new Finding(
-        "%d bytes of text come before the archive's magic bytes (%s)"
+        "%s bytes of text come before the archive's magic bytes (%s)"
             .formatted(
                 extra.length(), extra.equals(UTF8_MARK) ? "a byte-order mark" : excerpt(extra)),
-        "something else wrote to pg_dump's output; cut it off with tail -c +%d FILE > FIXED"
+        "something else wrote to pg_dump's output; cut it off with tail -c +%s FILE > FIXED"
             .formatted(extra.length() + 1));
   }
 

@@ -12,8 +12,8 @@ public record LayoutReport(
     List<CorruptArchiveException> damage, List<String> warnings, boolean checksummed) {
   /** The warning for a file in which a second archive starts at an offset. */
   static String anotherDump(long offset) {
-    return "more dumps follow in this file, from byte %d on; only the first is checked and restored"
+    return "more dumps follow in this file, from byte %s on; only the first is checked and restored"
             .formatted(offset)
-        + " (tail -c +%d FILE gives the rest)".formatted(offset + 1);
+        + " (tail -c +%s FILE gives the rest)".formatted(offset + 1);
   }
 }

@@ -72,7 +72,7 @@ public final class Repacker {
       String what = leftover.kind() == Leftover.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
       messages.report(
           Message.warning(
-              "%s has %s from byte %d on, which the copy leaves out"
+              "%s has %s from byte %s on, which the copy leaves out"
                   .formatted(input.name(), what, leftover.offset()),
               null));
     }

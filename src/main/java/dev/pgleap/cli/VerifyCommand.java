@@ -78,7 +78,7 @@ final class VerifyCommand extends ArchiveCommand {
 
   private static String line(Entry entry, Damage damage) {
     boolean objects = entry.type().equals("BLOBS");
-    return "  %s: damaged at byte %d, after %s\n"
+    return "  %s: damaged at byte %s, after %s\n"
         .formatted(
             objects ? "large objects " + entry.name() : entry.qualifiedName(),
             damage.offset(),

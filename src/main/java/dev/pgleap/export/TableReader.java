@@ -214,7 +214,7 @@ final class TableReader implements RowReader {
   private PgleapException notConvertible(StoredTable.Part part, CharacterCodingException cause) {
     Encoding encoding = container.toc().encoding();
     return new PgleapException(
-        "%s: row %d of %s has bytes that cannot be converted from %s to UTF-8"
+        "%s: row %s of %s has bytes that cannot be converted from %s to UTF-8"
             .formatted(
                 container.name(),
                 rowsOfPart() + 1,

@@ -12,6 +12,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Fixtures;
+import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Server;
 import java.io.ByteArrayOutputStream;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -116,6 +118,20 @@ class DiagnosisTest {
     Command.of("tar", "-czf", tar, "-C", data, "backup_label").run().succeeded();
     assertThat(refusal(tar)).hasMessageContaining("pg_basebackup");
     assertThat(refusal(data)).hasMessageContainingAll("pg_basebackup", wordsOfPgRestore(data));
+  }
+
+  @Test
+  void aFolderThatMayNotBeEnteredIsNotTakenForAnEmptyOne() throws IOException {
+    Path archive = Server.shared().newDatabase().dump(folder.resolve("locked"), "-Fd");
+    Files.setPosixFilePermissions(archive, Set.of());
+    List<String> unprivileged =
+        Postgres.ROOT ? List.of("setpriv", "--inh-caps=-all", "--bounding-set=-all") : List.of();
+    assertThat(
+            Pgleap.isolated(Command.of(unprivileged, Pgleap.LAUNCHER, "-l", archive))
+                .run()
+                .exited(1)
+                .err())
+        .contains("Permission denied", "run as that user");
   }
 
   @Test

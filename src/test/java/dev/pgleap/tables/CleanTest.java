@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +64,21 @@ class CleanTest {
             SELECT nextval('app.invoices_id_seq'), nextval('app.clients_id_seq'),
               nextval('countdown_id_seq'), nextval('app.events_id_seq')
             """));
+  }
+
+  @Test
+  void sequencesAreKeptUnderALocaleWithOtherDigits() {
+    Database db = Live.copy();
+    String conninfo = db.conninfo();
+    Locale before = Locale.getDefault(Locale.Category.FORMAT);
+    Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("ar-EG"));
+    try {
+      Pgleap.run("-d", conninfo, "-c", "--with-dependents", "-t", "app.invoices", Live.ARCHIVE)
+          .succeeded();
+    } finally {
+      Locale.setDefault(Locale.Category.FORMAT, before);
+    }
+    assertSameDump(Live.AS_DUMPED, db.snapshot());
   }
 
   @Test

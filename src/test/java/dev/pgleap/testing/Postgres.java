@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The installed programs of one PostgreSQL major version. */
 public final class Postgres {
   static final String CURRENT = "18";
-  static final boolean ROOT = System.getProperty("user.name").equals("root");
+  public static final boolean ROOT = System.getProperty("user.name").equals("root");
 
   /** A server refuses to run as root, so root's servers run as this user and group. */
   static final String NOBODY = "65534";

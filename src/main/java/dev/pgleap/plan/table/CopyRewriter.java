@@ -262,7 +262,7 @@ final class CopyRewriter {
   private PgleapException unsafe(String reason) {
     return new PgleapException(
         "cannot rewrite " + anatomy.describe(entry) + " for a copy: " + reason,
-        "leave entry %d out with -L, or restore into another database with --with-dependents"
+        "leave entry %s out with -L, or restore into another database with --with-dependents"
             .formatted(entry.dumpId()));
   }
 }

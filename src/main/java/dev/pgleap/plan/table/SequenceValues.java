@@ -35,8 +35,8 @@ final class SequenceValues {
   static String remember(ObjectName sequence, int slot) {
     return """
     ALTER SEQUENCE %s CACHE 1;
-    SELECT pg_catalog.set_config('pgleap.value_%d', last_value::text, true),
-      pg_catalog.set_config('pgleap.called_%2$d', is_called::text, true) FROM %1$s;
+    SELECT pg_catalog.set_config('pgleap.value_%s', last_value::text, true),
+      pg_catalog.set_config('pgleap.called_%2$s', is_called::text, true) FROM %1$s;
     """
         .formatted(sequence.sql(), slot);
   }
