@@ -37,6 +37,8 @@ final class TableLookup {
       throw notATable(relation);
     }
     StoredTable table = StoredTable.of(toc, relation, dataOf(relation));
+    partitions.warnIfDumpedAlone(relation, messages);
+    warnOfHeirs(relation);
     for (StoredTable.Part part : table.parts()) {
       int missing = part.places().indexOf(-1);
       if (missing >= 0) {
@@ -46,6 +48,17 @@ final class TableLookup {
       }
     }
     return table;
+  }
+
+  /** A query on the table shows their rows too, so a user may well expect them. */
+  private void warnOfHeirs(TocEntry table) {
+    List<TocEntry> heirs = partitions.heirs(table);
+    if (!heirs.isEmpty()) {
+      messages.report(
+          Message.warning(
+              "the rows of tables that inherit from " + nameOf(table) + " are left out",
+              "extract each by its own name, such as " + nameOf(heirs.get(0))));
+    }
   }
 
   private TocEntry onlyRelation(String typed) throws PgleapException {

@@ -10,6 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the entries that a plan has and its archive does not. */
 public final class Entries {
+  /** The description of made-up SQL that looks at the target, and creates and drops nothing. */
+  public static final String CHECK = "CHECK";
+
+  /** That of SQL that creates a role, even if it runs among the drops. */
+  public static final String ROLE = "ROLE";
+
+  /** That of SQL that runs among the grants. */
+  public static final String ACL = "ACL";
+
   private int lastId;
 
   /** Gives each entry that it makes up a dump ID beyond the archive's. */
@@ -37,7 +46,7 @@ public final class Entries {
         entry.copyStatement());
   }
 
-  /** A step that just runs SQL: among the definitions, or as an {@code ACL} among the grants. */
+  /** A step that just runs SQL: among the definitions, or as an {@link #ACL} among the grants. */
   public Step step(String description, @Nullable String schema, String tag, String sql) {
     return new Step(madeUp(description, schema, tag, sql, null), true, false, false);
   }
@@ -49,7 +58,7 @@ public final class Entries {
 
   private TocEntry madeUp(
       String description, @Nullable String schema, String tag, String sql, @Nullable String drop) {
-    EntryKind kind = description.equals("ACL") ? EntryKind.ACL : EntryKind.OTHER;
+    EntryKind kind = description.equals(ACL) ? EntryKind.ACL : EntryKind.OTHER;
     return new TocEntry(
         ++lastId,
         false,

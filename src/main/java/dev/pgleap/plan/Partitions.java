@@ -1,5 +1,7 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
 import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -14,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The partition trees of an archive, and each table's data entry. */
 public final class Partitions {
+  private final Toc toc;
   private final Map<Integer, TocEntry> parents = new HashMap<>();
   private final Map<Integer, List<TocEntry>> children = new HashMap<>();
   private final Map<Integer, TocEntry> data = new HashMap<>();
 
   public Partitions(Toc toc) {
+    this.toc = toc;
     for (TocEntry entry : toc.entries()) {
       switch (entry.kind()) {
         case TABLE_DATA -> {
@@ -26,8 +30,8 @@ public final class Partitions {
             data.put(entry.dependencies().get(0), entry);
           }
         }
-        case TABLE_ATTACH -> attach(toc, entry);
-        case TABLE, FOREIGN_TABLE -> attachInline(toc, entry);
+        case TABLE_ATTACH -> attach(entry);
+        case TABLE, FOREIGN_TABLE -> attachInline(entry);
         default -> {}
       }
     }
@@ -52,13 +56,39 @@ public final class Partitions {
     return reachable(table, children);
   }
 
+  /** The tables that name this one in their INHERITS clause. */
+  public List<TocEntry> heirs(TocEntry table) {
+    List<TocEntry> heirs = new ArrayList<>();
+    for (TocEntry other : toc.entries()) {
+      if (isTable(other) && other.dependencies().contains(table.dumpId())) {
+        SqlText sql = SqlText.of(toc, other);
+        if (sql.nameList(sql.after("inherits", "(")).stream()
+            .anyMatch(at -> sql.relation(at, other).equals(Anatomy.relationName(table)))) {
+          heirs.add(other);
+        }
+      }
+    }
+    return heirs;
+  }
+
+  /** A partitioned table that was dumped alone would otherwise pass for an empty one. */
+  public void warnIfDumpedAlone(TocEntry table, MessageListener messages) {
+    if (isTable(table) && isPartitioned(table) && !children.containsKey(table.dumpId())) {
+      messages.report(
+          Message.warning(
+              "the archive has no partitions of %s, and so no rows of it"
+                  .formatted(TableNames.typeable(toc, table)),
+              "pg_dump -t leaves partitions out; --table-and-children takes them along"));
+    }
+  }
+
   /** The table's {@code TABLE DATA} entry; such an entry is its own. */
   public @Nullable TocEntry data(TocEntry table) {
     return table.kind() == EntryKind.TABLE_DATA ? table : data.get(table.dumpId());
   }
 
   /** The entry is named after the partition, and depends on it and on its parent. */
-  private void attach(Toc toc, TocEntry attachment) {
+  private void attach(TocEntry attachment) {
     TocEntry child = null;
     TocEntry parent = null;
     for (TocEntry table : tablesOf(toc, attachment)) {
@@ -74,7 +104,7 @@ public final class Partitions {
   }
 
   /** Before PostgreSQL 14 a partition's own definition attached it. */
-  private void attachInline(Toc toc, TocEntry table) {
+  private void attachInline(TocEntry table) {
     List<TocEntry> candidates = tablesOf(toc, table);
     if (candidates.isEmpty()) {
       return;

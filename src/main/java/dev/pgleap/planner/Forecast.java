@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Foresees which of a plan's statements a target would refuse. */
 public final class Forecast {
@@ -33,6 +34,9 @@ public final class Forecast {
   private final Map<Integer, List<TocEntry>> users = new HashMap<>();
   private final List<Obstacle> obstacles = new ArrayList<>();
 
+  /** For the index of a partition, the index of its parent that it is attached to. */
+  private final Map<ObjectName, ObjectName> parentIndexes = new HashMap<>();
+
   private Forecast(Plan plan, Target target) {
     this.plan = plan;
     this.target = target;
@@ -42,6 +46,9 @@ public final class Forecast {
     for (TocEntry entry : toc.entries()) {
       for (int used : entry.dependencies()) {
         users.computeIfAbsent(used, id -> new ArrayList<>()).add(entry);
+      }
+      if (entry.kind() == EntryKind.INDEX_ATTACH) {
+        parentIndexes.put(Anatomy.relationName(entry), SqlText.of(toc, entry).relation(2, entry));
       }
     }
   }
@@ -117,6 +124,17 @@ public final class Forecast {
   private void drop(TocEntry entry) {
     String sql = Objects.requireNonNullElse(entry.dropStatement(), "");
     List<ObjectName> names = anatomy.namesOf(entry);
+    ObjectName topIndex = topIndexAbove(names);
+    if (topIndex != null
+        && !sql.isEmpty()
+        && existing.contains(topIndex)
+        && existing.containsAll(names)) {
+      obstacles.add(
+          new Obstacle(
+              "%s cannot be dropped, because it is a partition's share of %s"
+                  .formatted(anatomy.describe(entry), topIndex.display(toc)),
+              "restore into an empty database, or accept this error"));
+    }
     boolean existed = existing.removeAll(new HashSet<>(names));
     if (!existed
         && !plan.has(RestoreFlag.IF_EXISTS)
@@ -142,6 +160,20 @@ public final class Forecast {
         checkUsers(entry);
       }
     }
+  }
+
+  /** The index at the top of the partition tree, if one of these names is that of a lower one. */
+  private @Nullable ObjectName topIndexAbove(List<ObjectName> names) {
+    ObjectName top = null;
+    Set<ObjectName> seen = new HashSet<>();
+    for (ObjectName name : names) {
+      for (ObjectName above = parentIndexes.get(name);
+          above != null && seen.add(above);
+          above = parentIndexes.get(above)) {
+        top = above;
+      }
+    }
+    return top;
   }
 
   /** As far as the archive knows them: the views and keys that stop a table from being dropped. */

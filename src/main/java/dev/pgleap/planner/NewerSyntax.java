@@ -57,6 +57,8 @@ final class NewerSyntax {
               14,
               "RETURN as a body",
               sql -> sql.is(0, "create", "function") && sql.contains("return")),
+          new Feature(14, "statistics on an expression", NewerSyntax::hasStatisticsExpression),
+          Feature.of(15, "UNLOGGED SEQUENCE"),
           Feature.of(15, "NULLS NOT DISTINCT"),
           Feature.of(15, "TABLES IN SCHEMA"),
           Feature.of(15, "LOCALE_PROVIDER ="),
@@ -88,7 +90,7 @@ final class NewerSyntax {
         if (feature.test().test(sql)) {
           obstacles.add(
               new Obstacle(
-                  "%s %s uses %s, which needs PostgreSQL %d"
+                  "%s %s uses %s, which needs PostgreSQL %s"
                       .formatted(
                           entry.description().toLowerCase(Locale.ROOT),
                           plan.toc().displayName(entry),
@@ -99,6 +101,11 @@ final class NewerSyntax {
       }
     }
     return obstacles;
+  }
+
+  private static boolean hasStatisticsExpression(SqlText sql) {
+    return sql.is(0, "create", "statistics")
+        && IntStream.range(sql.after("on"), sql.size()).anyMatch(at -> sql.is(at, "("));
   }
 
   private static boolean grantsMaintain(SqlText sql) {

@@ -123,9 +123,9 @@ public final class Planner {
       }
       // Drops come first, and may run as the owner.
       if (plan.switchesUser() && !plan.drops().isEmpty()) {
-        drops.add(madeUp.drop("ROLE", role, Roles.creation(toc, role)));
+        drops.add(madeUp.drop(Entries.ROLE, role, Roles.creation(toc, role)));
       } else {
-        steps.add(madeUp.step("ROLE", null, role, Roles.creation(toc, role)));
+        steps.add(madeUp.step(Entries.ROLE, null, role, Roles.creation(toc, role)));
       }
     }
     drops.addAll(plan.drops());

@@ -131,6 +131,21 @@ class ExtractTest {
   }
 
   @Test
+  void warnsOfRowsThatAQueryOnTheTableWouldShow() {
+    Path alone = database.dump(FOLDER.resolve("alone"), "-t", "events");
+    assertThat(Pgleap.run("extract", alone, "-t", "events").succeeded().err())
+        .contains("no partitions of public.events", "--table-and-children");
+    assertThat(extract("events").succeeded().err()).isEmpty();
+    Path family =
+        Server.shared()
+            .newDatabase()
+            .execute("CREATE TABLE log (id integer); CREATE TABLE log_1 () INHERITS (log)")
+            .dump(FOLDER.resolve("family"));
+    assertThat(Pgleap.run("extract", family, "-t", "log").succeeded().err())
+        .contains("inherit from public.log are left out", "public.log_1");
+  }
+
+  @Test
   void jsonLinesAreTypedWithoutLoss() {
     Path quoted = database.dump(FOLDER.resolve("quoted"), "--quote-all-identifiers");
     for (Path archive : List.of(dump, quoted)) {

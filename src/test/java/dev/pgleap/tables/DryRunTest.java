@@ -68,12 +68,35 @@ class DryRunTest {
   }
 
   @Test
+  void theKeyOfAPartitionCannotBeDroppedByItself(@TempDir Path folder) {
+    Database db =
+        Live.empty()
+            .execute(
+                """
+                CREATE TABLE visits (id integer PRIMARY KEY) PARTITION BY LIST (id);
+                CREATE TABLE visits_1 PARTITION OF visits DEFAULT
+                """);
+    Path archive = db.dump(folder.resolve("a.dump"));
+    assertSays(
+        Live.restore(archive, db, "-c", "--dry-run").exited(1).out(),
+        "it is a partition's share of public.visits_pkey");
+    assertSays(Live.restore(archive, db, "-c").exited(1).err(), "inherited constraint");
+  }
+
+  @Test
   void everyKindOfObjectIsFoundWhereItExists() {
     Path archive = Fixtures.archive("rich-18.dump");
     Database db = Live.empty().load("globals");
     assertSays(Live.restore(archive, db, "--dry-run").out(), "No problems found.");
     Live.restore(archive, db, "--no-subscriptions").succeeded();
-    assertSays(Live.restore(archive, db, "--dry-run", "-c").out(), "No problems found.");
+    String report = Live.restore(archive, db, "--dry-run", "-c").out();
+    assertEquals(
+        List.of("Would fail:", "    hint: restore into an empty database, or accept this error"),
+        report
+            .lines()
+            .dropWhile(line -> !line.equals("Would fail:"))
+            .filter(line -> !line.endsWith("a partition's share of sales.visits_pkey"))
+            .toList());
     assertSays(
         Live.restore(archive, db, "--dry-run").exited(1).out(),
         "function public.has_key(jsonb, text) already exists",

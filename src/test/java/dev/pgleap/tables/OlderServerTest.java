@@ -47,6 +47,9 @@ class OlderServerTest {
                 """
                 CREATE TABLE mixed (a integer, b integer GENERATED ALWAYS AS (a) STORED,
                   c integer GENERATED ALWAYS AS (a) VIRTUAL);
+                CREATE STATISTICS plain (ndistinct) ON a, b FROM mixed;
+                CREATE STATISTICS computed ON (a + b) FROM mixed;
+                CREATE UNLOGGED TABLE scratch (id serial);
                 CREATE TABLE parent (a integer);
                 CREATE TABLE child (CONSTRAINT filled NOT NULL a) INHERITS (parent);
                 CREATE VIEW invoked WITH (security_invoker) AS SELECT 1;
@@ -59,6 +62,8 @@ class OlderServerTest {
       String report = Live.restore(archive, old.newDatabase(), "--dry-run").exited(1).out();
       assertEquals(
           List.of(
+              "sequence public.scratch_id_seq uses UNLOGGED SEQUENCE, which needs PostgreSQL 15",
+              "statistics public.computed uses statistics on an expression, which needs PostgreSQL 14",
               "table public.built_in uses uuidv7, which needs PostgreSQL 18",
               "table public.child uses NOT NULL as a table constraint, which needs PostgreSQL 18",
               "table public.mixed uses a virtual generated column, which needs PostgreSQL 18",

@@ -77,6 +77,26 @@ class OtherArchivesTest {
     assertEquals("500|0", db.value("SELECT count(*), app.floor_amount() FROM app.invoices"));
   }
 
+  @Test
+  void rowsThatStayBehindInPartitionsOrChildrenAreMentioned(@TempDir Path folder) {
+    Database db =
+        Live.empty()
+            .execute(
+                """
+                CREATE TABLE visits (id integer) PARTITION BY LIST (id);
+                CREATE TABLE visits_1 PARTITION OF visits DEFAULT;
+                CREATE TABLE log (id integer);
+                CREATE TABLE log_1 () INHERITS (log)
+                """);
+    Path archive = db.dump(folder.resolve("a.dump"), "-t", "visits", "-t", "log*");
+    Live.assertSays(
+        Live.restore(archive, db, "--rename-table=visits=v", "--rename-table=log=l")
+            .succeeded()
+            .err(),
+        "the archive has no partitions of public.visits",
+        "skipped table public.log_1: it inherits from table public.log");
+  }
+
   /** In SJIS the second byte of this table's name is a backslash. */
   @ParameterizedTest
   @CsvSource({"LATIN1, größe", "SJIS, 表"})

@@ -66,6 +66,22 @@ final class Omissions {
     }
   }
 
+  /** Says where a restored table or a copy gets fewer rows than a query on the original showed. */
+  void tellOfRowsElsewhere(TableChoice choice) {
+    for (TocEntry member : choice.members()) {
+      if (choice.isNamed(member)) {
+        choice.partitions().warnIfDumpedAlone(member, messages);
+      }
+    }
+    for (TocEntry copied : choice.newNames().keySet()) {
+      for (TocEntry heir : choice.partitions().heirs(copied)) {
+        if (!choice.isMember(heir)) {
+          skip(heir, "it inherits from " + anatomy.describe(copied) + " and is not renamed too");
+        }
+      }
+    }
+  }
+
   /** pg_dump makes this a rule where the view needs a key of one of its tables. */
   private boolean isBodyOfView(TocEntry entry) {
     return entry.kind() == EntryKind.RULE && anatomy.ownName(entry).equals("_RETURN");

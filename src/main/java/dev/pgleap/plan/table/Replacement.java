@@ -73,7 +73,7 @@ public final class Replacement {
     // Verifying the archive can take long, and meanwhile the live table may gain a partition.
     drops.add(
         madeUp.drop(
-            "CHECK",
+            Entries.CHECK,
             "that nothing new depends on the tables",
             (tables.isEmpty() ? "" : "LOCK TABLE " + list(tables) + ";\n")
                 + Snippets.failIf(
@@ -118,7 +118,8 @@ public final class Replacement {
       if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE) {
         String sql = SequenceValues.catchUp(toc, name, slot(casualty));
         steps.add(
-            madeUp.step("CHECK", null, "that sequence " + label(name) + " keeps its place", sql));
+            madeUp.step(
+                Entries.CHECK, null, "that sequence " + label(name) + " keeps its place", sql));
       }
     }
     return steps;

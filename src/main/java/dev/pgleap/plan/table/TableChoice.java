@@ -77,6 +77,10 @@ public final class TableChoice {
     return !isMember(partitions.parent(member));
   }
 
+  Partitions partitions() {
+    return partitions;
+  }
+
   List<TocEntry> tree(TocEntry member) {
     return partitions.tree(member);
   }

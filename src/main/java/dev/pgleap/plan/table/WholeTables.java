@@ -83,6 +83,7 @@ public final class WholeTables {
     Prerequisites prerequisites = new Prerequisites(toc, anatomy, choice, picks, obstacles);
     prerequisites.pick();
     omissions.skipUsers(choice);
+    omissions.tellOfRowsElsewhere(choice);
     keepLiveSequencesFromGoingBack();
     TableCopies copies = new TableCopies(toc, anatomy, choice, picks);
     copies.rewrite(messages);
@@ -197,7 +198,7 @@ public final class WholeTables {
   private List<Step> assemble(String lastCheck) throws PgleapException {
     List<Step> steps = new ArrayList<>();
     if (!picks.inspection().isEmpty()) {
-      steps.add(madeUp.step("CHECK", null, "what the target has", picks.inspection()));
+      steps.add(madeUp.step(Entries.CHECK, null, "what the target has", picks.inspection()));
     }
     steps.addAll(missingSchemas());
     boolean resets =
@@ -210,12 +211,13 @@ public final class WholeTables {
       Optional<String> reset = resets ? Privileges.reset(toc, entry) : Optional.empty();
       if (reset.isPresent()) {
         String tag = "without default privileges: " + entry.tag();
-        steps.add(madeUp.step("ACL", entry.schema(), tag, picks.alongWith(entry, reset.get())));
+        steps.add(
+            madeUp.step(Entries.ACL, entry.schema(), tag, picks.alongWith(entry, reset.get())));
       }
     }
     lonePartitions.insertAttachments(steps);
     if (!lastCheck.isEmpty()) {
-      steps.add(madeUp.step("CHECK", null, "that no copy is published", lastCheck));
+      steps.add(madeUp.step(Entries.CHECK, null, "that no copy is published", lastCheck));
     }
     return steps;
   }

@@ -7,6 +7,7 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
+import dev.pgleap.plan.Entries;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.ObjectClass;
@@ -73,12 +74,12 @@ public final class DryRun {
   private void writePlan(Plan plan) throws IOException {
     line(plan.has(RestoreFlag.SINGLE_TRANSACTION) ? "Plan, in one transaction:" : "Plan:");
     for (TocEntry entry : plan.drops()) {
-      boolean drops = !List.of("CHECK", "ROLE").contains(entry.description());
+      boolean drops = !List.of(Entries.CHECK, Entries.ROLE).contains(entry.description());
       action(drops ? "drop" : "run", entry);
     }
     for (Step step : plan.steps()) {
       boolean creates = step.schema() && !step.readsData();
-      boolean checks = step.entry().description().equals("CHECK");
+      boolean checks = step.entry().description().equals(Entries.CHECK);
       action(checks ? "run" : creates ? "create" : "load", step.entry());
     }
   }
@@ -90,7 +91,7 @@ public final class DryRun {
         Pattern.compile("\\d{1,4}").matcher(String.valueOf(toc.header().dumpVersion()));
     if (dumped.lookingAt() && Integer.parseInt(dumped.group()) > release) {
       lines.add(
-          ("the server, PostgreSQL %d, is older than the archive's pg_dump %s; settings and planner"
+          ("the server, PostgreSQL %s, is older than the archive's pg_dump %s; settings and planner"
                   + " statistics that it does not know are left out")
               .formatted(release, dumped.group()));
     }
