@@ -235,8 +235,12 @@
           <useModulePath>false</useModulePath>
           <!-- Removing a test server's hundreds of databases takes longer than the default. -->
           <forkedProcessExitTimeoutInSeconds>120</forkedProcessExitTimeoutInSeconds>
-          <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- Tests are short, so the optimising compiler would cost more than it gains.
+               Native access is allowed as the launcher allows it. -->
+          <argLine>
+            -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+            --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
+          </argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
