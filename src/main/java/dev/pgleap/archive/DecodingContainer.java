@@ -146,6 +146,14 @@ final class DecodingContainer implements Container {
         damage.add(damagedEntry(entry, "marks " + toc.describeData(entry) + " as absent"));
       }
     }
+    if (format == ArchiveFormat.TAR && toc.header().compression() != Compression.NONE) {
+      damage.add(
+          new CorruptArchiveException(
+              name,
+              0,
+              "the header claims compression, which a tar archive never has",
+              "pg_restore refuses this archive; restore it with pgleap"));
+    }
     try {
       storage.checkLayout(damage, warnings);
     } catch (CorruptArchiveException e) {

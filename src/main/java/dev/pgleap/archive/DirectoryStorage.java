@@ -85,7 +85,21 @@ final class DirectoryStorage implements Storage {
   }
 
   @Override
-  public void checkLayout(List<CorruptArchiveException> damage, List<String> warnings) {}
+  public void checkLayout(List<CorruptArchiveException> damage, List<String> warnings) {
+    for (TocEntry entry : toc.entries()) {
+      if (entry.hasData() && MemberNames.misnamesList(toc, entry)) {
+        damage.add(
+            new CorruptArchiveException(
+                folder.resolve(MemberNames.TOC).toString(),
+                toc.layout().entryEnd(toc.indexOf(entry.dumpId())),
+                "the table of contents names \"%s\" in place of %s"
+                    .formatted(
+                        toc.encoding().display(MemberNames.recorded(entry)),
+                        MemberNames.of(toc, entry)),
+                "pg_restore cannot find these large objects; restore them with pgleap"));
+      }
+    }
+  }
 
   @Override
   public void close() {}

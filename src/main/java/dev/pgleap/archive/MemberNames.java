@@ -31,6 +31,13 @@ public final class MemberNames {
     return toc.header().version().since(16) ? "blobs_" + entry.dumpId() + ".toc" : "blobs.toc";
   }
 
+  /** Whether the recorded name of a list of large objects, which counts since 1.16, has changed. */
+  static boolean misnamesList(Toc toc, TocEntry entry) {
+    return toc.header().version().since(16)
+        && !recorded(entry).equals(of(toc, entry))
+        && !recorded(entry).equals(entry.dumpId() + ".dat");
+  }
+
   /** Whether pg_dump gives such a name to a file of a directory archive. */
   public static boolean isMember(String name) {
     return name.matches("((toc|(blob_)?\\d+)\\.dat|blobs(_\\d+)?\\.toc)(\\.(gz|lz4|zst))?");

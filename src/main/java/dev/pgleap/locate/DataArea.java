@@ -45,7 +45,10 @@ public interface DataArea extends Closeable {
   /** Where the block starts, checked against its header. A pipe is read up to there. */
   long offset(TocEntry entry) throws IOException;
 
-  /** Finds the end of the last block and looks at what follows it. A pipe is read up to there. */
+  /**
+   * Finds the end of the last block and looks at what follows it. A pipe is read up to there. Stray
+   * bytes between two blocks, which salvage steps over, are damage here.
+   */
   Leftover leftover() throws IOException;
 
   /** Finds every block by exact means and saves the offsets: see formats/index.md. */

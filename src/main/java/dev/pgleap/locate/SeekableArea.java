@@ -11,7 +11,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The blocks of an archive that can be read at any position. */
@@ -23,6 +26,10 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   private final Finder finder;
   private final Offsets offsets;
   private final AtomicLong consumed = new AtomicLong();
+
+  /** Where salvage saw a block end short of the next one's start, by block. */
+  private final NavigableMap<Integer, Long> gaps = new ConcurrentSkipListMap<>();
+
   private volatile Ranges plan;
 
   SeekableArea(Input input, Cursor afterToc, Toc toc) {
@@ -91,6 +98,11 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
 
   @Override
   public Leftover leftover() throws IOException {
+    Map.Entry<Integer, Long> gap = gaps.firstEntry();
+    if (gap != null) {
+      throw framing.damaged(
+          gap.getValue(), "bytes that belong to no entry follow " + framing.describe(gap.getKey()));
+    }
     Cursor cursor = cursors.take(checkedEnd(finder));
     try {
       return SecondToc.leftover(cursor, framing);
@@ -148,6 +160,13 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
           && new HeaderScan(input, framing, offsets, start, end).saw(next)) {
         throw framing.overrun(end, block);
       }
+    }
+    if (finder.salvage().isPresent()
+        && next < framing.count()
+        && believed > end
+        && framing.blockAt(cursor) != next) {
+      gaps.put(block, end);
+      return;
     }
     if (believed != end && offsets.isHinted(next) && finder.salvage().isEmpty()) {
       finder.distrustHints(next);

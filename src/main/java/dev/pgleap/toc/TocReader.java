@@ -67,7 +67,11 @@ public final class TocReader {
           file + ": unsupported version (" + major + "." + minor + ") in file header",
           "pgleap reads versions up to 1." + Version.NEWEST_MINOR + "; get a newer pgleap");
     }
-    return new Version(major, minor, minor == 0 ? 0 : fields.readByte());
+    int revision = minor == 0 ? 0 : fields.readByte();
+    if (revision > Byte.MAX_VALUE) {
+      throw fields.damaged("the version cannot have the revision " + revision);
+    }
+    return new Version(major, minor, revision);
   }
 
   private static Header readHeader(FieldReader fields, Version version, int intSize)
@@ -173,7 +177,7 @@ public final class TocReader {
     String accessMethod = version.since(14) ? readShared() : null;
     boolean partitioned = version.since(16) && fields.readInt() == 'p';
     String owner = readShared();
-    withOids |= version.since(9) && "true".equals(fields.readString(MAX_NAME_BYTES));
+    withOids |= version.since(9) && required("WITH OIDS mark").equals("true");
     return new TocEntry(
         dumpId,
         hasData,
@@ -230,8 +234,8 @@ public final class TocReader {
     if (header.custom()) {
       return fields.readOffset(header.offsetSize());
     }
-    String member = fields.readString(MAX_NAME_BYTES);
-    return member == null || member.isEmpty() ? DataLocation.NONE : new DataLocation.Member(member);
+    String member = required("file name");
+    return member.isEmpty() ? DataLocation.NONE : new DataLocation.Member(member);
   }
 
   private @Nullable String readShared() throws IOException {

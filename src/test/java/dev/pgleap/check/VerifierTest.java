@@ -112,6 +112,29 @@ class VerifierTest {
     assertThat(problems(verify(archive))).singleElement().asString().contains("belong to no");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"none.piped", "none.file", "none.redirected"})
+  void findsStrayBytesBetweenTwoBlocks(String name) throws IOException {
+    Path archive = TinyArchives.copy(name, folder);
+    byte[] bytes = Files.readAllBytes(archive);
+    // The last chunk loses a blank line, and the stream then ends a byte early.
+    bytes[new String(bytes, RAW).indexOf("\\.\n\n\n") - Integer.BYTES]--;
+    Files.write(archive, bytes);
+    Verification found = verify(archive);
+    assertThat(problems(found)).singleElement().asString().contains("to no entry", "public.apples");
+    assertThat(found.rows()).isEqualTo(17);
+  }
+
+  @Test
+  void findsATarThatClaimsCompression() throws IOException {
+    Path archive = TinyArchives.copy("none.tar", folder);
+    byte[] bytes = Files.readAllBytes(archive);
+    int compressionField = 11;
+    bytes[new String(bytes, RAW).indexOf("PGDMP") + compressionField] = 1;
+    Files.write(archive, bytes);
+    assertThat(problems(verify(archive))).singleElement().asString().contains("claims compression");
+  }
+
   @Test
   void goesOnBehindADamagedTarHeader() throws IOException {
     Path archive = TinyArchives.copy("none.tar", folder);
@@ -155,6 +178,16 @@ class VerifierTest {
     }
     Files.write(archive.resolve("toc.dat"), toc);
     assertThat(problems(verify(archive))).singleElement().asString().contains("apples as absent");
+  }
+
+  @Test
+  void findsAChangedNameForTheListOfLargeObjectsAndStillReadsThem() throws IOException {
+    Path archive = TinyArchives.copy("none.dir", folder);
+    Path toc = archive.resolve("toc.dat");
+    Files.writeString(toc, Files.readString(toc, RAW).replace("blobs_", "clobs_"), RAW);
+    Verification found = verify(archive);
+    assertThat(problems(found)).singleElement().asString().contains("clobs_", "in place of blobs_");
+    assertThat(found.largeObjects()).isEqualTo(3);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.archive.TinyArchives;
 import dev.pgleap.testing.Fixtures;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -59,6 +60,28 @@ class TocReaderTest {
   void refusesAnUnknownEncoding() {
     bytes[find("'UTF8'") + 1] = ';';
     assertDamaged("invalid ENCODING item");
+  }
+
+  @Test
+  void refusesARevisionThatPgRestoreReadsAsNegative() throws IOException {
+    int revision = "PGDMP".length() + 2;
+    bytes[revision] = 127;
+    assertThat(read().entries()).hasSameSizeAs(sound.entries());
+    bytes[revision] = (byte) 128;
+    assertDamaged("cannot have the revision 128");
+  }
+
+  @Test
+  void refusesAnEntryWithoutItsOidsMark() {
+    putInt(find("false") - 5, -1);
+    assertDamaged("an entry has no WITH OIDS mark");
+  }
+
+  @Test
+  void refusesAnEntryOfADirectoryWithoutAFileName() throws IOException {
+    bytes = Files.readAllBytes(TinyArchives.get("none.dir").resolve("toc.dat"));
+    putInt(read().layout().entryEnd(0) - 5, -1);
+    assertDamaged("an entry has no file name");
   }
 
   @Test
