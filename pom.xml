@@ -439,5 +439,17 @@
         </plugins>
       </build>
     </profile>
+    <!-- For bin/fuzz. Jazzer is on no other class path, so it cannot instrument the tests. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
