@@ -75,6 +75,10 @@ final class WireSession implements Session {
     return driver.getServerVersionNum();
   }
 
+  int announcedProcessId() {
+    return driver.getBackendPID();
+  }
+
   @Override
   public void cancel() {
     // The lock keeps a late request from hitting the next user of a borrowed connection.
