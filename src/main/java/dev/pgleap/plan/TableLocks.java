@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps apart the steps that would block or deadlock on the server. Loads and index builds share a
@@ -13,7 +15,7 @@ import java.util.Map;
  */
 public final class TableLocks {
   /** A lock on a table also puts its {@code _BELOW} twin on each ancestor. */
-  private enum Mode {
+  public enum Mode {
     SHARED,
     EXCLUSIVE,
     SHARED_BELOW,
@@ -27,7 +29,7 @@ public final class TableLocks {
     }
   }
 
-  private record Lock(int table, Mode mode) {}
+  public record Lock(int table, Mode mode) {}
 
   private final TableFamilies families;
   private final Map<Lock, Integer> held = new HashMap<>();
@@ -36,24 +38,31 @@ public final class TableLocks {
     this.families = families;
   }
 
-  public boolean isFree(Step step) {
+  /** A held lock that keeps the step from starting, or null. */
+  public @Nullable Lock blocker(Step step) {
     for (Lock lock : locksOf(step)) {
-      for (Mode other : Mode.values()) {
-        if (lock.mode().conflictsWith(other) && held.containsKey(new Lock(lock.table(), other))) {
-          return false;
+      for (Mode mode : Mode.values()) {
+        Lock other = new Lock(lock.table(), mode);
+        if (lock.mode().conflictsWith(mode) && isHeld(other)) {
+          return other;
         }
       }
     }
-    return true;
+    return null;
+  }
+
+  public boolean isHeld(Lock lock) {
+    return held.containsKey(lock);
   }
 
   public void take(Step step) {
     locksOf(step).forEach(lock -> held.merge(lock, 1, Integer::sum));
   }
 
-  public void release(Step step) {
+  /** Tells {@code freed} of each lock that the step was the last to hold. */
+ public void release(Step step, Consumer<Lock> freed) {
     for (Lock lock : locksOf(step)) {
-      held.computeIfPresent(lock, (key, count) -> count == 1 ? null : count - 1);
+      if (held.computeIfPresent(lock, (key, count) -> count == 1 ? null : count - 1) == null) { freed.accept(lock); }
     }
   }
 

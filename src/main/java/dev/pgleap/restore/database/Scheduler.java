@@ -1,7 +1,9 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.archive.Container;
+import dev.pgleap.plan.ReadyQueue;
 import dev.pgleap.plan.Step;
+import dev.pgleap.plan.TableLocks.Lock;
 import dev.pgleap.plan.TableLocks;
 import dev.pgleap.plan.WorkGraph;
 import dev.pgleap.toc.TocEntry;
@@ -37,9 +39,9 @@ final class Scheduler implements Crew {
   private final boolean forwardOnly;
   private final WorkGraph graph;
   private final TableLocks locks;
-  private final NavigableSet<Ready> loads = new TreeSet<>(LARGEST_FIRST);
-  private final NavigableSet<Ready> builds = new TreeSet<>(LARGEST_FIRST);
-  private final NavigableSet<Ready> small = new TreeSet<>(LARGEST_FIRST);
+  private final ReadyQueue<Ready, Lock> loads;
+  private final ReadyQueue<Ready, Lock> builds;
+  private final ReadyQueue<Ready, Lock> small;
   private final Map<Integer, Ready> readyLoads = new HashMap<>();
   private final Map<Integer, Long> storedSizes = new HashMap<>();
   private final Set<Integer> scannedTables = new HashSet<>();
@@ -70,6 +72,9 @@ final class Scheduler implements Crew {
     }
     graph = new WorkGraph(run.plan().toc(), run.families(), steps);
     locks = new TableLocks(run.families());
+    loads = newQueue();
+ builds = newQueue();
+ small = newQueue();
     graph.start().forEach(this::enqueue);
   }
 
@@ -95,8 +100,7 @@ final class Scheduler implements Crew {
     bytesNotLoaded += bytes;
     Ready waiting = readyLoads.get(data.dumpId());
     if (waiting != null) {
-      loads.remove(waiting);
-      enqueue(waiting.step());
+      loads.replace(waiting, new Ready(waiting.step(), bytes, waiting.position()));
     }
   }
 
@@ -148,31 +152,29 @@ final class Scheduler implements Crew {
     }
   }
 
+  private ReadyQueue<Ready, Lock> newQueue() {
+    return new ReadyQueue<>(LARGEST_FIRST, ready -> locks.blocker(ready.step()), locks::isHeld);
+  }
+
   private int fairShare() {
     int share = Math.min(small.size(), WEIGHT_OF_ALL_BATCHES) / run.plan().options().jobs();
     return Math.max(1, Math.min(share, Batch.MAX_WEIGHT));
   }
 
   /** The first steps of a queue that no running step is in the way of, up to a batch's weight. */
-  private @Nullable Task take(NavigableSet<Ready> queue, int maxWeight) {
-    List<Ready> picked = new ArrayList<>();
+  private @Nullable Task take(ReadyQueue<Ready, Lock> queue, int maxWeight) {
+    List<Step> steps = new ArrayList<>();
     int weight = 0;
-    for (Ready ready : queue) {
-      if (locks.isFree(ready.step())) {
-        weight += Batch.weight(ready.step());
-        if (weight <= maxWeight || picked.isEmpty()) {
-          picked.add(ready);
-        }
-        if (weight >= maxWeight) {
-          break;
-        }
+    for (Ready ready; weight < maxWeight && (ready = queue.peek()) != null; ) {
+      weight += Batch.weight(ready.step());
+      if (weight <= maxWeight || steps.isEmpty()) {
+        queue.remove(ready);
+        steps.add(ready.step());
       }
     }
-    if (picked.isEmpty()) {
+    if (steps.isEmpty()) {
       return null;
     }
-    picked.forEach(queue::remove);
-    List<Step> steps = picked.stream().map(Ready::step).toList();
     for (Step step : steps) {
       locks.take(step);
       if (readyLoads.remove(step.entry().dumpId()) != null && forwardOnly) {
@@ -199,7 +201,7 @@ final class Scheduler implements Crew {
 
   private synchronized void finished(List<Step> steps) {
     for (Step step : steps) {
-      locks.release(step);
+      locks.release(step, lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
       if (step.readsData()) {
         settled(step.entry());
         splits.removeIf(split -> split.data().dumpId() == step.entry().dumpId());
