@@ -8,13 +8,17 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Why a restore has to end early: the first fatal failure on any thread, or cancellation. */
-public final class Stop {
+public final class Stop implements AutoCloseable {
   /** How long a waiting thread may go without looking here. */
   public static final int POLL_MILLIS = 100;
 
   private final RestoreOptions options;
   private final AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
 
+  private final Thread caller = Thread.currentThread();
+  private volatile boolean interrupted;
+
+  /** To be made and closed on the thread that asked for the work. */
   public Stop(RestoreOptions options) {
     this.options = options;
   }
@@ -46,7 +50,7 @@ public final class Stop {
     try {
       monitor.wait(POLL_MILLIS);
     } catch (InterruptedException e) {
-      because(cancelled());
+      noteInterrupt();
     }
     check();
   }
@@ -56,7 +60,7 @@ public final class Stop {
     try {
       thread.join(POLL_MILLIS);
     } catch (InterruptedException e) {
-      because(cancelled());
+      noteInterrupt();
     }
   }
 
@@ -88,6 +92,19 @@ public final class Stop {
     thread.setDaemon(true);
     thread.start();
     return thread;
+  }
+
+  /** Gives the caller its interrupt back. Any earlier, it would have cut the clean-up short. */
+  @Override
+  public void close() {
+    if (interrupted) {
+      caller.interrupt();
+    }
+  }
+
+  private void noteInterrupt() {
+    interrupted = true;
+    because(cancelled());
   }
 
   private static boolean isCancelled(RestoreOptions options) {

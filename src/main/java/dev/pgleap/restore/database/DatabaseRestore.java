@@ -41,17 +41,19 @@ public final class DatabaseRestore {
   private @Nullable Durability durability;
 
   private DatabaseRestore(
-      Container container, Connector connector, RestoreOptions options, MessageListener messages) {
+      Container container, Connector connector, Stop stop, MessageListener messages) {
     this.container = container;
     this.messages = messages;
-    stop = new Stop(options);
+    this.stop = stop;
     sessions = new Sessions(connector, container.toc().encoding(), stop);
   }
 
   public static void restore(
       Container container, Connector connector, RestoreOptions options, MessageListener messages)
       throws IOException {
-    new DatabaseRestore(container, connector, options, messages).restoreAndCleanUp(options);
+    try (Stop stop = new Stop(options)) {
+    new DatabaseRestore(container, connector, stop, messages).restoreAndCleanUp(options);
+}
   }
 
   private void restoreAndCleanUp(RestoreOptions options) throws IOException {

@@ -10,6 +10,7 @@ import dev.pgleap.plan.Plan;
 import dev.pgleap.restore.ArchiveData;
 import dev.pgleap.restore.LargeObjectSql;
 import dev.pgleap.restore.SqlSink;
+import dev.pgleap.restore.Stop;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.TocEntry;
@@ -125,6 +126,7 @@ final class ScriptSink implements SqlSink {
           out.write("SELECT pg_catalog.lo_open(" + id + ", 131072);\n");
           try {
             for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
+              Stop.checkCancellation(plan.options());
               String hex = HexFormat.of().formatHex(piece, 0, length);
               out.write("SELECT pg_catalog.lowrite(0, " + literal + hex + "');\n");
             }
@@ -143,6 +145,7 @@ final class ScriptSink implements SqlSink {
 
   private @Nullable ByteBuffer nextOrFailCopy(TocEntry entry, ByteRuns rows) throws IOException {
     try {
+      Stop.checkCancellation(plan.options());
       return rows.next();
     } catch (IOException e) {
       if (!entry.copyStatement().isEmpty()) {
