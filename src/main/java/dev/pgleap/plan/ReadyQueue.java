@@ -24,7 +24,9 @@ public final class ReadyQueue<T, L> {
   private final NavigableSet<T> candidates;
   private final Map<L, NavigableSet<T>> waiters = new HashMap<>();
 
-  /** The lock that each returned waiter came from, whose next waiter follows when it is examined. */
+  /**
+   * The lock that each returned waiter came from, whose next waiter follows when it is examined.
+   */
   private final Map<T, L> returnedFrom;
 
   private int size;
@@ -34,7 +36,7 @@ public final class ReadyQueue<T, L> {
     this.blocker = blocker;
     this.isHeld = isHeld;
     candidates = new TreeSet<>(order);
- returnedFrom = new TreeMap<>(order);
+    returnedFrom = new TreeMap<>(order);
   }
 
   /** Counts the blocked items too. */
@@ -49,7 +51,9 @@ public final class ReadyQueue<T, L> {
 
   /** Changes an item's priority, unless it has had to wait for a lock. */
   public void replace(T item, T replacement) {
-    if (!returnedFrom.containsKey(item) && candidates.remove(item)) { candidates.add(replacement); }
+    if (!returnedFrom.containsKey(item) && candidates.remove(item)) {
+      candidates.add(replacement);
+    }
   }
 
   /** The first item that nothing blocks, which stays in the queue; null if there is none. */

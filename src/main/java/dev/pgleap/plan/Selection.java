@@ -126,7 +126,8 @@ public final class Selection {
   private boolean isSwitchedOff(TocEntry entry) {
     return switch (entry.kind()) {
       case ENCODING, STDSTRINGS, SEARCHPATH -> true;
-      case STATISTICS_DATA -> hasAny(NO_STATISTICS, SCHEMA_ONLY, DATA_ONLY);
+      case STATISTICS_DATA, EXTENDED_STATISTICS_DATA ->
+          hasAny(NO_STATISTICS, SCHEMA_ONLY, DATA_ONLY);
       case ACL, ACL_LANGUAGE, DEFAULT_ACL -> options.has(NO_PRIVILEGES);
       case COMMENT ->
           options.has(NO_COMMENTS)
@@ -162,7 +163,8 @@ public final class Selection {
   }
 
   private Step parts(TocEntry entry) {
-    if (entry.kind() == EntryKind.STATISTICS_DATA) {
+    if (entry.kind() == EntryKind.STATISTICS_DATA
+        || entry.kind() == EntryKind.EXTENDED_STATISTICS_DATA) {
       return new Step(entry, false, false, true);
     }
     boolean dataAsSql = !entry.hasData() && isDataAsSql(entry);

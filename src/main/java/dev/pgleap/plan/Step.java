@@ -1,5 +1,6 @@
 package dev.pgleap.plan;
 
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 
 /**
@@ -11,5 +12,12 @@ public record Step(TocEntry entry, boolean schema, boolean data, boolean statist
   /** Whether the step reads a data block from the archive. */
   public boolean readsData() {
     return data && entry.hasData();
+  }
+
+  /** Whether the step is planner statistics that a server of that version cannot import. */
+  public boolean isStatisticsUnknownTo(int serverVersion) {
+    return statistics
+        && serverVersion
+            < (entry.kind() == EntryKind.EXTENDED_STATISTICS_DATA ? 19_00_00 : 18_00_00);
   }
 }

@@ -60,9 +60,11 @@ public final class TableLocks {
   }
 
   /** Tells {@code freed} of each lock that the step was the last to hold. */
- public void release(Step step, Consumer<Lock> freed) {
+  public void release(Step step, Consumer<Lock> freed) {
     for (Lock lock : locksOf(step)) {
-      if (held.computeIfPresent(lock, (key, count) -> count == 1 ? null : count - 1) == null) { freed.accept(lock); }
+      if (held.computeIfPresent(lock, (key, count) -> count == 1 ? null : count - 1) == null) {
+        freed.accept(lock);
+      }
     }
   }
 

@@ -97,6 +97,9 @@ public final class Planner {
     if (options.has(RestoreFlag.CREATE_ROLES)) {
       plan = withRoles(plan, target, madeUp, messages);
     }
+    if (target != null) {
+      obstacles.addAll(ServerRelease.check(plan, target.version(), messages));
+    }
     return new Draft(plan, obstacles.stream().distinct().toList());
   }
 

@@ -20,7 +20,6 @@ import java.util.function.UnaryOperator;
 
 /** Spells out the statements that create an entry and give it to its owner, as pg_restore does. */
 public final class DefinitionWriter {
-  private static final int FIRST_WITH_STATISTICS_IMPORT = 18_00_00;
 
   private final Plan plan;
   private final StatementSink sink;
@@ -59,7 +58,7 @@ public final class DefinitionWriter {
     } else if (step.data() && !step.readsData()) {
       log("executing " + entry.description() + ' ' + entry.tag());
       define(entry, "");
-    } else if (step.statistics() && sink.serverVersion() >= FIRST_WITH_STATISTICS_IMPORT) {
+    } else if (step.statistics() && !step.isStatisticsUnknownTo(sink.serverVersion())) {
       define(entry, "Statistics for ");
     }
   }

@@ -52,8 +52,8 @@ public final class DatabaseRestore {
       Container container, Connector connector, RestoreOptions options, MessageListener messages)
       throws IOException {
     try (Stop stop = new Stop(options)) {
-    new DatabaseRestore(container, connector, stop, messages).restoreAndCleanUp(options);
-}
+      new DatabaseRestore(container, connector, stop, messages).restoreAndCleanUp(options);
+    }
   }
 
   private void restoreAndCleanUp(RestoreOptions options) throws IOException {

@@ -3,8 +3,8 @@ package dev.pgleap.restore.database;
 import dev.pgleap.archive.Container;
 import dev.pgleap.plan.ReadyQueue;
 import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableLocks.Lock;
 import dev.pgleap.plan.TableLocks;
+import dev.pgleap.plan.TableLocks.Lock;
 import dev.pgleap.plan.WorkGraph;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -14,9 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,8 +71,8 @@ final class Scheduler implements Crew {
     graph = new WorkGraph(run.plan().toc(), run.families(), steps);
     locks = new TableLocks(run.families());
     loads = newQueue();
- builds = newQueue();
- small = newQueue();
+    builds = newQueue();
+    small = newQueue();
     graph.start().forEach(this::enqueue);
   }
 
@@ -201,7 +199,8 @@ final class Scheduler implements Crew {
 
   private synchronized void finished(List<Step> steps) {
     for (Step step : steps) {
-      locks.release(step, lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
+      locks.release(
+          step, lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
       if (step.readsData()) {
         settled(step.entry());
         splits.removeIf(split -> split.data().dumpId() == step.entry().dumpId());
