@@ -14,6 +14,7 @@ import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.database.DryRun;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
+import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -52,12 +53,19 @@ final class Restoration {
   }
 
   void restore(ConnectionOptions target, RestoreOptions options) throws IOException {
-    restore(Connectors.of(target, messages), options);
+    restore(connector(target, options), options);
   }
 
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
-    return DryRun.report(container, Connectors.of(target, messages), options, report, messages);
+    return DryRun.report(container, connector(target, options), options, report, messages);
+  }
+
+  private Connector connector(ConnectionOptions target, RestoreOptions options) {
+    boolean creates =
+        options.has(RestoreFlag.CREATE)
+            && container.toc().entries().stream().anyMatch(e -> e.kind() == EntryKind.DATABASE);
+    return creates ? Connectors.forCreating(target, messages) : Connectors.of(target, messages);
   }
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {

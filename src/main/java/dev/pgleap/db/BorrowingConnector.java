@@ -51,8 +51,7 @@ final class BorrowingConnector implements Connector {
     }
     try {
       loan.begin(session);
-      session.execute("SET client_encoding = " + SavedSettings.literal(encoding.name()));
-      session.execute(WireSession.CLEAR_SEARCH_PATH);
+      ClientEncoding.set(session, encoding, false);
       if (database != null) {
         requireDatabase(session, database, encoding);
       }

@@ -10,7 +10,12 @@ public final class Connectors {
 
   /** Connects as libpq would. */
   public static Connector of(ConnectionOptions options, MessageListener messages) {
-    return new LibpqConnector(options, messages);
+    return new LibpqConnector(options, false, messages);
+  }
+
+  /** As {@link #of}, for when the named database only serves to create another. */
+  public static Connector forCreating(ConnectionOptions options, MessageListener messages) {
+    return new LibpqConnector(options, true, messages);
   }
 
   /** Borrows pgjdbc connections, and gives each back as it was. */

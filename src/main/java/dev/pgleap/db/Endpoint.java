@@ -11,6 +11,7 @@ import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.QueryExecutor;
 
@@ -36,8 +37,9 @@ record Endpoint(
     try {
       Session session = new WireSession(driver, encoding, messages, ended -> driver.close());
       // pgjdbc raises extra_float_digits on servers before 12, which libpq leaves alone.
-      String reset = session.serverVersion() < 12_00_00 ? "RESET extra_float_digits; " : "";
-      session.execute(reset + WireSession.CLEAR_SEARCH_PATH);
+      if (session.serverVersion() < 12_00_00) {
+        session.execute("RESET extra_float_digits");
+      }
       return session;
     } catch (IOException | RuntimeException e) {
       driver.close();
@@ -60,27 +62,32 @@ record Endpoint(
 
   private QueryExecutor logIn(@Nullable String database, Encoding encoding) throws IOException {
     String name = database == null ? settings.database() : encoding.display(database);
-    if (database == null || database.equals(Login.raw(name))) {
-      return logIn(name, Login.raw(name), encoding);
-    }
-    // The server compares bytes, and stored the name in the encoding of the database that
-    // CREATE DATABASE ran in: the archive's own, or most likely UTF-8.
     try {
-      return logIn(name, database, encoding);
+      return logIn(name, database == null ? Login.raw(name) : database);
     } catch (Startup.Refused e) {
-      return logIn(name, Login.raw(name), encoding);
+      if (database == null || database.chars().allMatch(c -> c < 128)) {
+        throw e;
+      }
+      return logIn(name, storedName(name).orElseThrow(() -> e));
     }
   }
 
-  private QueryExecutor logIn(String name, String rawName, Encoding encoding) throws IOException {
+  /** The server compares bytes, in the encoding of the database that CREATE DATABASE ran in. */
+  private Optional<String> storedName(String name) throws IOException {
+    try (Session session = connect(null, Encoding.UTF8)) {
+      return new Encoding(String.valueOf(session.value("SHOW server_encoding"))).raw(name);
+    }
+  }
+
+  private QueryExecutor logIn(String name, String rawName) throws IOException {
     Password password = passwords.find(host, name);
     try {
-      return new Login(settings, host, address, messages).open(rawName, encoding, password.text());
+      return new Login(settings, host, address, messages).open(rawName, password.text());
     } catch (Startup.PasswordNeeded e) {
       if (!passwords.ask()) {
         throw e;
       }
-      return logIn(name, rawName, encoding);
+      return logIn(name, rawName);
     } catch (Startup.Refused e) {
       throw e.sqlState().equals("28P01") ? e.withHint(password.hint()) : e;
     }

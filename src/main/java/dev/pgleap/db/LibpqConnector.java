@@ -15,15 +15,28 @@ import org.jspecify.annotations.Nullable;
 final class LibpqConnector implements Connector {
   private final ConnectionOptions options;
   private final MessageListener messages;
+  private final boolean createsDatabase;
   private @Nullable Endpoint endpoint;
 
-  LibpqConnector(ConnectionOptions options, MessageListener messages) {
+  LibpqConnector(ConnectionOptions options, boolean createsDatabase, MessageListener messages) {
     this.options = options;
+    this.createsDatabase = createsDatabase;
     this.messages = messages;
   }
 
   @Override
   public Session connect(@Nullable String database, Encoding encoding) throws IOException {
+    Session session = logIn(database, encoding);
+    try {
+      ClientEncoding.set(session, encoding, createsDatabase && database == null);
+      return session;
+    } catch (IOException | RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private Session logIn(@Nullable String database, Encoding encoding) throws IOException {
     Endpoint known;
     synchronized (this) {
       if (endpoint == null) {

@@ -58,11 +58,10 @@ final class Login {
    * @param database raw
    * @param password empty if there is none
    */
-  QueryExecutor open(String database, Encoding encoding, String password) throws IOException {
+  QueryExecutor open(String database, String password) throws IOException {
     Map<String, String> parameters = new LinkedHashMap<>();
     parameters.put("user", raw(settings.user()));
     parameters.put("database", database);
-    parameters.put("client_encoding", encoding.name());
     settings.serverSettings().forEach((name, value) -> parameters.put(name, raw(value)));
 
     TlsMode mode = host.isSocket() ? TlsMode.DISABLE : TlsMode.of(settings);

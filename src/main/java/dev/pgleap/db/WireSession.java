@@ -11,8 +11,6 @@ import org.postgresql.core.QueryExecutor;
 
 /** A session in the simple query protocol, on a connection of our own or a borrowed one. */
 final class WireSession implements Session {
-  static final String CLEAR_SEARCH_PATH = "SELECT pg_catalog.set_config('search_path', '', false)";
-
   /** What becomes of the connection once the session is over. */
   interface Release {
     /** The session is outside any transaction, or lost. */

@@ -11,6 +11,9 @@ import java.util.Optional;
 
 /** The SET block that starts a script and every connection. */
 public final class SessionSetup {
+  /** The server version that a script is written for. */
+  private static final int SCRIPT = Integer.MAX_VALUE;
+
   private SessionSetup() {}
 
   /** Leaves out the settings that a server of that version does not know. */
@@ -27,7 +30,9 @@ public final class SessionSetup {
     if (serverVersion >= 17_00_00) {
       sql.add("SET transaction_timeout = 0;\n");
     }
-    sql.add("SET client_encoding = " + toc.literal(toc.encoding().name()) + ";\n");
+    if (serverVersion == SCRIPT) { // A session has its encoding from its connector.
+      sql.add("SET client_encoding = " + toc.literal(toc.encoding().name()) + ";\n");
+    }
     sql.add("SET standard_conforming_strings = " + onOff(toc.standardStrings()));
     Optional<String> role = plan.options().role();
     if (role.isPresent()) {
