@@ -134,7 +134,8 @@ public final class Lexer {
   }
 
   private void takeCharacter(StringBuilder value) {
-    int end = Math.min(sql.length(), at + encoding.step(sql.charAt(at)));
+    boolean pair = encoding.step(sql.charAt(at)) == 2 && !Quoting.isQuote(peek(at + 1));
+    int end = Math.min(sql.length(), at + (pair ? 2 : 1));
     value.append(sql, at, end);
     at = end;
   }

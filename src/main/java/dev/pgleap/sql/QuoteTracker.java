@@ -11,8 +11,8 @@ public final class QuoteTracker {
   /** The quote that is open, or 0. */
   private int quote;
 
-  /** Whether the next byte is escaped, or is the second of a character. */
-  private boolean skipNext;
+  private boolean afterEscape;
+  private boolean afterLeadByte;
 
   public QuoteTracker(Encoding encoding, boolean standardStrings) {
     this.encoding = encoding;
@@ -21,14 +21,14 @@ public final class QuoteTracker {
 
   /** Takes the next byte, 0 to 255, and tells whether it is ASCII that stands outside quotes. */
   public boolean takeUnquoted(int current) {
-    if (skipNext) {
-      skipNext = false;
-    } else if (current >= 0x80) {
-      skipNext = encoding.step(current) == 2;
+    boolean secondByte = afterLeadByte && !Quoting.isQuote(current);
+    afterLeadByte = current >= 0x80 && !secondByte && encoding.step(current) == 2;
+    if (afterEscape || secondByte || current >= 0x80) {
+      afterEscape = false;
     } else if (quote != 0) {
-      skipNext = current == '\\' && quote == '\'' && !standardStrings;
+      afterEscape = current == '\\' && quote == '\'' && !standardStrings;
       quote = current == quote ? 0 : quote;
-    } else if (current == '\'' || current == '"') {
+    } else if (Quoting.isQuote(current)) {
       quote = current;
     } else {
       return true;

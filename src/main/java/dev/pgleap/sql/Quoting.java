@@ -50,14 +50,18 @@ public final class Quoting {
       if (lead == '\'' || (lead == '\\' && !standardStrings)) {
         quoted.append(lead);
       }
-      // No encoding has a quote as a second byte, so a stray lead byte must not hide one.
       boolean pair =
-          encoding.step(lead) == 2 && at + 1 < text.length() && text.charAt(at + 1) != '\'';
+          encoding.step(lead) == 2 && at + 1 < text.length() && !isQuote(text.charAt(at + 1));
       int next = at + (pair ? 2 : 1);
       quoted.append(text, at, next);
       at = next;
     }
     return quoted.append('\'').toString();
+  }
+
+  /** No encoding has a quote as a second byte, so a stray lead byte must not hide one. */
+  static boolean isQuote(int current) {
+    return current == '\'' || current == '"';
   }
 
   private static boolean isBare(String name) {

@@ -3,6 +3,8 @@ package dev.pgleap.sql;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -27,6 +29,17 @@ class LexerTest {
   @Test
   void aSecondByteIsNoBackslash() {
     assertEquals("S\u0095\\ Wa\u0095A", tokens("'\u0095\\' A\u0095A", new Encoding("SJIS"), false));
+  }
+
+  @Test
+  void aStrayLeadByteHidesNoQuote() {
+    Encoding sjis = new Encoding("SJIS");
+    String insert = "INSERT INTO \"\u0095\" VALUES ('\u0095');\n";
+    assertEquals("Winsert Winto Q\u0095 Wvalues S( S\u0095 S) S;", tokens(insert, sjis, true));
+    for (String statement : List.of(insert, "INSERT INTO t VALUES ('\u0095');\n")) {
+      ByteBuffer bytes = ByteBuffer.wrap(statement.getBytes(Encoding.RAW));
+      assertEquals(statement.length(), new InsertScanner(sjis, true).scan(bytes));
+    }
   }
 
   @Test
