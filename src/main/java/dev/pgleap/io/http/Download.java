@@ -139,7 +139,7 @@ final class Download extends InputStream {
   }
 
   private void request() throws IOException {
-    HttpURLConnection answer = object.get(this::addHeaders);
+    HttpURLConnection answer = object.get(failures > 0, this::addHeaders);
     response = answer;
     int status = answer.getResponseCode();
     // Some S3 servers, rclone's for one, send a part under status 200.
@@ -193,16 +193,28 @@ final class Download extends InputStream {
   }
 
   private void acceptWhole(HttpURLConnection answer) throws IOException {
-    if (version != null && version.hasRanges()) {
-      throw misbehaves("answered a range request with the whole object");
-    }
     long size = answer.getContentLengthLong();
+    // A cache may ignore a range while it fetches the object for itself.
+    if (version != null ? version.hasRanges() : deservesSecondTry(answer, size)) {
+      String how = "answered a range request with the whole object";
+      throw object.givesUpAfter(failures + 1)
+          ? misbehaves(how)
+          : new HttpFailures.Busy("the server " + how, Duration.ZERO);
+    }
     requireSameVersion(ObjectVersion.of(answer, false, size));
     askForRange = false;
     bodyEnd = size < 0 ? UNKNOWN : size;
     end = bodyEnd;
     body = answer.getInputStream();
     body.skipNBytes(position);
+  }
+
+  /** The first answer decides whether all of the archive is downloaded. */
+  private boolean deservesSecondTry(HttpURLConnection answer, long size) {
+    return askForRange
+        && failures == 0
+        && size > end
+        && "bytes".equalsIgnoreCase(answer.getHeaderField("Accept-Ranges"));
   }
 
   private void askForWhole() {

@@ -51,6 +51,15 @@ final class HttpFailures {
     }
   }
 
+  /** Whether a status is a refusal that asking the same URL again would not change. */
+  static boolean isFinal(int status) {
+    return status >= 400 && !isPassing(status);
+  }
+
+  private static boolean isPassing(int status) {
+    return status == 408 || status == 429 || status >= 500;
+  }
+
   /** Returns {@link Busy}, or a final error. */
   static IOException ofStatus(HttpObject object, long position, HttpURLConnection response)
       throws IOException {
@@ -59,8 +68,8 @@ final class HttpFailures {
     Matcher code = ERROR_CODE.matcher(page);
     String answer =
         "the server answered " + status + (code.find() ? " (" + code.group(1) + ")" : "");
-    if (status == 408 || status == 429 || status >= 500) {
-      return new Busy(answer, Duration.ofSeconds(response.getHeaderFieldInt("Retry-After", 0)));
+    if (isPassing(status)) {
+      return new Busy(answer, retryAfter(response));
     }
     String query = Objects.requireNonNullElse(object.url().getRawQuery(), "");
     boolean denied = status == 400 || status == 401 || status == 403;
@@ -107,6 +116,16 @@ final class HttpFailures {
     return firstContact && (unreachable || notTls)
         ? Optional.of("check the host, the port, and http:// against https://")
         : Optional.empty();
+  }
+
+  /** The header holds seconds, or a date by the server's clock, which may differ from ours. */
+  private static Duration retryAfter(HttpURLConnection response) {
+    int seconds = response.getHeaderFieldInt("Retry-After", -1);
+    if (seconds >= 0) {
+      return Duration.ofSeconds(seconds);
+    }
+    long now = response.getHeaderFieldDate("Date", System.currentTimeMillis());
+    return Duration.ofMillis(Math.max(0, response.getHeaderFieldDate("Retry-After", now) - now));
   }
 
   private static String errorPage(HttpURLConnection response) {

@@ -22,7 +22,6 @@ import java.util.function.Consumer;
 final class HttpObject {
   private static final int MAX_REDIRECTS = 10;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
-  private static final Set<Integer> STALE_TARGET = Set.of(400, 401, 403, 404, 410);
 
   private final URI url;
   private final MessageListener messages;
@@ -48,22 +47,28 @@ final class HttpObject {
     return Urls.display(url);
   }
 
-  /** Returns a response, of any status but a redirect, whose headers have arrived. */
-  HttpURLConnection get(Consumer<HttpURLConnection> headers) throws IOException {
-    URI start = target;
+  /**
+   * Returns a response, of any status but a redirect, whose headers have arrived. Redirects often
+   * lead to a URL that lives for a few minutes, so a retry starts from the user's own.
+   */
+  HttpURLConnection get(boolean retry, Consumer<HttpURLConnection> headers) throws IOException {
+    URI start = retry ? url : target;
     HttpURLConnection response = follow(start, headers);
-    if (!start.equals(url) && STALE_TARGET.contains(response.getResponseCode())) {
-      // Redirects often lead to a URL that is signed for a few minutes.
+    if (!start.equals(url) && HttpFailures.isFinal(response.getResponseCode())) {
       response.disconnect();
       return follow(url, headers);
     }
     return response;
   }
 
+  boolean givesUpAfter(int failures) {
+    return failures > patience.retries();
+  }
+
   /** Waits before the next try, or gives up. */
   void backOff(int failures, long position, String cause, Duration askedByServer)
       throws IOException {
-    if (failures > patience.retries()) {
+    if (givesUpAfter(failures)) {
       throw failure(
           position,
           cause + "; gave up after " + failures + " tries",

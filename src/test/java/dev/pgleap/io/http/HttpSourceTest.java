@@ -47,7 +47,7 @@ class HttpSourceTest {
 
   private final byte[] contents = new byte[700_001];
   private final List<Message> messages = new ArrayList<>();
-  private Duration timeLimit = LONG;
+  private Patience patience = patience(LONG, LONG, RETRIES);
   private Path file;
   private ObjectServer server;
 
@@ -109,6 +109,8 @@ class HttpSourceTest {
         fault("parts under status 200", sent -> sent.status(200)),
         fault("no ETag", sent -> sent.response.remove("ETag")),
         fault("no length", sent -> sent.response.remove("Content-Length")),
+        fault("the whole object once", once(2, Exchange::sendWhole)),
+        fault("another page under status 200 once", once(2, sent -> sent.fail(200, "Wait"))),
         fault("no ranges", Exchange::sendWhole),
         fault("no ranges or length", whole(sent -> sent.response.remove("Content-Length"))),
         fault("no ranges, dropped", whole(sent -> sent.dropAfter(250_000L * (sent.number + 1)))),
@@ -148,17 +150,28 @@ class HttpSourceTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"-1", "1000"})
-  void aStallIsRetried(int bytes) throws IOException {
-    timeLimit = SHORT;
+  @CsvSource({"1, true", "2, false"})
+  void aServerThatOffersRangesIsAskedTwiceForTheFirst(int ignored, boolean ranges)
+      throws IOException {
     server.with(
         sent -> {
-          if (sent.number == 1) {
-            sent.stallAfter(bytes);
+          sent.response.put("Accept-Ranges", "bytes");
+          if (sent.number < ignored) {
+            sent.sendWhole();
           }
         });
     assertThat(readAll(server.url())).isEqualTo(contents);
-    assertThat(messages.get(0).text()).contains("timed out waiting for data");
+    assertThat(server.exchanges()).hasSize(ranges ? 5 : 2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-1", "1000"})
+  void aStallIsRetried(int bytes) throws IOException {
+    // On a busy machine healthy requests time out too, which only costs them another try.
+    patience = patience(LONG, SHORT, Integer.MAX_VALUE);
+    server.with(once(1, sent -> sent.stallAfter(bytes)));
+    assertThat(readAll(server.url())).isEqualTo(contents);
+    assertThat(messages).anyMatch(said -> said.text().contains("timed out waiting for data"));
   }
 
   static Stream<Arguments> lastingFaults() {
@@ -174,7 +187,7 @@ class HttpSourceTest {
         fault("changed while it was being read", later(sent -> sent.fail(412, ""))),
         fault("changed while it was being read", later(sent -> sent.fail(416, ""))),
         fault("another ETag", sent -> sent.response.put("ETag", "\"" + sent.number + "\"")),
-        fault("with the whole object", later(Exchange::sendWhole)),
+        fault("with the whole object\nbypass any proxy", later(Exchange::sendWhole)),
         fault("another range", later(sent -> sent.sendRange(sent.from() + 1, Long.MAX_VALUE))),
         fault("another range", later(sent -> sent.response.put("Content-Length", "5"))),
         fault("no valid Content-Range", later(sent -> sent.response.remove("Content-Range"))),
@@ -216,14 +229,14 @@ class HttpSourceTest {
 
   @Test
   void aBodyThatAlwaysStallsEndsInAnError() {
-    timeLimit = SHORT;
+    patience = patience(LONG, SHORT, RETRIES);
     assertThat(failure(server.with(sent -> sent.stallAfter(0)).url()))
         .contains("timed out waiting for data; gave up");
   }
 
   @Test
   void aConnectionThatIsNeverAcceptedTimesOut() throws IOException {
-    timeLimit = SHORT;
+    patience = patience(SHORT, LONG, RETRIES);
     try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       // With its backlog full, the kernel ignores further connections.
       List<SocketChannel> backlog = new ArrayList<>();
@@ -258,12 +271,25 @@ class HttpSourceTest {
     }
   }
 
-  @Test
-  void asksForANewRedirectWhenItsTargetExpires() throws IOException {
+  static Stream<Arguments> deadTargets() {
+    return Stream.of(
+        fault("403", sent -> sent.fail(403, "expired")),
+        fault("498", sent -> sent.fail(498, "")),
+        fault("503", sent -> sent.fail(503, "")),
+        fault("618", sent -> sent.fail(618, "jwt:expired")),
+        fault("a page under status 200", sent -> sent.fail(200, "This link has expired")),
+        fault("no answer", sent -> sent.dropAfter(-1)),
+        fault("no body", sent -> sent.dropAfter(0)));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("deadTargets")
+  void asksForANewRedirectWhenItsTargetDies(String name, Consumer<Exchange> death)
+      throws IOException {
     server.with(
         sent -> {
           if (sent.number >= 2 && sent.requestLine.contains("grant=0")) {
-            sent.fail(403, "expired");
+            death.accept(sent);
           }
         });
     try (ObjectServer front = new ObjectServer(file)) {
@@ -300,6 +326,38 @@ class HttpSourceTest {
     assertThat(Patience.USUAL.pause(8, Duration.ofHours(1))).hasSeconds(20);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "7 | 7",
+        "Mon, 01 Jan 2024 00:00:09 GMT | 9",
+        "Monday, 01-Jan-24 00:00:09 GMT | 9",
+        "Mon Jan  1 00:00:09 2024 | 9",
+        "Sun, 31 Dec 2023 23:00:00 GMT | 0",
+        "soon | 0"
+      })
+  void readsRetryAfterByTheServersClock(String header, long seconds) throws IOException {
+    server.with(
+        sent -> {
+          sent.fail(503, "");
+          sent.response.put("Date", DATE);
+          sent.response.put("Retry-After", header);
+        });
+    HttpObject object = new HttpObject(HttpSource.parse(server.url()), messages::add, patience);
+    assertThat(HttpFailures.ofStatus(object, 0, object.get(false, request -> {})))
+        .isInstanceOfSatisfying(
+            HttpFailures.Busy.class, busy -> assertThat(busy.retryAfter()).hasSeconds(seconds));
+  }
+
+  private static Patience patience(Duration connect, Duration stall, int retries) {
+    return new Patience(connect, stall, retries, Duration.ZERO, Duration.ZERO);
+  }
+
+  private static Consumer<Exchange> once(int number, Consumer<Exchange> fault) {
+    return sent -> Stream.of(sent).filter(each -> each.number == number).forEach(fault);
+  }
+
   private static Arguments fault(String name, Consumer<Exchange> fault) {
     return arguments(name, fault);
   }
@@ -320,8 +378,6 @@ class HttpSourceTest {
   }
 
   private byte[] readAll(String url) throws IOException {
-    Duration pause = Duration.ofMillis(1);
-    Patience patience = new Patience(timeLimit, timeLimit, RETRIES, pause, pause);
     ByteBuffer all = ByteBuffer.allocate(2 * contents.length);
     try (ByteSource source = HttpSource.open(HttpSource.parse(url), messages::add, patience)) {
       while (source.read(all.position(), all.limit(all.position() + 300_000)) >= 0) {
