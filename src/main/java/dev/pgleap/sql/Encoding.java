@@ -45,9 +45,9 @@ public final class Encoding {
   private final String name;
   private final Optional<Charset> charset;
 
-  /** Takes PostgreSQL's name for the encoding. */
-  public Encoding(String name) {
-    this.name = name;
+  /** Takes any of PostgreSQL's names for the encoding; {@link #name} gives the official one. */
+  public Encoding(String nameOrAlias) {
+    name = EncodingNames.official(nameOrAlias).orElse(nameOrAlias);
     String javaName = JAVA_NAMES.getOrDefault(name, name.replaceFirst("^WIN", "windows-"));
     boolean known = javaName.matches("[A-Za-z][\\w-]*") && Charset.isSupported(javaName);
     this.charset = known ? Optional.of(Charset.forName(javaName)) : Optional.empty();
