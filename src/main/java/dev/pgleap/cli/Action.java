@@ -1,5 +1,6 @@
 package dev.pgleap.cli;
 
+import dev.pgleap.api.Message;
 import java.io.IOException;
 
 /** A command whose options picocli has filled in. {@link Main} reports what it throws. */
@@ -11,6 +12,9 @@ interface Action {
   default boolean writesToStdout() {
     return true;
   }
+
+  /** Runs once the error that {@link #run} threw has been reported. */
+  default void failed(Message error, Console console) throws IOException {}
 
   /** Runs last, after any error has been reported. */
   default void afterwards(Console console) throws IOException {}

@@ -3,6 +3,8 @@ package dev.pgleap.cli;
 import dev.pgleap.Archive;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.tune.Bench;
 import dev.pgleap.tune.BenchReport;
 import dev.pgleap.tune.Setting;
@@ -81,7 +83,16 @@ final class BenchCommand implements Action {
     Path files = Archive.isUrl(archive) ? null : Path.of(archive);
     List<Setting> settings = axes.settings(database != null, console.environment());
     checkFiles(files);
-    String title = title(archive, files, console);
+    Path listing = Files.createTempFile("pgleap", ".list");
+    listing.toFile().deleteOnExit();
+    String title;
+    try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
+      title = title(files == null ? opened.name() : String.valueOf(files.getFileName()));
+      // A name that selects nothing would make every run look fast.
+      RestoreOptions.Builder selection = RestoreOptions.builder().with(RestoreFlag.STRICT_NAMES);
+      tables.forEach(selection::table);
+      opened.writeListing(listing, selection.build());
+    }
     Bench.Job job =
         new Bench.Job(
             pgleap(console),
@@ -89,6 +100,7 @@ final class BenchCommand implements Action {
             archive,
             files,
             tables,
+            listing,
             database == null ? null : connection.options(database, console.environment(), false),
             console.environment());
     BenchReport report = new BenchReport(title, new Bench(job, console).measure(settings, runs));
@@ -113,12 +125,7 @@ final class BenchCommand implements Action {
     }
   }
 
-  /** Opening the archive also shows at once whether it can be read. */
-  private String title(String archive, @Nullable Path files, Console console) throws IOException {
-    String name;
-    try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
-      name = files == null ? opened.name() : String.valueOf(files.getFileName());
-    }
+  private String title(String name) {
     if (tables.size() > TABLES_IN_TITLE) {
       return name + ": " + tables.size() + " tables";
     }

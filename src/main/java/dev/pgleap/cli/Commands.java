@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
@@ -9,6 +10,9 @@ import picocli.CommandLine.Model.OptionSpec;
 final class Commands {
   private static final List<String> SUBCOMMANDS =
       List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
+
+  /** PostgreSQL's own programs keep to this. */
+  private static final int HELP_WIDTH = 95;
 
   private Commands() {}
 
@@ -47,6 +51,13 @@ final class Commands {
     return tree;
   }
 
+  /** Spells out a command's arguments for picocli. */
+  static List<String> normalize(CommandLine command, List<String> arguments) throws UsageException {
+    boolean restore = command.getCommand() instanceof RestoreCommand;
+    return Getopt.normalize(
+        command.getCommandSpec(), restore ? RestoreCommand.ADDED_OPTIONS : Set.of(), arguments);
+  }
+
   private static CommandLine configure(Action action) {
     CommandLine command =
         new CommandLine(action)
@@ -54,7 +65,7 @@ final class Commands {
             .setEndOfOptionsDelimiter(Getopt.END_OF_OPTIONS)
             .setOverwrittenOptionsAllowed(true)
             .setAllowOptionsAsOptionParameters(true)
-            .setUsageHelpWidth(100)
+            .setUsageHelpWidth(HELP_WIDTH)
             .setUsageHelpLongOptionsMaxWidth(32);
     // Else picocli would expand ${...} in what users type.
     command.getCommandSpec().interpolateVariables(false);

@@ -7,6 +7,7 @@ import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
+import dev.pgleap.api.Message;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** {@code pgleap inspect}. */
 @Command(
@@ -28,8 +29,7 @@ import picocli.CommandLine.Option;
 final class InspectCommand extends ArchiveCommand {
   private static final long UNKNOWN = -1;
 
-  @Option(names = "--json", description = "Print the facts as JSON.")
-  private boolean json;
+  @Mixin private JsonReport jsonReport = new JsonReport();
 
   private final List<Table> tables = new ArrayList<>();
   private long largeObjectBytes;
@@ -41,8 +41,8 @@ final class InspectCommand extends ArchiveCommand {
   public int run(Console console) throws IOException {
     try (Archive archive = open(console)) {
       measure(archive);
-      if (json) {
-        JsonReport.print(console, fields -> writeJson(archive, fields));
+      if (jsonReport.wanted()) {
+        jsonReport.print(console, fields -> writeJson(archive, fields));
       } else {
         console.print(facts(archive) + tableList());
       }
@@ -51,6 +51,11 @@ final class InspectCommand extends ArchiveCommand {
       throw damage;
     }
     return 0;
+  }
+
+  @Override
+  public void failed(Message error, Console console) throws IOException {
+    jsonReport.printFailure(error, console, fields -> {});
   }
 
   private void measure(Archive archive) throws IOException {

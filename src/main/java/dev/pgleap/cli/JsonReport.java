@@ -3,11 +3,13 @@ package dev.pgleap.cli;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.pgleap.api.Message;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
+import picocli.CommandLine.Option;
 
-/** Prints the one object that a command's {@code --json} gives. */
+/** A command's {@code --json} option, and the one object that it prints, on failure too. */
 final class JsonReport {
   /** Writes the object's fields. */
   @FunctionalInterface
@@ -15,9 +17,30 @@ final class JsonReport {
     void writeTo(JsonGenerator json) throws IOException;
   }
 
-  private JsonReport() {}
+  @Option(names = "--json", description = "Print one JSON object.")
+  private boolean wanted;
 
-  static void print(Console console, Fields fields) throws IOException {
+  private boolean printed;
+
+  boolean wanted() {
+    return wanted;
+  }
+
+  /** For {@link Action#failed}: prints the error, unless the command has given its object. */
+  void printFailure(Message error, Console console, Fields more) throws IOException {
+    if (wanted && !printed) {
+      print(
+          console,
+          json -> {
+            more.writeTo(json);
+            json.writeStringField("error", error.text());
+            json.writeStringField("hint", error.hint());
+          });
+    }
+  }
+
+  void print(Console console, Fields fields) throws IOException {
+    printed = true;
     StringWriter text = new StringWriter();
     // Some control characters of terminals lie outside ASCII, and JSON would let them through.
     JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();

@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
@@ -48,13 +47,18 @@ public final class Main {
 
   private int runAndReport(List<String> args) {
     int exitCode;
+    Throwable failure = null;
     try {
       exitCode = dispatch(args);
     } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
+      failure = e;
       exitCode = report(e);
     }
     try {
       if (action != null) {
+        if (failure != null) {
+          action.failed(messageFor(failure), console);
+        }
         action.afterwards(console);
       }
     } catch (IOException e) {
@@ -71,10 +75,7 @@ public final class Main {
       helpCommand += " " + args.get(0);
     }
     List<String> normalized =
-        Getopt.normalize(
-            command.getCommandSpec(),
-            subcommand == null ? RestoreCommand.ADDED_OPTIONS : Set.of(),
-            args.subList(subcommand == null ? 0 : 1, args.size()));
+        Commands.normalize(command, args.subList(subcommand == null ? 0 : 1, args.size()));
     try {
       command.parseArgs(normalized.toArray(String[]::new));
     } catch (CommandLine.ParameterException e) {

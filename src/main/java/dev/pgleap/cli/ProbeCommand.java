@@ -2,6 +2,7 @@ package dev.pgleap.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.pgleap.Archive;
+import dev.pgleap.api.Message;
 import dev.pgleap.tune.Findings;
 import dev.pgleap.tune.Prober;
 import dev.pgleap.tune.Sizes;
@@ -13,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code pgleap probe}. */
@@ -32,8 +33,7 @@ final class ProbeCommand implements Action {
       description = "A file of 64 MB or more, which is only read; else a scratch file goes there.")
   private List<String> operands = new ArrayList<>();
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  private boolean json;
+  @Mixin private JsonReport jsonReport = new JsonReport();
 
   @Override
   public int run(Console console) throws IOException {
@@ -43,12 +43,17 @@ final class ProbeCommand implements Action {
     Operands.refuseConnectionString(operands.get(0));
     Path cache = ReadArguments.probeCache(console.environment());
     Prober.Report report = new Prober(BUDGET, console).probe(Path.of(operands.get(0)), cache);
-    if (json) {
-      JsonReport.print(console, fields -> writeJson(report, fields));
+    if (jsonReport.wanted()) {
+      jsonReport.print(console, fields -> writeJson(report, fields));
     } else {
       console.print(text(report));
     }
     return 0;
+  }
+
+  @Override
+  public void failed(Message error, Console console) throws IOException {
+    jsonReport.printFailure(error, console, fields -> {});
   }
 
   private static String text(Prober.Report report) {

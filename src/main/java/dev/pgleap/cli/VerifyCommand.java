@@ -10,8 +10,9 @@ import dev.pgleap.api.Entry;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.Verification;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** {@code pgleap verify}. */
 @Command(
@@ -21,26 +22,30 @@ import picocli.CommandLine.Option;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The archive is whole.", "1:It is damaged, or cannot be read."})
 final class VerifyCommand extends ArchiveCommand {
-  @Option(names = "--json", description = "Print the findings as JSON.")
-  private boolean json;
+  @Mixin private JsonReport jsonReport = new JsonReport();
+
+  private @Nullable CorruptArchiveException fatalDamage;
 
   @Override
   public int run(Console console) throws IOException {
     try (Archive archive = open(console)) {
       Verification found = archive.verify();
       report(found, console);
-      if (json) {
-        JsonReport.print(console, fields -> writeJson(archive.name(), found, fields));
+      if (jsonReport.wanted()) {
+        jsonReport.print(console, fields -> writeJson(archive.name(), found, fields));
       } else {
         console.print(summary(archive.name(), found));
       }
       return found.intact() ? 0 : 1;
     } catch (CorruptArchiveException e) {
-      if (json) {
-        JsonReport.print(console, fields -> writeUnopened(e, fields));
-      }
+      fatalDamage = e;
       throw e;
     }
+  }
+
+  @Override
+  public void failed(Message error, Console console) throws IOException {
+    jsonReport.printFailure(error, console, this::writeUnfinished);
   }
 
   private static void report(Verification found, Console console) {
@@ -114,14 +119,15 @@ final class VerifyCommand extends ArchiveCommand {
     JsonReport.writeStrings(json, "warnings", found.warnings());
   }
 
-  /** With a damaged table of contents there is nothing to count. */
-  private static void writeUnopened(CorruptArchiveException damage, JsonGenerator json)
-      throws IOException {
-    json.writeStringField("archive", damage.file());
+  /** With no table of contents, or one that is damaged, there is nothing to count. */
+  private void writeUnfinished(JsonGenerator json) throws IOException {
+    json.writeStringField("archive", fatalDamage == null ? null : fatalDamage.file());
     json.writeBooleanField("intact", false);
     json.writeArrayFieldStart("damage");
-    startDamage(damage.file(), damage.offset(), damage.problem(), json);
-    json.writeEndObject();
+    if (fatalDamage != null) {
+      startDamage(fatalDamage.file(), fatalDamage.offset(), fatalDamage.problem(), json);
+      json.writeEndObject();
+    }
     json.writeEndArray();
   }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * Resolves the name of a relation as a person typed it: the literal name in any schema, as in
- * pg_restore, or else {@code schema.table} with SQL quoting.
+ * pg_restore, or else {@code "table"} or {@code schema.table} with SQL quoting.
  */
 public final class TableNames {
   private static final Set<EntryKind> KINDS =
@@ -31,7 +31,8 @@ public final class TableNames {
           EntryKind.MATERIALIZED_VIEW_DATA,
           EntryKind.SEQUENCE,
           EntryKind.SEQUENCE_SET);
-  private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\".]++)";
+  private static final String QUOTED = "\"(?:[^\"]|\"\")++\"";
+  private static final String PART = "(" + QUOTED + "|[^\".]++)";
   private static final Pattern QUALIFIED = Pattern.compile(PART + "\\." + PART);
 
   private TableNames() {}
@@ -40,8 +41,12 @@ public final class TableNames {
   public static Predicate<TocEntry> matcher(Toc toc, String typed) {
     Predicate<TocEntry> literal = named(toc, typed);
     Matcher parts = QUALIFIED.matcher(typed);
-    if (!parts.matches() || toc.entries().stream().anyMatch(literal)) {
+    boolean quoted = typed.matches(QUOTED);
+    if (!(quoted || parts.matches()) || toc.entries().stream().anyMatch(literal)) {
       return literal;
+    }
+    if (quoted) {
+      return named(toc, unquote(typed));
     }
     Optional<String> schema = toc.encoding().raw(unquote(parts.group(1)));
     return named(toc, unquote(parts.group(2)))

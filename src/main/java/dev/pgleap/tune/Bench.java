@@ -33,6 +33,7 @@ public final class Bench {
    * @param pgleap the words that start pgleap, with its options for every run
    * @param pgRestore the program to measure beside it, or null
    * @param files the archive's file or folder; null for a URL
+   * @param listing the entries of those tables, for pg_restore, which reads names differently
    * @param server where to restore to; null to write a script to nowhere
    */
   public record Job(
@@ -41,6 +42,7 @@ public final class Bench {
       String archive,
       @Nullable Path files,
       List<String> tables,
+      Path listing,
       @Nullable ConnectionOptions server,
       Map<String, String> environment) {}
 
@@ -136,12 +138,15 @@ public final class Bench {
     List<String> command = new ArrayList<>();
     if (setting.pgRestore()) {
       command.add(String.valueOf(job.pgRestore()));
+      if (!job.tables().isEmpty()) {
+        command.add("--use-list=" + job.listing());
+      }
     } else {
       command.addAll(job.pgleap());
       command.add("--io-stats");
+      job.tables().forEach(table -> command.add("--table=" + table));
     }
     command.addAll(Setting.arguments(setting.options()));
-    job.tables().forEach(table -> command.add("--table=" + table));
     if (target == null) {
       command.add("--file=-");
     } else {

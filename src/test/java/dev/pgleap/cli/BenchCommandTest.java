@@ -25,10 +25,14 @@ class BenchCommandTest {
   @TempDir Path folder;
 
   private Result bench(Object... arguments) {
+    return benchWith(Postgres.current().bin(), arguments);
+  }
+
+  private Result benchWith(Path programs, Object... arguments) {
     List<Object> outputs =
         List.of("--csv", folder.resolve("b.csv"), "--chart", folder.resolve("b.svg"));
     return Pgleap.runWith(
-        Map.of("PATH", Postgres.current().bin().toString()),
+        Map.of("PATH", programs.toString()),
         new byte[0],
         "bench",
         "--runs=1",
@@ -62,6 +66,25 @@ class BenchCommandTest {
   }
 
   @Test
+  void pgRestoreIsTimedOnTheSameTables() throws IOException {
+    Path script = folder.resolve("script.sql");
+    Path recorder =
+        Files.writeString(
+            folder.resolve("pg_restore"),
+            "#!/bin/sh\nexec '%s/pg_restore' \"$@\" >'%s'\n"
+                .formatted(Postgres.current().bin(), script));
+    assertThat(recorder.toFile().setExecutable(true)).isTrue();
+    List<String> tables = List.of("-t", "public.orders", "-t", "\"tags\"");
+
+    benchWith(folder, PIPED, tables, "--skip=seek", "--cache=warm").succeeded();
+
+    assertThat(Files.readAllLines(script))
+        .filteredOn(line -> line.startsWith("COPY "))
+        .map(line -> line.split(" ", -1)[1])
+        .containsExactly("public.orders", "public.tags");
+  }
+
+  @Test
   void jobsRestoreIntoAScratchDatabaseThatIsDropped() throws IOException {
     Database named = Server.shared().newDatabase();
     bench(PIPED, "-j2", "--cache=warm", "-d", named.conninfo()).succeeded();
@@ -80,6 +103,9 @@ class BenchCommandTest {
     assertThat(bench(PIPED, "-j2").exited(1).err()).contains("requires option -d");
     assertThat(bench(PIPED, "--locate=walk,wlak").exited(1).err())
         .contains("\"wlak\"")
+        .doesNotContain("round");
+    assertThat(bench(PIPED, "-t", "public.odrers").exited(1).err())
+        .contains("public.odrers", "not found")
         .doesNotContain("round");
     assertThat(bench(folder.resolve("absent")).exited(1).err()).contains("No such file");
     assertThat(Pgleap.run("probe", folder.resolve("absent")).exited(1).err())
