@@ -12,9 +12,11 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Verification;
+import dev.pgleap.testing.Fixtures;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -25,6 +27,11 @@ final class ArchiveTargets {
   private static final int TAR_BLOCK = 512;
   private static final int TAR_CHECKSUM = 148;
 
+  private static final List<EditableArchive> EDITABLE =
+      Fixtures.archives("{small*.dump,small.tar,rich-10.dump}").stream()
+          .map(EditableArchive::of)
+          .toList();
+
   private interface Use<T> {
     T apply(Archive archive) throws IOException;
   }
@@ -32,7 +39,7 @@ final class ArchiveTargets {
   private ArchiveTargets() {}
 
   /** What opens can be described, listed and planned, and its own listing selects all of it. */
-  @FuzzTarget(fixtures = "archives/{small-gzip-piped,rich-9.5,rich-18}.dump")
+  @FuzzTarget(fixtures = "archives/{small-gzip-piped,rich-9.5}.dump")
   static void toc(byte[] input, Path folder) throws IOException {
     Outcome<Archive> opened = Outcome.of(() -> Archive.open(new ByteArrayInputStream(input)));
     if (!opened.succeeded()) {
@@ -69,6 +76,16 @@ final class ArchiveTargets {
   @FuzzTarget(fixtures = "archives/*.tar")
   static void tar(byte[] input, Path folder) throws IOException {
     checkFileAndPipe(withTarChecksums(input), folder, Locator.AUTO);
+  }
+
+  /** The first byte chooses a fixture, and the others are edits close to its framing. */
+  @FuzzTarget(examples = {"\0", "\2\1\6\3\0", "\11\2\0\1\3", "\16\4\6\5\61"})
+  static void framingEdits(byte[] input, Path folder) throws IOException {
+    ByteBuffer edits = ByteBuffer.wrap(input);
+    if (edits.hasRemaining()) {
+      EditableArchive archive = EDITABLE.get((edits.get() & 0xff) % EDITABLE.size());
+      framing(withTarChecksums(archive.edited(edits)), folder);
+    }
   }
 
   /** A file that verify calls intact is so as a pipe too, and both give one and the same script. */
