@@ -144,6 +144,7 @@ public final class RestoreOptions {
     private @Nullable String superuser;
     private @Nullable String role;
     private @Nullable String restrictKey;
+    private @Nullable String renamedTwice;
     private int jobs = 1;
     private int transactionSize;
     private @Nullable ProgressListener progress;
@@ -261,14 +262,17 @@ public final class RestoreOptions {
     }
 
     /**
-     * Restores a table as a copy under another name, as {@code --rename-table} does.
+     * Restores a table as a copy under another name, as {@code --rename-table} does. A table can
+     * have one copy in a run: {@link #build} refuses a second name.
      *
      * @param name the table in the archive
      * @param newName the name of the copy
      * @return this builder
      */
     public Builder renameTable(String name, String newName) {
-      renamedTables.put(name, newName);
+      if (!renamedTables.computeIfAbsent(name, key -> newName).equals(newName)) {
+        renamedTwice = name;
+      }
       return this;
     }
 
@@ -386,6 +390,10 @@ public final class RestoreOptions {
      * @throws IllegalArgumentException if they conflict, as {@code -a} and {@code -s} do
      */
     public RestoreOptions build() {
+      if (renamedTwice != null) {
+        throw new IllegalArgumentException(
+            "--rename-table names " + renamedTwice + " twice; make one copy of a table at a time");
+      }
       RestoreOptions options = new RestoreOptions(this);
       OptionRules.check(options);
       return options;

@@ -25,20 +25,27 @@ import org.jspecify.annotations.Nullable;
 public final class Anatomy {
   private final Toc toc;
   private final Map<ObjectName, TocEntry> byName = new HashMap<>();
-  private final Map<Integer, TocEntry> wholes = new HashMap<>();
-  private final Map<Integer, List<TocEntry>> parts = new HashMap<>();
+  private final EntryMap<TocEntry> wholes;
+  private final EntryMap<List<TocEntry>> parts;
 
   public Anatomy(Toc toc) {
     this.toc = toc;
+    wholes = new EntryMap<>(toc);
+    parts = new EntryMap<>(toc);
     for (TocEntry entry : toc.entries()) {
-      link(entry, wholeByDependency(entry));
+      addPart(entry, wholeByDependency(entry));
     }
     for (TocEntry entry : toc.entries()) {
       namesOf(entry).forEach(name -> byName.put(name, entry));
     }
     for (TocEntry entry : toc.entries()) {
       if (isNamedAfterItsWhole(entry)) {
-        link(entry, byName.get(relationName(entry)));
+        addPart(entry, byName.get(relationName(entry)));
+      } else if (entry.kind() == EntryKind.USER_MAPPING) {
+        String server = SqlText.of(toc, entry).get(6).value();
+        addPart(entry, byName.get(ObjectClass.SERVER.named(server)));
+      } else if (isCommentOnInheritedConstraint(entry)) {
+        addPart(entry, byName.get(SqlText.of(toc, entry).relation(5, entry)));
       }
     }
   }
@@ -79,13 +86,26 @@ public final class Anatomy {
     return entry.description().equals("EXTENDED STATISTICS DATA");
   }
 
+  /** A NOT VALID check or NOT NULL, which pg_dump writes only for the table that passes it down. */
+  public boolean isUnvalidated(TocEntry part) {
+    return part.kind() == EntryKind.CHECK_CONSTRAINT
+        || (part.kind() == EntryKind.CONSTRAINT && SqlText.of(toc, part).after("not", "null") >= 0);
+  }
+
+  /** An inherited NOT VALID constraint has no entry of its own for a comment to depend on. */
+  public boolean isCommentOnInheritedConstraint(TocEntry entry) {
+    return entry.kind() == EntryKind.COMMENT
+        && entry.definition().startsWith("COMMENT ON CONSTRAINT ")
+        && dependencies(entry).isEmpty();
+  }
+
   public @Nullable TocEntry find(ObjectName name) {
     return byName.get(name);
   }
 
   /** What the entry is directly a part of. */
   public @Nullable TocEntry whole(TocEntry entry) {
-    return wholes.get(entry.dumpId());
+    return wholes.get(entry);
   }
 
   /** The outermost whole of the entry, or itself. */
@@ -95,7 +115,7 @@ public final class Anatomy {
   }
 
   public List<TocEntry> parts(TocEntry entry) {
-    return parts.getOrDefault(entry.dumpId(), List.of());
+    return Objects.requireNonNullElse(parts.get(entry), List.of());
   }
 
   public List<TocEntry> dependencies(TocEntry entry) {
@@ -186,15 +206,33 @@ public final class Anatomy {
       case CONSTRAINT, CHECK_CONSTRAINT, TRIGGER, RULE, POLICY, DEFAULT -> kind + ' ' + onTable;
       case PUBLICATION_TABLE -> "publication " + onTable;
       case FUNCTION, PROCEDURE, AGGREGATE, OPERATOR -> kind + ' ' + toc.displayName(entry);
+      case TABLE_DATA -> "the rows of " + TableNames.typeable(toc, entry);
+      case CAST -> toc.displayName(entry).replaceFirst("^CAST", "cast");
+      case ACL, SECURITY_LABEL ->
+          (entry.kind() == EntryKind.ACL ? "privileges" : kind)
+              + " on "
+              + toc.encoding().display(entry.tag());
+      case PUBLICATION_TABLES_IN_SCHEMA ->
+          "publication %s of %s"
+              .formatted(
+                  toc.encoding().display(Quoting.identifier(SqlText.of(toc, entry).get(2).value())),
+                  ObjectClass.SCHEMA.named(relationName(entry).schema()).describe(toc));
+      case SEQUENCE ->
+          (isIdentity(entry) ? "identity sequence " : "sequence ")
+              + TableNames.typeable(toc, entry);
       default -> kind + ' ' + TableNames.typeable(toc, entry);
     };
   }
 
-  private void link(TocEntry part, @Nullable TocEntry whole) {
+  /** Does nothing if there is no whole. */
+  public void addPart(TocEntry part, @Nullable TocEntry whole) {
     // A damaged archive may describe a ring.
     if (whole != null && outermost(whole).dumpId() != part.dumpId()) {
-      wholes.put(part.dumpId(), whole);
-      parts.computeIfAbsent(whole.dumpId(), id -> new ArrayList<>()).add(part);
+      wholes.put(part, whole);
+      if (parts.get(whole) == null) {
+        parts.put(whole, new ArrayList<>(1));
+      }
+      parts(whole).add(part);
     }
   }
 

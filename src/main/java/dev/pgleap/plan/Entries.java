@@ -6,6 +6,7 @@ import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the entries that a plan has and its archive does not. */
@@ -32,18 +33,60 @@ public final class Entries {
 
   public static TocEntry withSql(
       TocEntry entry, EntryKind kind, String definition, @Nullable String drop, String copy) {
-    return copy(entry, entry.schema(), entry.tag(), kind, definition, drop, copy);
+    return copy(
+        entry,
+        entry.dumpId(),
+        entry.schema(),
+        entry.tag(),
+        kind,
+        definition,
+        drop,
+        copy,
+        entry.dependencies());
   }
 
   public static TocEntry withName(TocEntry entry, @Nullable String schema, String tag) {
     return copy(
         entry,
+        entry.dumpId(),
         schema,
         tag,
         entry.kind(),
         entry.definition(),
         entry.dropStatement(),
-        entry.copyStatement());
+        entry.copyStatement(),
+        entry.dependencies());
+  }
+
+  /** The entry with further dependencies, for which parallel jobs wait. */
+  public static TocEntry after(TocEntry entry, List<Integer> dumpIds) {
+    return copy(
+        entry,
+        entry.dumpId(),
+        entry.schema(),
+        entry.tag(),
+        entry.kind(),
+        entry.definition(),
+        entry.dropStatement(),
+        entry.copyStatement(),
+        Stream.concat(entry.dependencies().stream(), dumpIds.stream()).toList());
+  }
+
+  /** A new entry that is to one table what this part is to the table above it. */
+  public TocEntry inherited(
+      TocEntry part, TocEntry above, TocEntry table, String name, String definition) {
+    return copy(
+        part,
+        ++lastId,
+        table.schema(),
+        table.tag() + ' ' + name,
+        part.kind(),
+        definition,
+        null,
+        "",
+        part.dependencies().stream()
+            .map(id -> id == above.dumpId() ? table.dumpId() : id)
+            .toList());
   }
 
   /** A step that just runs SQL: among the definitions, or as an {@link #ACL} among the grants. */
@@ -82,14 +125,16 @@ public final class Entries {
 
   private static TocEntry copy(
       TocEntry entry,
+      int dumpId,
       @Nullable String schema,
       String tag,
       EntryKind kind,
       String definition,
       @Nullable String drop,
-      String copy) {
+      String copy,
+      List<Integer> dependencies) {
     return new TocEntry(
-        entry.dumpId(),
+        dumpId,
         entry.hasData(),
         entry.tableOid(),
         entry.oid(),
@@ -105,7 +150,7 @@ public final class Entries {
         entry.accessMethod(),
         entry.partitioned(),
         entry.owner(),
-        entry.dependencies(),
+        dependencies,
         entry.location());
   }
 }

@@ -31,6 +31,9 @@ final class CopyNames {
   /** By the dump ID of a copied table: the scheme of the named table at or above it. */
   private final Map<Integer, Scheme> schemes = new HashMap<>();
 
+  /** By the name that was tried first: the number to try next. Long names are cut to the same. */
+  private final Map<ObjectName, Integer> nextNumbers = new HashMap<>();
+
   /** How the names under one renamed table change. The schema is null if each keeps its own. */
   private record Scheme(String from, String to, @Nullable String schema) {}
 
@@ -113,8 +116,10 @@ final class CopyNames {
         old.name().startsWith(scheme.from() + '_')
             ? scheme.to() + old.name().substring(scheme.from().length())
             : scheme.to() + '_' + old.name();
-    for (int attempt = 0; ; attempt++) {
-      ObjectName name = old.type().named(schema, shortened(stem, attempt > 0 ? "" + attempt : ""));
+    ObjectName first = old.type().named(schema, shortened(stem, ""));
+    for (int attempt = nextNumbers.getOrDefault(first, 0); ; attempt++) {
+      ObjectName name =
+          attempt == 0 ? first : old.type().named(schema, shortened(stem, "" + attempt));
       if (anatomy.find(name) == null
           && !picks.targetHas(name)
           && !picks.targetHas(ObjectClass.TYPE.named(schema, name.name()))
@@ -123,6 +128,9 @@ final class CopyNames {
           && taken.add(name)) {
         if (name.type() == ObjectClass.RELATION) {
           relationNames.add(name.name());
+        }
+        if (attempt > 0) {
+          nextNumbers.put(first, attempt + 1);
         }
         return name;
       }

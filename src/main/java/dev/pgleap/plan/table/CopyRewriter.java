@@ -74,6 +74,9 @@ final class CopyRewriter {
   }
 
   private String rewrite(String text) throws PgleapException {
+    if (text.isEmpty()) {
+      return text;
+    }
     rewritten.setLength(0);
     for (SqlText statement : new SqlText(toc, text).statements()) {
       sql = statement;
@@ -195,9 +198,9 @@ final class CopyRewriter {
 
   private void rewriteLiteral(int at) {
     // Either 'name'::regclass or ('name'::text)::regclass.
-    int cast = sql.is(at + 1, "::") && sql.is(at + 3, ")", "::") ? at + 4 : at + 1;
-    boolean regclass =
-        sql.is(cast, "::") && sql.get(sql.nameEnd(cast + 1) - 1).value().equals("regclass");
+    int cast =
+        sql.is(at + 1, "::") && !isRegclass(at + 2) && sql.is(at + 3, ")", "::") ? at + 4 : at + 1;
+    boolean regclass = sql.is(cast, "::") && isRegclass(cast + 1);
     if (regclass || sql.follows(at, "setval", "(")) {
       SqlText name = new SqlText(toc, sql.get(at).value());
       ObjectName copy = names.of(name.relation(0, entry));
@@ -206,6 +209,10 @@ final class CopyRewriter {
         namedCopy |= !regclass;
       }
     }
+  }
+
+  private boolean isRegclass(int type) {
+    return sql.get(sql.nameEnd(type) - 1).value().equals("regclass");
   }
 
   /** The arguments are pairs of a key and a value. */

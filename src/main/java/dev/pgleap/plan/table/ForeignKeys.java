@@ -2,6 +2,7 @@ package dev.pgleap.plan.table;
 
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,6 +11,7 @@ import java.util.Set;
 
 /** Picks the foreign keys from and to the restored tables whose other end will be there. */
 final class ForeignKeys {
+  private final Toc toc;
   private final Anatomy anatomy;
   private final TableChoice choice;
   private final Picks picks;
@@ -18,7 +20,8 @@ final class ForeignKeys {
   /** A key to a partitioned table is one to each partition, and is dropped with any of them. */
   private final Set<ObjectName> tablesAbove = new HashSet<>();
 
-  ForeignKeys(Anatomy anatomy, TableChoice choice, Picks picks, Omissions omissions) {
+  ForeignKeys(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks, Omissions omissions) {
+    this.toc = toc;
     this.anatomy = anatomy;
     this.choice = choice;
     this.picks = picks;
@@ -46,16 +49,18 @@ final class ForeignKeys {
       conditions.add(Picks.Condition.has(to));
     }
     for (Picks.Condition condition : conditions) {
+      omissions.skipUnless(condition, key, "the target has no " + condition.object().display(toc));
       if (!picks.mayHold(condition)) {
-        omissions.skipForWantOf(key, condition.object());
         return;
       }
     }
     if (!fromRestored) {
-      conditions.add(Picks.Condition.lacks(anatomy.namesOf(key).get(0)));
+      Picks.Condition isFree = Picks.Condition.lacks(anatomy.namesOf(key).get(0));
+      conditions.add(isFree);
+      if (toRestored) {
+        omissions.skipUnless(isFree, key, "that table has a constraint of this name already");
+      }
     }
-    if (picks.addIf(conditions, key, part -> true).isEmpty() && toRestored) {
-      omissions.skip(key, "that table has a constraint of this name already");
-    }
+    picks.addIf(conditions, key, part -> true);
   }
 }

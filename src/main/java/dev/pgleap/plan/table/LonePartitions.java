@@ -1,7 +1,5 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Entries;
@@ -39,7 +37,7 @@ final class LonePartitions {
   }
 
   /** Does nothing for a table that is no partition, or whose parent is restored too. */
-  void separate(TocEntry table, Entries madeUp, MessageListener messages) throws PgleapException {
+  void separate(TocEntry table, Entries madeUp, Omissions omissions) throws PgleapException {
     if (!Partitions.isTable(table) || !choice.isTop(table)) {
       return;
     }
@@ -66,12 +64,11 @@ final class LonePartitions {
     if (picks.mayHold(hasParent)) {
       String sql = picks.provided(hasParent, attachment.sql().strip() + '\n');
       attachments.add(madeUp.step("TABLE ATTACH", table.schema(), table.tag(), sql));
-    } else {
-      messages.report(
-          Message.note(
-              "skipped attaching %s: the target has no %s"
-                  .formatted(TableNames.typeable(toc, table), parent.display(toc))));
     }
+    omissions.noteUnless(
+        hasParent,
+        "skipped attaching %s: the target has no %s"
+            .formatted(TableNames.typeable(toc, table), parent.display(toc)));
   }
 
   /**

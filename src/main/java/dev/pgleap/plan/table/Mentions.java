@@ -3,6 +3,7 @@ package dev.pgleap.plan.table;
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.sql.Token;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -24,12 +25,22 @@ final class Mentions {
           "pgcrypto", Pattern.compile("digest|hmac|crypt|gen_salt|gen_random_bytes|pgp_\\w+crypt"),
           "uuid-ossp", Pattern.compile("uuid_generate_v\\w+"));
 
+  /** The text search dictionaries that come with PostgreSQL's own extensions. */
+  private static final Map<String, String> EXTENSION_BY_DICTIONARY =
+      Map.of("unaccent", "unaccent", "intdict", "dict_int", "xsyn", "dict_xsyn");
+
+  /** A routine's body is a string, which may run a string that has a name in a string. */
+  private static final int STRING_DEPTH = 3;
+
   private final Toc toc;
   private final Anatomy anatomy;
   private final List<TocEntry> extensions = new ArrayList<>();
 
   /** What SQL may name, by its name without schema or arguments. */
   private final Map<String, List<TocEntry>> byName = new HashMap<>();
+
+  /** Text search configurations and dictionaries, by their name without schema. */
+  private final Map<String, List<TocEntry>> searchObjects = new HashMap<>();
 
   Mentions(Toc toc, Anatomy anatomy) {
     this.toc = toc;
@@ -38,6 +49,9 @@ final class Mentions {
       ObjectClass type = ObjectClass.of(entry);
       if (type == ObjectClass.EXTENSION) {
         extensions.add(entry);
+      } else if (type == ObjectClass.SEARCH_CONFIGURATION
+          || type == ObjectClass.SEARCH_DICTIONARY) {
+        searchObjects.computeIfAbsent(entry.tag(), key -> new ArrayList<>()).add(entry);
       } else if (type == ObjectClass.ROUTINE) {
         index(entry.tag().substring(0, Math.max(0, entry.tag().indexOf('('))), entry);
       } else if (type == ObjectClass.TYPE
@@ -61,7 +75,30 @@ final class Mentions {
     } else if (language.equals("sql") || language.equals("plpgsql")) {
       addNamed(new SqlText(toc, sql.get(sql.after("as")).value()), entry, found);
     }
+    addSearchObjects(sql, STRING_DEPTH, found);
     return found;
+  }
+
+  /** SQL names these in strings: in a body, a trigger's arguments or a routine's settings. */
+  private void addSearchObjects(SqlText sql, int depth, List<TocEntry> found) {
+    for (Token token : sql.tokens()) {
+      if (token.kind() != Token.Kind.STRING && token.kind() != Token.Kind.DOLLAR_STRING) {
+        continue;
+      }
+      SqlText text = new SqlText(toc, token.value());
+      List<String> name = text.name(0);
+      if (!name.isEmpty() && text.nameEnd(0) == text.size()) {
+        String last = name.get(name.size() - 1);
+        searchObjects.getOrDefault(last, List.of()).stream()
+            .filter(each -> name.size() == 1 || name.get(0).equals(each.schema()))
+            .forEach(found::add);
+        extensions.stream()
+            .filter(each -> each.tag().equals(EXTENSION_BY_DICTIONARY.get(last)))
+            .forEach(found::add);
+      } else if (depth > 1) {
+        addSearchObjects(text, depth - 1, found);
+      }
+    }
   }
 
   private void addForIndex(SqlText constraint, TocEntry entry, List<TocEntry> found) {
@@ -84,7 +121,7 @@ final class Mentions {
       String name = sql.get(at).value();
       boolean called = sql.is(at + 1, "(");
       // Any other bare word is more likely a column or a variable.
-      if (called || sql.follows(at, ".") || sql.follows(at, "::")) {
+      if (called || sql.follows(at, ".") || sql.follows(at, "::") || sql.follows(at, "collate")) {
         candidates(sql, at, user).stream()
             .filter(each -> called || ObjectClass.of(each) != ObjectClass.ROUTINE)
             .forEach(found::add);
@@ -92,7 +129,7 @@ final class Mentions {
       if (called) {
         extensions.stream().filter(each -> provides(each, name)).forEach(found::add);
       }
-      if (called && name.equals("nextval")) {
+      if (called && name.matches("(next|curr|set)val")) {
         SqlText sequence = new SqlText(toc, sql.get(at + 2).value());
         found.addAll(candidates(sequence, sequence.nameEnd(0) - 1, user));
       }

@@ -3,6 +3,7 @@ package dev.pgleap.plan.table;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.EntryMap;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Roles;
 import dev.pgleap.plan.Step;
@@ -15,7 +16,6 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,13 +31,17 @@ final class Picks {
   private final Toc toc;
   private final Anatomy anatomy;
   private final @Nullable Target target;
-  private final Map<Integer, Step> allowed = new LinkedHashMap<>();
-  private final Map<Integer, TocEntry> picked = new HashMap<>();
+  private final List<Step> order;
+  private final EntryMap<Step> allowed;
+  private final EntryMap<TocEntry> picked;
+
+  /** By dump ID: the made-up steps that follow an entry's place in the order. */
+  private final Map<Integer, List<Step>> behind = new HashMap<>();
 
   /** By dump ID: the setting in which a script notes whether the entry is to run. */
   private final Map<Integer, String> switches = new HashMap<>();
 
-  private final StringBuilder switchSettings = new StringBuilder();
+  private final StringBuilder inspection = new StringBuilder();
 
   /** That the target has, or lacks, an object. */
   record Condition(ObjectName object, boolean exists) {
@@ -48,6 +52,10 @@ final class Picks {
     static Condition lacks(ObjectName object) {
       return new Condition(object, false);
     }
+
+    Condition negated() {
+      return new Condition(object, !exists);
+    }
   }
 
   /** The steps are all that the options allow, whatever their names. */
@@ -55,15 +63,18 @@ final class Picks {
     this.toc = toc;
     this.anatomy = anatomy;
     this.target = target;
-    steps.forEach(step -> allowed.put(step.entry().dumpId(), step));
+    order = steps;
+    allowed = new EntryMap<>(toc);
+    picked = new EntryMap<>(toc);
+    steps.forEach(step -> allowed.put(step.entry(), step));
   }
 
   boolean isAllowed(TocEntry entry) {
-    return allowed.containsKey(entry.dumpId());
+    return allowed.get(entry) != null;
   }
 
   boolean isPicked(TocEntry entry) {
-    return picked.containsKey(entry.dumpId());
+    return picked.get(entry) != null;
   }
 
   /** Whether the entry will run, at least if a script's check lets it. */
@@ -73,7 +84,18 @@ final class Picks {
 
   /** Picks just this entry, or a new version of it. */
   void put(TocEntry entry) {
-    picked.put(entry.dumpId(), entry);
+    picked.put(entry, entry);
+  }
+
+  /** Picks a made-up entry, to run where the archive's entry would, if the options allow that. */
+  void addBehind(TocEntry archived, TocEntry madeUp) {
+    Step model = allowed.get(archived);
+    if (model != null) {
+      Step step = new Step(madeUp, model.schema(), model.data(), model.statistics());
+      allowed.put(madeUp, step);
+      behind.computeIfAbsent(archived.dumpId(), id -> new ArrayList<>()).add(step);
+      put(madeUp);
+    }
   }
 
   /** Picks an entry and those of its parts, at any depth, that pass the test. */
@@ -94,14 +116,24 @@ final class Picks {
     List<TocEntry> added = add(entry, test);
     if (target == null && !conditions.isEmpty()) {
       String setting = "'pgleap.entry_" + entry.dumpId() + "'";
-      switchSettings.append(
+      inspection.append(
           "PERFORM pg_catalog.set_config(%s, (%s)::text, true);\n"
-              .formatted(
-                  setting,
-                  conditions.stream().map(this::sql).collect(Collectors.joining(" AND "))));
+              .formatted(setting, sql(conditions)));
       added.forEach(each -> switches.put(each.dumpId(), setting));
     }
     return added;
+  }
+
+  /** Has a script warn where all conditions hold. False if the target is known instead. */
+  boolean warnsInScript(List<Condition> conditions, String text) {
+    if (target == null) {
+      String message =
+          Snippets.literal(toc, toc.encoding().raw(text).orElse(text.replaceAll("[^ -~]", "?")));
+      inspection.append(
+          "IF %s THEN RAISE WARNING USING MESSAGE = %s;\nEND IF;\n"
+              .formatted(sql(conditions), message));
+    }
+    return target == null;
   }
 
   /** True for any condition where the target is unknown. */
@@ -117,19 +149,23 @@ final class Picks {
   /** What will run, in the archive's order. */
   List<Step> steps() {
     List<Step> steps = new ArrayList<>();
-    allowed.forEach(
-        (id, step) -> {
-          TocEntry entry = picked.get(id);
-          if (entry != null) {
-            steps.add(new Step(entry, step.schema(), step.data(), step.statistics()));
-          }
-        });
+    for (Step step : order) {
+      addIfPicked(step, steps);
+      behind.getOrDefault(step.entry().dumpId(), List.of()).forEach(own -> addIfPicked(own, steps));
+    }
     return steps;
+  }
+
+  private void addIfPicked(Step step, List<Step> steps) {
+    TocEntry entry = picked.get(step.entry());
+    if (entry != null) {
+      steps.add(new Step(entry, step.schema(), step.data(), step.statistics()));
+    }
   }
 
   /** The SQL with which a script looks at its target before all else; empty if it need not. */
   String inspection() {
-    return switches.isEmpty() ? "" : Snippets.block(switchSettings.toString().strip());
+    return inspection.isEmpty() ? "" : Snippets.block(inspection.toString().strip());
   }
 
   /** SQL that runs just if the entry does. */
@@ -156,6 +192,10 @@ final class Picks {
     // Under -O the definition of a schema is not the one that its entry has.
     EntryKind kind = entry.kind() == EntryKind.SCHEMA ? EntryKind.OTHER : entry.kind();
     return Entries.withSql(entry, kind, alongWith(entry, sql), null, "");
+  }
+
+  private String sql(List<Condition> conditions) {
+    return conditions.stream().map(this::sql).collect(Collectors.joining(" AND "));
   }
 
   private String sql(Condition condition) {

@@ -11,8 +11,11 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
 final class Prerequisites {
@@ -23,6 +26,8 @@ final class Prerequisites {
   private final List<Obstacle> obstacles;
   private final Mentions mentions;
   private final Deque<TocEntry> unexamined = new ArrayDeque<>();
+
+  private final Set<TocEntry> extensions = new HashSet<>();
 
   Prerequisites(
       Toc toc, Anatomy anatomy, TableChoice choice, Picks picks, List<Obstacle> obstacles) {
@@ -44,16 +49,44 @@ final class Prerequisites {
             .forEach(picks::put);
       }
     }
-    for (TocEntry entry; (entry = unexamined.poll()) != null; ) {
-      if (picks.runs(entry) && hasNeeds(entry)) {
-        examine(entry);
+    List<TocEntry> casts =
+        toc.entries().stream().filter(each -> each.kind() == EntryKind.CAST).toList();
+    while (!unexamined.isEmpty()) {
+      for (TocEntry entry; (entry = unexamined.poll()) != null; ) {
+        if (picks.runs(entry) && hasNeeds(entry)) {
+          examine(entry);
+        }
       }
+      casts.stream().filter(cast -> !picks.isPicked(cast)).forEach(this::considerCast);
     }
+  }
+
+  /** The extensions that are needed, whether or not the target has them. */
+  Set<TocEntry> extensions() {
+    return extensions;
+  }
+
+  /** Nothing depends on a cast, but the target lacks it if it lacks the cast's function or type. */
+  private void considerCast(TocEntry cast) {
+    List<TocEntry> used = anatomy.dependencies(cast);
+    boolean needsTable =
+        used.stream()
+            .flatMap(each -> Stream.concat(Stream.of(each), anatomy.dependencies(each).stream()))
+            .anyMatch(Anatomy::isRelation);
+    used.stream()
+        .filter(each -> !needsTable && picks.runs(each))
+        .filter(
+            each -> ObjectClass.of(each) == ObjectClass.TYPE || each.kind() == EntryKind.FUNCTION)
+        .findFirst()
+        .map(each -> Picks.Condition.lacks(anatomy.namesOf(each).get(0)))
+        .ifPresent(lacking -> unexamined.addAll(picks.addIf(List.of(lacking), cast, part -> true)));
   }
 
   /** The others depend on their whole, and on tables whose absence only rules them out. */
   private static boolean hasNeeds(TocEntry entry) {
-    return (ObjectClass.of(entry) != null || entry.kind() == EntryKind.DEFAULT)
+    return (ObjectClass.of(entry) != null
+            || entry.kind() == EntryKind.DEFAULT
+            || entry.kind() == EntryKind.CAST)
         && entry.kind() != EntryKind.FK_CONSTRAINT
         && entry.kind() != EntryKind.PUBLICATION_TABLE;
   }
@@ -103,6 +136,9 @@ final class Prerequisites {
     TocEntry table = anatomy.whole(needed);
     if (names.isEmpty() || (table != null && needed.kind() != EntryKind.SEQUENCE)) {
       return;
+    }
+    if (needed.kind() == EntryKind.EXTENSION) {
+      extensions.add(needed);
     }
     if (table != null && (Anatomy.isIdentity(needed) || choice.isCopied(table))) {
       needExisting(names.get(0), user);

@@ -8,7 +8,9 @@ import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Undoes the target's default privileges on a new object. An archive's grants start from the
@@ -18,30 +20,45 @@ final class Privileges {
   private static final String RESET =
       """
       DECLARE
-        object text := %s;
+        object text;
         acl pg_catalog.aclitem[];
         owner_id pg_catalog.oid;
         holder pg_catalog.oid;
       BEGIN
-        SELECT o.%sacl, o.%2$sowner INTO acl, owner_id %s;
-        IF acl IS NOT NULL THEN
+        FOR object, acl, owner_id IN SELECT %s, o.%sacl, o.%2$sowner %s AND o.%2$sacl IS NOT NULL LOOP
           FOR holder IN SELECT DISTINCT grantee FROM pg_catalog.aclexplode(NULLIF(acl, '{}')) LOOP
             EXECUTE pg_catalog.format('REVOKE ALL ON %%s FROM %%s CASCADE', object,
               CASE holder WHEN 0 THEN 'PUBLIC' ELSE holder::pg_catalog.regrole::text END);
           END LOOP;
           EXECUTE pg_catalog.format('GRANT ALL ON %%s TO %s%%s', object, owner_id::pg_catalog.regrole);
-        END IF;
+        END LOOP;
       END;\
       """;
 
   private Privileges() {}
 
-  /** Empty for an entry that default privileges do not reach. */
+  /** One statement for all, since a table may have tens of thousands of partitions. */
+  static String resetRelations(Toc toc, List<TocEntry> relations) {
+    String names =
+        relations.stream()
+            .map(each -> Snippets.literal(toc, Anatomy.relationName(each).sql()))
+            .collect(Collectors.joining(",\n    "));
+    return Snippets.block(
+        RESET.formatted(
+            "'TABLE ' || o.oid::pg_catalog.regclass::text",
+            "rel",
+            "FROM pg_catalog.pg_class o WHERE o.oid = ANY (ARRAY["
+                + names
+                + "]::pg_catalog.regclass[])",
+            ""));
+  }
+
+  /** Empty for an entry that default privileges do not reach, and for a table or view. */
   static Optional<String> reset(Toc toc, TocEntry entry) throws PgleapException {
     ObjectClass type = ObjectClass.of(entry);
     String columnPrefix =
         switch (entry.kind()) {
-          case TABLE, FOREIGN_TABLE, VIEW, MATERIALIZED_VIEW, SEQUENCE -> "rel";
+          case SEQUENCE -> "rel";
           case TYPE, DOMAIN -> "typ";
           case FUNCTION, PROCEDURE -> "pro";
           case SCHEMA -> "nsp";
@@ -51,8 +68,7 @@ final class Privileges {
       return Optional.empty();
     }
     ObjectName name = type.named(entry.schema(), entry.tag());
-    String object =
-        Anatomy.isRelation(entry) ? "TABLE " + name.sql() : EntrySql.ownedObject(entry).orElse("");
+    String object = EntrySql.ownedObject(entry).orElse("");
     boolean open = type == ObjectClass.TYPE || type == ObjectClass.ROUTINE;
     return Optional.of(
         Snippets.block(

@@ -21,8 +21,6 @@ import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
@@ -75,25 +73,33 @@ public final class WholeTables {
       picks.add(member, part -> comesAlong(part, member));
       anatomy.parts(member).forEach(part -> pickIfPossible(part, member));
     }
+    InheritedParts inherited = new InheritedParts(toc, anatomy, choice, picks, omissions, madeUp);
     for (TocEntry member : choice.members()) {
-      lonePartitions.separate(member, madeUp, messages);
+      lonePartitions.separate(member, madeUp, omissions);
+      inherited.pick(member);
     }
-    ForeignKeys keys = new ForeignKeys(anatomy, choice, picks, omissions);
+    ForeignKeys keys = new ForeignKeys(toc, anatomy, choice, picks, omissions);
     toc.entries().stream().filter(e -> e.kind() == EntryKind.FK_CONSTRAINT).forEach(keys::consider);
     Prerequisites prerequisites = new Prerequisites(toc, anatomy, choice, picks, obstacles);
     prerequisites.pick();
+    new ExtensionMembers(toc, anatomy, picks, omissions, prerequisites.extensions())
+        .pick(target == null);
+    omissions.tellOfLargeObjects(choice);
     omissions.skipUsers(choice);
     omissions.tellOfRowsElsewhere(choice);
     keepLiveSequencesFromGoingBack();
     TableCopies copies = new TableCopies(toc, anatomy, choice, picks);
     copies.rewrite(messages);
     copies.tables().forEach(copy -> prerequisites.needSchema(copy.schema()));
+    Schemas schemas = new Schemas(toc, anatomy, choice, picks, omissions, copies.tables());
+    schemas.pickSettings();
     if (target != null) {
       obstacles.addAll(copies.publishers(target));
       obstacles.addAll(new Clashes(toc, anatomy, choice, replacement != null).of(picks, target));
       warnOfPublishers(target);
     }
-    List<Step> steps = assemble(target == null ? copies.publicationCheck() : "");
+    List<Step> steps =
+        assemble(schemas.undefined(madeUp), target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
       obstacles.addAll(new Losses(toc, anatomy, choice, replacement, messages).of(picks, options));
       steps.addAll(replacement.catchUps());
@@ -128,13 +134,15 @@ public final class WholeTables {
       omissions.skip(part, "a copy has none");
     } else if (part.kind() == EntryKind.PUBLICATION_TABLE) {
       ObjectName publication = ObjectClass.PUBLICATION.named(anatomy.ownName(part));
-      if (picks.addIf(List.of(Picks.Condition.has(publication)), part, each -> true).isEmpty()) {
-        omissions.skip(part, "the target has no such publication");
-      }
+      picks.addIf(List.of(Picks.Condition.has(publication)), part, each -> true);
+      omissions.skipUnless(
+          Picks.Condition.has(publication), part, "the target has no such publication");
     } else if (part.kind() == EntryKind.TRIGGER) {
       ObjectName outer = lonePartitions.outerTriggerOf(part);
       if (outer != null) {
         picks.addIf(List.of(Picks.Condition.has(outer)), part, each -> true);
+        omissions.skipUnless(
+            Picks.Condition.has(outer), part, "the target has no such trigger above the partition");
       }
     } else if (part.kind() == EntryKind.SEQUENCE && isLiveSequence(part, member)) {
       adopt(part);
@@ -195,16 +203,23 @@ public final class WholeTables {
   }
 
   /** Adds to the picked entries the SQL that the archive does not have. */
-  private List<Step> assemble(String lastCheck) throws PgleapException {
+  private List<Step> assemble(List<Step> newSchemas, String lastCheck) throws PgleapException {
     List<Step> steps = new ArrayList<>();
     if (!picks.inspection().isEmpty()) {
       steps.add(madeUp.step(Entries.CHECK, null, "what the target has", picks.inspection()));
     }
-    steps.addAll(missingSchemas());
+    steps.addAll(newSchemas);
     boolean resets =
         !options.has(RestoreFlag.NO_PRIVILEGES)
             && (target == null || !target.all(ObjectClass.DEFAULT_PRIVILEGES).isEmpty());
-    for (Step step : picks.steps()) {
+    List<Step> picked = picks.steps();
+    List<TocEntry> relations =
+        picked.stream().map(Step::entry).filter(Anatomy::isRelation).toList();
+    if (resets && !relations.isEmpty()) {
+      String sql = Privileges.resetRelations(toc, relations);
+      steps.add(madeUp.step(Entries.ACL, null, "without default privileges: the tables", sql));
+    }
+    for (Step step : commentsBehindConstraints(picked)) {
       TocEntry entry = step.entry();
       TocEntry guarded = picks.guarded(entry, !options.has(RestoreFlag.NO_OWNER));
       steps.add(new Step(guarded, step.schema(), step.data(), step.statistics()));
@@ -222,26 +237,27 @@ public final class WholeTables {
     return steps;
   }
 
-  /** A dump of single tables has no schemas, and no dump creates {@code public}. */
-  private List<Step> missingSchemas() {
-    Set<String> schemas = new TreeSet<>();
-    for (Step step : picks.steps()) {
-      TocEntry entry = step.entry();
-      if (step.schema() && entry.schema() != null && anatomy.whole(entry) == null) {
-        schemas.add(entry.schema());
+  /** The archive does not order a comment on an inherited constraint behind what creates that. */
+  private List<Step> commentsBehindConstraints(List<Step> steps) {
+    List<Step> ordered = new ArrayList<>();
+    List<TocEntry> comments = new ArrayList<>();
+    for (Step step : steps) {
+      if (anatomy.isCommentOnInheritedConstraint(step.entry())) {
+        comments.add(step.entry());
+      } else {
+        ordered.add(step);
       }
     }
-    schemas.removeAll(Set.of("", "pg_catalog"));
-    List<Step> steps = new ArrayList<>();
-    for (String schema : schemas) {
-      ObjectName name = ObjectClass.SCHEMA.named(schema);
-      TocEntry archived = anatomy.find(name);
-      Picks.Condition lacking = Picks.Condition.lacks(name);
-      if (picks.mayHold(lacking) && (archived == null || !picks.isPicked(archived))) {
-        String sql = picks.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
-        steps.add(madeUp.step("SCHEMA", null, schema, sql));
-      }
-    }
-    return steps;
+    List<Integer> unvalidated =
+        comments.isEmpty()
+            ? List.of()
+            : ordered.stream()
+                .map(Step::entry)
+                .filter(anatomy::isUnvalidated)
+                .map(TocEntry::dumpId)
+                .toList();
+    comments.forEach(
+        each -> ordered.add(new Step(Entries.after(each, unvalidated), true, false, false)));
+    return ordered;
   }
 }
