@@ -21,6 +21,11 @@ module dev.pgleap {
   requires org.postgresql.jdbc;
   requires org.tukaani.xz;
 
+  // For logins: SCRAM, and the keys of client certificates.
+  requires com.ongres.scram.client;
+  requires org.bouncycastle.pkix;
+  requires org.bouncycastle.provider;
+
   // The command line and the build's manual pages need these; the library does not.
   requires static java.management; // bench starts JVMs like its own
   requires static info.picocli;
@@ -28,8 +33,6 @@ module dev.pgleap {
 
   opens dev.pgleap.cli to
       info.picocli;
-  opens dev.pgleap.db to
-      org.postgresql.jdbc;
   opens dev.pgleap.io to
       com.sun.jna;
 

@@ -85,7 +85,9 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "picocli.., dev.pgleap.cli",
-    "org.postgresql.., dev.pgleap.db..",
+    "org.postgresql.., dev.pgleap.db",
+    "com.ongres.., dev.pgleap.db",
+    "org.bouncycastle.., dev.pgleap.db.transport",
     "com.sun.jna.., dev.pgleap.io",
   })
   void aLibraryStaysInItsPackage(String library, String owner) {

@@ -46,8 +46,8 @@ final class Rehearsal {
     }
     // What only a server or a large archive calls for cannot be rehearsed, only loaded.
     loadFromJarOf(Main.class, "dev/pgleap/(db|io|locate|plan|planner|restore)/.*");
-    loadFromJarOf(
-        Class.forName("org.postgresql.Driver"), "org/postgresql/(core|hostchooser|jdbc|util)/.*");
+    loadFromJarOf(Class.forName("com.ongres.scram.client.ScramClient"), "com/.*");
+    loadFromJarOf(Class.forName("com.ongres.scram.common.ScramFunctions"), "com/.*");
     Main.main(new String[] {"--version"});
   }
 

@@ -21,7 +21,7 @@ final class ClientEncoding {
     try {
       session.execute(
           "SET client_encoding = "
-              + SavedSettings.literal(encoding.name())
+              + SavedSessionState.literal(encoding.name())
               + "; SELECT pg_catalog.set_config('search_path', '', false)");
     } catch (SqlError e) {
       if (!optional || !e.sqlState().equals(NO_CONVERSION)) {

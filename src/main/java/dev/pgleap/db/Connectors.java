@@ -20,6 +20,6 @@ public final class Connectors {
 
   /** Borrows pgjdbc connections, and gives each back as it was. */
   public static Connector of(DataSource source, MessageListener messages) {
-    return new BorrowingConnector(source, messages);
+    return (database, encoding) -> BorrowedConnection.borrow(source, database, encoding, messages);
   }
 }

@@ -18,7 +18,7 @@ final class CopyIn implements Session.Copy {
   private final SendBuffer buffer;
   private final SendBuffer.Sender sender = this::send;
 
-  private @Nullable CompletableFuture<Void> verdict;
+  private @Nullable CompletableFuture<Void> reply;
   private boolean ended;
 
   CopyIn(Wire wire, String statement, SendBuffer buffer) {
@@ -34,11 +34,11 @@ final class CopyIn implements Session.Copy {
   }
 
   private void send(ByteBuffer data) throws IOException {
-    if (verdict == null) {
-      verdict = listen();
-    } else if (verdict.isCompletedExceptionally()) {
+    if (reply == null) {
+      reply = listen();
+    } else if (reply.isCompletedExceptionally()) {
       // After a refusal the server drops whatever of the data is still on its way.
-      awaitVerdict();
+      awaitReply();
     }
     wire.write('d', data);
   }
@@ -50,7 +50,7 @@ final class CopyIn implements Session.Copy {
     }
     wire.write('d', buffer.take());
     wire.send('c');
-    awaitVerdict();
+    awaitReply();
   }
 
   @Override
@@ -60,7 +60,7 @@ final class CopyIn implements Session.Copy {
     }
     wire.send('f', "the client gave up");
     try {
-      awaitVerdict();
+      awaitReply();
     } catch (SqlError expected) {
       // That is how the server confirms it.
     }
@@ -72,7 +72,7 @@ final class CopyIn implements Session.Copy {
         new Thread(
             () -> {
               try {
-                readVerdict();
+                readReply();
                 result.complete(null);
               } catch (IOException | RuntimeException | Error e) {
                 result.completeExceptionally(e);
@@ -84,14 +84,14 @@ final class CopyIn implements Session.Copy {
     return result;
   }
 
-  private void awaitVerdict() throws IOException {
+  private void awaitReply() throws IOException {
     ended = true;
-    if (verdict == null) {
-      readVerdict();
+    if (reply == null) {
+      readReply();
       return;
     }
     try {
-      verdict.join();
+      reply.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof IOException failure) {
         throw failure;
@@ -100,7 +100,7 @@ final class CopyIn implements Session.Copy {
     }
   }
 
-  private void readVerdict() throws IOException {
+  private void readReply() throws IOException {
     if (wire.receive(statement, false).awaitsCopyData()) {
       wire.send('f', "a second COPY came without data");
       wire.receive(statement, false);

@@ -2,10 +2,9 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Host;
-import dev.pgleap.db.settings.Password;
 import dev.pgleap.db.settings.Passwords;
-import dev.pgleap.db.settings.Settings;
 import dev.pgleap.db.transport.Causes;
 import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
@@ -13,38 +12,17 @@ import java.io.IOException;
 import java.net.SocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.QueryExecutor;
 
 /** One address of one host, and all that it takes to open sessions there. */
 record Endpoint(
-    Settings settings,
+    ConnectionSettings settings,
     Passwords passwords,
     Host host,
     SocketAddress address,
     MessageListener messages) {
 
-  /** Opens a session on a server that has worked before. */
-  Session connectAgain(@Nullable String database, Encoding encoding) throws PgleapException {
-    try {
-      return connect(database, encoding);
-    } catch (IOException e) {
-      throw explain(e);
-    }
-  }
-
   Session connect(@Nullable String database, Encoding encoding) throws IOException {
-    QueryExecutor driver = logIn(database, encoding);
-    try {
-      Session session = new WireSession(driver, encoding, messages, ended -> driver.close());
-      // pgjdbc raises extra_float_digits on servers before 12, which libpq leaves alone.
-      if (session.serverVersion() < 12_00_00) {
-        session.execute("RESET extra_float_digits");
-      }
-      return session;
-    } catch (IOException | RuntimeException e) {
-      driver.close();
-      throw e;
-    }
+    return new WireSession(logIn(database, encoding), encoding, messages);
   }
 
   /** Says which server failed, why, and what to do. */
@@ -60,11 +38,11 @@ record Endpoint(
         failure);
   }
 
-  private QueryExecutor logIn(@Nullable String database, Encoding encoding) throws IOException {
+  private OwnConnection logIn(@Nullable String database, Encoding encoding) throws IOException {
     String name = database == null ? settings.database() : encoding.display(database);
     try {
       return logIn(name, database == null ? Login.raw(name) : database);
-    } catch (Startup.Refused e) {
+    } catch (LoginRefused e) {
       if (database == null || database.chars().allMatch(c -> c < 128)) {
         throw e;
       }
@@ -79,17 +57,14 @@ record Endpoint(
     }
   }
 
-  private QueryExecutor logIn(String name, String rawName) throws IOException {
-    Password password = passwords.find(host, name);
+  private OwnConnection logIn(String name, String rawName) throws IOException {
     try {
-      return new Login(settings, host, address, messages).open(rawName, password.text());
-    } catch (Startup.PasswordNeeded e) {
+      return new Login(this, rawName, passwords.find(host, name)).open();
+    } catch (Authentication.PasswordNeeded e) {
       if (!passwords.ask()) {
         throw e;
       }
       return logIn(name, rawName);
-    } catch (Startup.Refused e) {
-      throw e.sqlState().equals("28P01") ? e.withHint(password.hint()) : e;
     }
   }
 }

@@ -1,11 +1,12 @@
 package dev.pgleap.db;
 
+import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Host;
 import dev.pgleap.db.settings.Parameter;
 import dev.pgleap.db.settings.Passwords;
-import dev.pgleap.db.settings.Settings;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -20,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries each address of each host until one answers and is of the kind that was asked for. */
 final class EndpointSearch {
-  private static final String STARTING_OR_STOPPING = "57P03";
-
-  private final Settings settings;
+  private final ConnectionSettings settings;
   private final Passwords passwords;
   private final MessageListener messages;
   private final List<PgleapException> failures = new ArrayList<>();
@@ -30,9 +29,9 @@ final class EndpointSearch {
   /** The server, and the first session on it. */
   record Found(Endpoint endpoint, Session session) {}
 
-  EndpointSearch(Settings settings, Passwords passwords, MessageListener messages) {
-    this.settings = settings;
-    this.passwords = passwords;
+  EndpointSearch(ConnectionOptions options, MessageListener messages) throws PgleapException {
+    this.settings = ConnectionSettings.resolve(options);
+    this.passwords = new Passwords(settings, options, messages);
     this.messages = messages;
   }
 
@@ -71,22 +70,21 @@ final class EndpointSearch {
     } catch (IOException e) {
       failures.add(endpoint.explain(e));
       // As in libpq, a server that answers and turns us down ends the search.
-      if (e instanceof PgleapException
-          && !(e instanceof Startup.Refused no && no.sqlState().equals(STARTING_OR_STOPPING))) {
+      if (e instanceof PgleapException && !LoginRefused.is(e, LoginRefused.STARTING_OR_STOPPING)) {
         throw allFailures();
       }
     }
     return Optional.empty();
   }
 
-  /** Closes the session if it cannot tell. */
+  /** Closes the session if the query fails. */
   private static boolean isOfKind(Session session, String kind) throws IOException {
     String test =
         switch (kind) {
           case "primary" -> "NOT pg_catalog.pg_is_in_recovery()";
           case "standby" -> "pg_catalog.pg_is_in_recovery()";
-          case "read-write" -> "pg_catalog.current_setting('transaction_read_only') = 'off'";
-          case "read-only" -> "pg_catalog.current_setting('transaction_read_only') = 'on'";
+          case "read-write" -> "NOT pg_catalog.current_setting('transaction_read_only')::boolean";
+          case "read-only" -> "pg_catalog.current_setting('transaction_read_only')::boolean";
           default -> "";
         };
     try {

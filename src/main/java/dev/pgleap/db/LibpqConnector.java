@@ -2,8 +2,6 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.db.settings.Passwords;
-import dev.pgleap.db.settings.Settings;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -40,19 +38,16 @@ final class LibpqConnector implements Connector {
     Endpoint known;
     synchronized (this) {
       if (endpoint == null) {
-        EndpointSearch.Found found = search(database, encoding);
+        EndpointSearch.Found found = new EndpointSearch(options, messages).find(database, encoding);
         endpoint = found.endpoint();
         return found.session();
       }
       known = endpoint;
     }
-    return known.connectAgain(database, encoding);
-  }
-
-  private EndpointSearch.Found search(@Nullable String database, Encoding encoding)
-      throws IOException {
-    Settings settings = Settings.resolve(options);
-    return new EndpointSearch(settings, new Passwords(settings, options, messages), messages)
-        .find(database, encoding);
+    try {
+      return known.connect(database, encoding);
+    } catch (IOException e) {
+      throw known.explain(e);
+    }
   }
 }

@@ -3,9 +3,9 @@ package dev.pgleap.db;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Turns writes of any size into messages of a good size. One serves a session's whole life. */
+/** Turns writes of any size into messages of 64 kB to 1 MB. A session reuses one buffer. */
 final class SendBuffer {
-  private static final int SIZE = 64 * 1024;
+  static final int SIZE = 64 * 1024;
 
   /** The server holds a whole message in memory before it looks at it. */
   private static final int MAX_MESSAGE = 1024 * 1024;

@@ -6,9 +6,9 @@ import java.util.Map;
 
 /** An error or notice from the server: raw fields by their one-letter protocol codes. */
 record ServerReport(Map<Character, String> fields, Encoding encoding) {
-  static ServerReport of(Packet packet, Encoding encoding) {
+  static ServerReport of(BackendMessage message, Encoding encoding) {
     Map<Character, String> fields = new HashMap<>();
-    for (String field = packet.string(); !field.isEmpty(); field = packet.string()) {
+    for (String field = message.string(); !field.isEmpty(); field = message.string()) {
       fields.put(field.charAt(0), field.substring(1));
     }
     return new ServerReport(fields, encoding);
@@ -27,10 +27,10 @@ record ServerReport(Map<Character, String> fields, Encoding encoding) {
   String text(String sql) {
     StringBuilder text = new StringBuilder(field('S') + ":  " + field('M') + "\n");
     if (fields.containsKey('P')) {
-      text.append(Caret.under(sql, Integer.parseInt(field('P')), encoding));
+      text.append(ErrorCaret.under(sql, Integer.parseInt(field('P')), encoding));
     } else if (fields.containsKey('p')) {
       text.append(
-          Caret.under(fields.getOrDefault('q', ""), Integer.parseInt(field('p')), encoding));
+          ErrorCaret.under(fields.getOrDefault('q', ""), Integer.parseInt(field('p')), encoding));
     }
     appendField(text, "DETAIL", 'D');
     appendField(text, "HINT", 'H');

@@ -49,7 +49,7 @@ public interface Session extends Closeable {
   interface Sink {
     void write(byte[] bytes, int offset, int length) throws IOException;
 
-    /** Ends the data and waits for the server's verdict. */
+    /** Ends the data and waits for the server to accept or refuse it. */
     void finish() throws IOException;
   }
 

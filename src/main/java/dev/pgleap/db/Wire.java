@@ -7,26 +7,14 @@ import dev.pgleap.db.transport.Causes;
 import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.Notification;
-import org.postgresql.core.PGStream;
-import org.postgresql.core.QueryExecutor;
-import org.postgresql.core.QueryExecutorBase;
 
-/**
- * Exchanges protocol messages on the stream of a connection that pgjdbc has opened.
- *
- * <p>pgjdbc's own statements decode, split and rewrite SQL, and it hangs up when {@code
- * client_encoding} or {@code DateStyle} changes. Going beneath it keeps every byte, and leaves the
- * driver of a borrowed connection with nothing to notice. One thread may send while another reads.
- */
+/** Exchanges a session's protocol messages. One thread may send while another reads. */
 final class Wire {
-  private final QueryExecutorBase driver;
-  private final PGStream stream;
+  private final ServerConnection server;
   private final Encoding encoding;
   private final MessageListener messages;
 
@@ -36,20 +24,10 @@ final class Wire {
   /** The server's answer to one request. */
   record Reply(List<List<@Nullable String>> rows, boolean awaitsCopyData) {}
 
-  Wire(QueryExecutor executor, Encoding encoding, MessageListener messages) throws PgleapException {
+  Wire(ServerConnection server, Encoding encoding, MessageListener messages) {
+    this.server = server;
     this.encoding = encoding;
     this.messages = messages;
-    try {
-      Field field = QueryExecutorBase.class.getDeclaredField("pgStream");
-      field.setAccessible(true);
-      stream = (PGStream) field.get(executor);
-      driver = (QueryExecutorBase) executor;
-    } catch (ReflectiveOperationException | RuntimeException e) {
-      throw new PgleapException(
-          "cannot reach the stream of this version of pgjdbc",
-          "use the version of org.postgresql:postgresql that pgleap depends on",
-          e);
-    }
   }
 
   boolean inTransaction() {
@@ -70,31 +48,35 @@ final class Wire {
   void send(char type, ByteBuffer... parts) throws PgleapException {
     write(type, parts);
     try {
-      stream.flush();
+      server.flush();
     } catch (IOException e) {
-      throw lose(e);
+      throw explainWriteFailure(e);
     }
   }
 
-  /** Sends a message, or leaves its end in the driver's buffer to go with the next. */
+  /** Sends a message, or leaves its end in the output buffer to go with the next. */
   void write(char type, ByteBuffer... parts) throws PgleapException {
     PgleapException earlier = loss;
     if (earlier != null) {
       throw new PgleapException(
           String.valueOf(earlier.getMessage()), earlier.hint().orElse(null), earlier);
     }
+    try {
+      write(server, type, parts);
+    } catch (IOException e) {
+      throw explainWriteFailure(e);
+    }
+  }
+
+  static void write(ServerConnection server, char type, ByteBuffer... parts) throws IOException {
     int length = Integer.BYTES;
     for (ByteBuffer part : parts) {
       length += part.remaining();
     }
-    try {
-      stream.sendChar(type);
-      stream.sendInteger4(length);
-      for (ByteBuffer part : parts) {
-        stream.send(part.array(), part.arrayOffset() + part.position(), part.remaining());
-      }
-    } catch (IOException e) {
-      throw lose(e);
+    byte[] header = ByteBuffer.allocate(1 + Integer.BYTES).put((byte) type).putInt(length).array();
+    server.write(header, 0, header.length);
+    for (ByteBuffer part : parts) {
+      server.write(part.array(), part.arrayOffset() + part.position(), part.remaining());
     }
   }
 
@@ -123,22 +105,22 @@ final class Wire {
     List<List<@Nullable String>> rows = new ArrayList<>();
     SqlError refusal = null;
     while (true) {
-      Packet packet = nextPacket();
-      switch (packet.type()) {
+      BackendMessage message = nextMessage();
+      switch (message.type()) {
         case 'D' -> {
           if (keepRows) {
-            rows.add(packet.columns());
+            rows.add(message.columns());
           }
         }
         case 'N' ->
-            messages.report(Message.verbose(ServerReport.of(packet, encoding).text(sql).strip()));
-        case 'E' -> refusal = refusal(ServerReport.of(packet, encoding), sql);
-        case 'A' -> keepNotification(packet);
+            messages.report(Message.verbose(ServerReport.of(message, encoding).text(sql).strip()));
+        case 'E' -> refusal = refusal(ServerReport.of(message, encoding), sql);
+        case 'A' -> keepNotification(message);
         case 'G' -> {
           return new Reply(rows, true);
         }
         case 'Z' -> {
-          inTransaction = packet.body().get() != 'I';
+          inTransaction = message.body().get() != 'I';
           if (refusal != null) {
             throw refusal;
           }
@@ -149,10 +131,9 @@ final class Wire {
     }
   }
 
-  private Packet nextPacket() throws PgleapException {
+  private BackendMessage nextMessage() throws PgleapException {
     try {
-      char type = (char) stream.receiveChar();
-      return new Packet(type, stream.receive(Packet.bodyLength(stream.receiveInteger4())));
+      return BackendMessage.read(server, Integer.MAX_VALUE);
     } catch (IOException e) {
       throw markLost(e);
     }
@@ -165,21 +146,21 @@ final class Wire {
     return new SqlError(report.text(sql), report.sqlState());
   }
 
-  /** The owner of a borrowed connection may be listening. */
-  private void keepNotification(Packet packet) {
-    int sender = packet.body().getInt();
-    String channel = encoding.display(packet.string());
-    driver.addNotification(new Notification(channel, sender, encoding.display(packet.string())));
+  private void keepNotification(BackendMessage message) {
+    int sender = message.body().getInt();
+    String channel = encoding.display(message.string());
+    server.keepNotification(sender, channel, encoding.display(message.string()));
   }
 
   /** A server that hangs up says why first, and that is a better cause than a broken pipe. */
-  private synchronized PgleapException lose(IOException writeFailure) {
+  private synchronized PgleapException explainWriteFailure(IOException writeFailure) {
     try {
-      while (loss == null && stream.hasMessagePending()) {
-        Packet packet = nextPacket();
-        if (packet.type() == 'E') {
+      while (loss == null) {
+        BackendMessage message = BackendMessage.read(server, Integer.MAX_VALUE);
+        if (message.type() == 'E') {
           return markLost(
-              "the server ended the session: " + ServerReport.of(packet, encoding).text("").strip(),
+              "the server ended the session: "
+                  + ServerReport.of(message, encoding).text("").strip(),
               writeFailure);
         }
       }
@@ -201,7 +182,7 @@ final class Wire {
           new PgleapException(
               problem, "see the server's log for the reason, and check the network", cause);
       loss = first;
-      driver.abort();
+      server.abort();
     }
     return first;
   }

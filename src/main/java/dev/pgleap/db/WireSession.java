@@ -1,36 +1,24 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.QueryExecutor;
 
 /** A session in the simple query protocol, on a connection of our own or a borrowed one. */
 final class WireSession implements Session {
-  /** What becomes of the connection once the session is over. */
-  interface Release {
-    /** The session is outside any transaction, or lost. */
-    void release(Session session);
-  }
-
-  private final QueryExecutor driver;
+  private final ServerConnection server;
   private final Wire wire;
-  private final Release release;
   private final SendBuffer buffer = new SendBuffer();
   private final Object cancelLock = new Object();
 
   private boolean closed;
   private @Nullable Copy lastCopy;
 
-  WireSession(QueryExecutor driver, Encoding encoding, MessageListener messages, Release release)
-      throws PgleapException {
-    this.driver = driver;
-    this.wire = new Wire(driver, encoding, messages);
-    this.release = release;
+  WireSession(ServerConnection server, Encoding encoding, MessageListener messages) {
+    this.server = server;
+    this.wire = new Wire(server, encoding, messages);
   }
 
   @Override
@@ -70,23 +58,19 @@ final class WireSession implements Session {
 
   @Override
   public int serverVersion() {
-    return driver.getServerVersionNum();
+    return server.serverVersion();
   }
 
   int announcedProcessId() {
-    return driver.getBackendPID();
+    return server.processId();
   }
 
   @Override
   public void cancel() {
     // The lock keeps a late request from hitting the next user of a borrowed connection.
     synchronized (cancelLock) {
-      try {
-        if (!closed) {
-          driver.sendQueryCancel();
-        }
-      } catch (SQLException ignored) {
-        // The statement then runs until the connection closes.
+      if (!closed) {
+        server.cancel();
       }
     }
   }
@@ -108,9 +92,9 @@ final class WireSession implements Session {
       }
     } catch (IOException e) {
       // Hanging up rolls back too, and keeps a pool from reusing the connection.
-      driver.abort();
+      server.abort();
     } finally {
-      release.release(this);
+      server.release(this);
       wire.retire();
     }
   }

@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Host;
 import dev.pgleap.db.settings.Parameter;
 import dev.pgleap.db.settings.Passwords;
-import dev.pgleap.db.settings.Settings;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -87,12 +87,13 @@ final class ConnectionTargets {
 
   private static String passwordFromFile(Path home) throws IOException {
     ConnectionOptions options = options("user=ann", home);
-    Passwords passwords = new Passwords(Settings.resolve(options), options, message -> {});
+    Passwords passwords =
+        new Passwords(ConnectionSettings.resolve(options), options, message -> {});
     return passwords.find(new Host("a", "", 1), "shop").text();
   }
 
-  private static Settings resolve(String text, Path home) throws IOException {
-    return Settings.resolve(options(text, home));
+  private static ConnectionSettings resolve(String text, Path home) throws IOException {
+    return ConnectionSettings.resolve(options(text, home));
   }
 
   private static ConnectionOptions options(String text, Path home) {

@@ -24,10 +24,10 @@ public record Host(String name, String address, int port) {
   /** libpq's is chosen when it is built: the first by Linux distributions, the second by others. */
   private static final List<String> SOCKET_DIRECTORIES = List.of("/var/run/postgresql", "/tmp");
 
-  public static List<Host> listedIn(Settings settings) throws PgleapException {
-    List<String> names = items(settings, Parameter.HOST);
-    List<String> addresses = items(settings, Parameter.HOSTADDR);
-    List<String> ports = items(settings, Parameter.PORT);
+  public static List<Host> listedIn(ConnectionSettings settings) throws PgleapException {
+    List<String> names = settings.list(Parameter.HOST);
+    List<String> addresses = settings.list(Parameter.HOSTADDR);
+    List<String> ports = settings.list(Parameter.PORT);
     int count = Math.max(1, Math.max(names.size(), addresses.size()));
     if (!names.isEmpty() && !addresses.isEmpty() && names.size() != addresses.size()) {
       throw new PgleapException(
@@ -72,7 +72,7 @@ public record Host(String name, String address, int port) {
         .toList();
   }
 
-  /** Words one of this host's addresses as libpq does. */
+  /** Describes one of this host's addresses as libpq does. */
   public String describe(SocketAddress resolved) {
     if (resolved instanceof InetSocketAddress internet) {
       String numeric = internet.getAddress().getHostAddress();
@@ -87,7 +87,7 @@ public record Host(String name, String address, int port) {
   }
 
   private static String defaultName(int port) {
-    if (Settings.WINDOWS) {
+    if (ConnectionSettings.WINDOWS) {
       return "localhost";
     }
     return SOCKET_DIRECTORIES.stream()
@@ -112,11 +112,7 @@ public record Host(String name, String address, int port) {
     return port;
   }
 
-  private static List<String> items(Settings settings, Parameter parameter) {
-    return settings.find(parameter).map(list -> List.of(list.split(",", -1))).orElse(List.of());
-  }
-
   private static String item(List<String> items, int at) {
-    return at < items.size() ? items.get(at).strip() : "";
+    return at < items.size() ? items.get(at) : "";
   }
 }

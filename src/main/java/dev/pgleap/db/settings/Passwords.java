@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the password: the one typed, else the configured one, else the password file's. */
 public final class Passwords {
-  private final Settings settings;
+  private final ConnectionSettings settings;
   private final ConnectionOptions options;
   private final MessageListener messages;
   private @Nullable PasswordFile file;
   private @Nullable String typed;
 
-  public Passwords(Settings settings, ConnectionOptions options, MessageListener messages) {
+  public Passwords(
+      ConnectionSettings settings, ConnectionOptions options, MessageListener messages) {
     this.settings = settings;
     this.options = options;
     this.messages = messages;

@@ -1,2 +1,5 @@
-/** Where to connect and as whom: libpq's strings, variables, service and password files. */
+/**
+ * Says where to connect and as whom, and opens no socket. {@code ConnectionSettings} merges libpq's
+ * sources: the connection string, the options, the service file and the environment.
+ */
 package dev.pgleap.db.settings;

@@ -14,7 +14,7 @@ import javax.naming.ldap.Rdn;
 
 /**
  * Checks a certificate's names as libpq does for {@code verify-full}. The JDK's check for HTTPS
- * turns down an address in the common name, which libpq accepts, and pgjdbc's prints to stderr.
+ * turns down an address in the common name, which libpq accepts.
  */
 final class HostNameCheck {
   private static final int DNS_NAME = 2;
@@ -23,7 +23,7 @@ final class HostNameCheck {
   private HostNameCheck() {}
 
   static void require(String host, X509Certificate certificate) throws IOException {
-    boolean numeric = host.matches("\\d{1,3}(\\.\\d{1,3}){3}|.*:.*");
+    boolean numeric = isAddress(host);
     List<String> names = alternativeNames(certificate, DNS_NAME);
     List<String> addresses = alternativeNames(certificate, IP_ADDRESS);
     if ((numeric ? addresses : names).isEmpty()) {
@@ -38,6 +38,10 @@ final class HostNameCheck {
         "the server's certificate for " + names + " does not match host name \"" + host + "\"",
         "connect by one of those names; hostaddr can give the address",
         null);
+  }
+
+  static boolean isAddress(String host) {
+    return host.matches("\\d{1,3}(\\.\\d{1,3}){3}|.*:.*");
   }
 
   /** A leading {@code *.} stands for one label. */

@@ -1,16 +1,21 @@
 package dev.pgleap.db.transport;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static javax.net.ssl.StandardConstants.SNI_HOST_NAME;
+
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Host;
 import dev.pgleap.db.settings.Parameter;
-import dev.pgleap.db.settings.Settings;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
@@ -30,18 +35,18 @@ public final class Tls {
     }
   }
 
-  private final Settings settings;
+  private final ConnectionSettings settings;
   private final Host host;
   private final TlsMode mode;
 
-  public Tls(Settings settings, Host host, TlsMode mode) {
+  public Tls(ConnectionSettings settings, Host host, TlsMode mode) {
     this.settings = settings;
     this.host = host;
     this.mode = mode;
   }
 
-  /** Returns the link unchanged if the server has no TLS and the mode allows that. */
-  public Link negotiate(Link.Tcp plain) throws IOException {
+  /** Returns the transport unchanged if the server has no TLS and the mode allows that. */
+  public Transport negotiate(Transport plain) throws IOException {
     boolean needsCertificate = settings.is(Parameter.SSLCERTMODE, "require");
     if (!settings.is(Parameter.SSLNEGOTIATION, "direct") && !serverAgrees(plain)) {
       if (mode.requiresTls() || needsCertificate) {
@@ -58,14 +63,15 @@ public final class Tls {
     } catch (IOException e) {
       throw failure(e);
     }
+    X509Certificate certificate = (X509Certificate) socket.getSession().getPeerCertificates()[0];
     if (mode == TlsMode.VERIFY_FULL) {
-      HostNameCheck.require(
-          host.name(), (X509Certificate) socket.getSession().getPeerCertificates()[0]);
+      HostNameCheck.require(host.name(), certificate);
     }
     if (needsCertificate && socket.getSession().getLocalCertificates() == null) {
       throw certificateNotUsed();
     }
-    return new Link.Tcp(socket);
+    return new Transport(
+        plain.socket(), socket.getInputStream(), socket.getOutputStream(), certificate);
   }
 
   public static PgleapException certificateNotUsed() {
@@ -74,7 +80,7 @@ public final class Tls {
         "check sslcert, sslmode and the server's ssl_ca_file");
   }
 
-  /** In TLS 1.3 the server's verdict on our certificate comes after the handshake. */
+  /** In TLS 1.3 the server refuses our certificate only after the handshake. */
   public static IOException explain(IOException failure) {
     return failure instanceof SSLException ? failure(failure) : failure;
   }
@@ -87,23 +93,24 @@ public final class Tls {
         cause);
   }
 
-  private static boolean serverAgrees(Link link) throws IOException {
-    link.output().write(ByteBuffer.allocate(8).putInt(8).putInt(SSL_REQUEST).array());
+  private static boolean serverAgrees(Transport plain) throws IOException {
+    plain.output().write(ByteBuffer.allocate(8).putInt(8).putInt(SSL_REQUEST).array());
     // One byte and no more: nothing sent in the clear may count as part of the session.
-    return switch (link.input().read()) {
+    return switch (plain.input().read()) {
       case 'S' -> true;
       case 'N' -> false;
       case 'E' -> throw new IOException("the server sent an error in place of its answer on TLS");
       case -1 -> throw new EOFException();
-      default -> throw Link.notPostgres();
+      default -> throw Transport.notPostgres();
     };
   }
 
-  private SSLSocket configure(Link.Tcp plain) throws IOException {
+  private SSLSocket configure(Transport plain) throws IOException {
     SSLContext context;
     try {
       context = SSLContext.getInstance("TLS");
-      context.init(ClientCertificate.keyManagers(settings), Roots.trust(settings, mode), null);
+      context.init(
+          ClientCertificate.keyManagers(settings), TrustedRoots.trust(settings, mode), null);
     } catch (GeneralSecurityException e) {
       throw failure(e);
     } catch (PgleapException e) {
@@ -111,13 +118,16 @@ public final class Tls {
     }
     SSLSocket socket =
         (SSLSocket)
-            context.getSocketFactory().createSocket(plain.socket(), host.name(), host.port(), true);
+            context
+                .getSocketFactory()
+                .createSocket((Socket) plain.socket(), host.name(), host.port(), true);
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setApplicationProtocols(new String[] {"postgresql"});
     parameters.setProtocols(protocols());
-    if (settings.is(Parameter.SSLSNI, "0")) {
-      parameters.setServerNames(List.of());
-    }
+    // SNIHostName refuses an underscore, and by default a name with no dot is left out.
+    SNIServerName name = new SNIServerName(SNI_HOST_NAME, host.name().getBytes(UTF_8)) {};
+    boolean sendsName = settings.is(Parameter.SSLSNI, "1") && !HostNameCheck.isAddress(host.name());
+    parameters.setServerNames(sendsName ? List.of(name) : List.of());
     socket.setSSLParameters(parameters);
     return socket;
   }

@@ -1,8 +1,8 @@
 package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Parameter;
-import dev.pgleap.db.settings.Settings;
 import java.util.Locale;
 
 /** libpq's {@code sslmode}, from the weakest up. */
@@ -14,7 +14,7 @@ public enum TlsMode {
   VERIFY_CA,
   VERIFY_FULL;
 
-  public static TlsMode of(Settings settings) throws PgleapException {
+  public static TlsMode of(ConnectionSettings settings) throws PgleapException {
     boolean systemRoots = usesSystemRoots(settings);
     TlsMode unnamed = settings.is(Parameter.REQUIRESSL, "1") ? REQUIRE : PREFER;
     TlsMode mode =
@@ -35,7 +35,7 @@ public enum TlsMode {
     return mode;
   }
 
-  static boolean usesSystemRoots(Settings settings) {
+  static boolean usesSystemRoots(ConnectionSettings settings) {
     return settings.find(Parameter.SSLROOTCERT).orElse("").equals("system");
   }
 

@@ -1,2 +1,5 @@
-/** The way to a server: TCP, Unix sockets, and TLS with libpq's files and checks. */
+/**
+ * Carries bytes to and from a server, and knows nothing of sessions. {@code Transport} opens a TCP
+ * or Unix socket, and {@code Tls} secures it with libpq's files and checks.
+ */
 package dev.pgleap.db.transport;

@@ -93,6 +93,7 @@ class TlsTest {
     "user=holder sslcert=@rsa.crt sslkey=@rsa-traditional.key, TLSv1.3",
     "user=holder sslcert=@rsa.crt sslkey=@rsa-der.key, TLSv1.3",
     "user=holder sslcert=@rsa.crt sslkey=@rsa-encrypted.key sslpassword=key-phrase, TLSv1.3",
+    "user=holder sslcert=@rsa.crt sslkey=@rsa-legacy.key sslpassword=key-phrase, TLSv1.3",
     "user=holder sslcert=@rsa-both.pem sslkey=@rsa-both.pem, TLSv1.3"
   })
   void connectsAsLibpqDoes(String parameters, String version) throws IOException {
@@ -116,7 +117,7 @@ class TlsTest {
     "sslmode=verify-full sslrootcert=@ca.crt host=127.0.0.2, does not match host name",
     "sslnegotiation=direct, use sslmode=require",
     "sslmode=require user=tls_never, no pg_hba.conf entry",
-    "channel_binding=require, Channel binding is required",
+    "channel_binding=require, method is \"none\"",
     "channel_binding=require sslmode=disable, does not use TLS",
     "user=scram password=wrong, password authentication failed",
     "sslmode=require sslcertmode=require, no client certificate",
@@ -125,8 +126,8 @@ class TlsTest {
     "user=holder sslcert=@other-ca.crt sslkey=@other-ca.key, TLS failed",
     "user=holder sslcert=@ec.crt sslkey=@absent.key, No such file",
     "user=holder sslcert=@ec.crt sslkey=@rsa.key, could not load private key",
-    "user=holder sslcert=@rsa.crt sslkey=@rsa-encrypted.key sslpassword=wrong, any sslpassword",
-    "user=holder sslcert=@rsa.crt sslkey=@rsa-legacy.key sslpassword=wrong, openssl pkcs8"
+    "user=holder sslcert=@rsa.crt sslkey=@rsa-encrypted.key sslpassword=wrong, sslpassword must",
+    "user=holder sslcert=@rsa.crt sslkey=@rsa-legacy.key sslpassword=wrong, sslpassword must"
   })
   void refusesAsLibpqDoes(String parameters, String expected) {
     assertThat(refusal(target(parameters))).contains(expected);
@@ -172,7 +173,7 @@ class TlsTest {
 
   @Test
   void theCommonNameCountsWhereThereAreNoOtherNames() throws IOException {
-    X509Certificate certificate = Pem.certificates(file("common-name.crt"), "file").get(0);
+    X509Certificate certificate = CertificateFile.read(file("common-name.crt"), "file").get(0);
     assertThatCode(() -> HostNameCheck.require("127.0.0.1", certificate))
         .doesNotThrowAnyException();
     assertThatThrownBy(() -> HostNameCheck.require("db.test", certificate))

@@ -1,5 +1,6 @@
 package dev.pgleap.db;
 
+import dev.pgleap.db.transport.Transport;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,17 +9,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A message from the server. Reading from it moves through its body. */
-record Packet(char type, ByteBuffer body) {
-  Packet(char type, byte[] body) {
-    this(type, ByteBuffer.wrap(body));
+record BackendMessage(char type, ByteBuffer body) {
+  static BackendMessage read(ServerConnection server, int maxLength) throws IOException {
+    ByteBuffer header = ByteBuffer.wrap(server.read(1 + Integer.BYTES));
+    int length = header.getInt(1) - Integer.BYTES; // The length counts its own four bytes.
+    if (length < 0 || length > maxLength) {
+      throw Transport.notPostgres();
+    }
+    return new BackendMessage((char) header.get(), ByteBuffer.wrap(server.read(length)));
   }
 
-  /** The length on the wire counts its own four bytes. */
-  static int bodyLength(int length) throws IOException {
-    if (length < Integer.BYTES) {
-      throw new IOException("the server sent a message of impossible length");
-    }
-    return length - Integer.BYTES;
+  /** All that has not been read, raw. */
+  String rest() {
+    return text(body.position(), body.remaining());
   }
 
   /** The next NUL-terminated string, raw. */

@@ -11,20 +11,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The value of each connection parameter, gathered from all sources in libpq's order. */
-public final class Settings {
+public final class ConnectionSettings {
   static final boolean WINDOWS = File.separatorChar == '\\';
+
+  private static final List<String> AUTH_METHODS =
+      List.of("password", "md5", "gss", "sspi", "scram-sha-256", "oauth", "none");
 
   private final Map<Parameter, String> values = new EnumMap<>(Parameter.class);
   private final Map<String, String> environment;
 
-  private Settings(Map<String, String> environment) {
+  private ConnectionSettings(Map<String, String> environment) {
     this.environment = environment;
   }
 
-  public static Settings resolve(ConnectionOptions options) throws PgleapException {
-    Settings settings = new Settings(options.environment());
+  public static ConnectionSettings resolve(ConnectionOptions options) throws PgleapException {
+    ConnectionSettings settings = new ConnectionSettings(options.environment());
     settings.values.putAll(ConnectionString.parse(options.database().orElse("")));
     settings.offer(Parameter.HOST, options.host());
     settings.offer(Parameter.PORT, options.port());
@@ -35,6 +39,7 @@ public final class Settings {
       settings.offer(parameter, settings.variable(parameter.variable()));
       settings.check(parameter);
     }
+    settings.checkRequiredMethods();
     return settings;
   }
 
@@ -60,6 +65,20 @@ public final class Settings {
           "connection parameter " + describe(parameter) + " is not a whole number",
           "write digits only, with no unit");
     }
+  }
+
+  /** Whether {@code require_auth} lets the server use a method, such as {@code md5}. */
+  public boolean allowsAuthentication(String method) {
+    List<String> listed = list(Parameter.REQUIRE_AUTH);
+    return listed.contains(method)
+        || listed.stream().allMatch(item -> item.startsWith("!") && !item.equals("!" + method));
+  }
+
+  List<String> list(Parameter parameter) {
+    return find(parameter).stream()
+        .flatMap(list -> Stream.of(list.split(",", -1)))
+        .map(String::strip)
+        .toList();
   }
 
   public String user() {
@@ -148,6 +167,17 @@ public final class Settings {
     throw new PgleapException(
         name + " cannot be \"" + choice(parameter) + "\"",
         "leave it out, or use one of: " + String.join(", ", choices));
+  }
+
+  private void checkRequiredMethods() throws PgleapException {
+    List<String> listed = list(Parameter.REQUIRE_AUTH);
+    String sign = listed.stream().anyMatch(item -> item.startsWith("!")) ? "!" : "";
+    if (AUTH_METHODS.stream().filter(name -> listed.contains(sign + name)).count()
+        < listed.size()) {
+      throw new PgleapException(
+          "connection parameter " + describe(Parameter.REQUIRE_AUTH) + " is not a list of methods",
+          "name each of " + AUTH_METHODS + " at most once, with a ! before all of them or none");
+    }
   }
 
   /** Names the variable too, if the value may have come from there. */

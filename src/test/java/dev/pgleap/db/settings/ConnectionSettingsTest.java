@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SettingsTest {
+class ConnectionSettingsTest {
   @TempDir Path home;
 
   @Test
@@ -35,8 +35,8 @@ class SettingsTest {
       "PGDATABASE",
       "variable"
     };
-    Settings settings =
-        Settings.resolve(options("host=string", variables).host("flag").port(2).build());
+    ConnectionSettings settings =
+        ConnectionSettings.resolve(options("host=string", variables).host("flag").port(2).build());
     assertThat(Host.listedIn(settings)).containsExactly(new Host("string", "", 2));
     assertThat(settings.user()).isEqualTo("service");
     assertThat(settings.database()).isEqualTo("variable");
@@ -107,7 +107,8 @@ class SettingsTest {
         .contains("connect_timeout (PGCONNECT_TIMEOUT) is not a whole number");
   }
 
-  private static Settings resolve(String target, Object... variables) throws PgleapException {
-    return Settings.resolve(options(target, variables).build());
+  private static ConnectionSettings resolve(String target, Object... variables)
+      throws PgleapException {
+    return ConnectionSettings.resolve(options(target, variables).build());
   }
 }

@@ -1,8 +1,8 @@
 package dev.pgleap.db.transport;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.settings.ConnectionSettings;
 import dev.pgleap.db.settings.Parameter;
-import dev.pgleap.db.settings.Settings;
 import dev.pgleap.db.settings.SettingsFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -31,10 +31,10 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** Decides whose certificates to trust. As in libpq, a root file that exists is always used. */
-final class Roots {
-  private Roots() {}
+final class TrustedRoots {
+  private TrustedRoots() {}
 
-  static TrustManager[] trust(Settings settings, TlsMode mode)
+  static TrustManager[] trust(ConnectionSettings settings, TlsMode mode)
       throws IOException, GeneralSecurityException {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     if (TlsMode.usesSystemRoots(settings)) {
@@ -51,7 +51,7 @@ final class Roots {
       return new TrustManager[] {new Unverified()};
     }
     Set<TrustAnchor> anchors = new HashSet<>();
-    Pem.certificates(file, "root certificate file")
+    CertificateFile.read(file, "root certificate file")
         .forEach(root -> anchors.add(new TrustAnchor(root, null)));
     List<CRL> revocations = revocations(settings);
     PKIXBuilderParameters checks = new PKIXBuilderParameters(anchors, null);
@@ -62,7 +62,8 @@ final class Roots {
     return factory.getTrustManagers();
   }
 
-  private static List<CRL> revocations(Settings settings) throws IOException, CertificateException {
+  private static List<CRL> revocations(ConnectionSettings settings)
+      throws IOException, CertificateException {
     List<Path> files = new ArrayList<>();
     Optional<String> directory = settings.find(Parameter.SSLCRLDIR);
     if (directory.isPresent()) {
@@ -97,7 +98,7 @@ final class Roots {
     return lists;
   }
 
-  /** With no root file, the modes up to {@code require} encrypt without asking who answers. */
+  /** With no root file, the modes up to {@code require} encrypt, and accept any certificate. */
   private static final class Unverified implements X509TrustManager {
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType) {}

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * what has changed is put back, because {@code RESET ALL} would also wipe the owner's custom
  * settings, which no catalog lists.
  */
-final class SavedSettings {
+final class SavedSessionState {
   private static final String IDENTITY =
       "SELECT session_user, pg_catalog.current_setting('role'),"
           + " pg_catalog.current_setting('client_encoding')";
@@ -42,17 +42,13 @@ final class SavedSettings {
   private final Map<String, String> settings;
   private final List<List<@Nullable String>> unlockCalls;
 
-  private SavedSettings(Session session) throws IOException {
+  SavedSessionState(Session session) throws IOException {
     List<@Nullable String> identity = session.query(IDENTITY).get(0);
     sessionUser = requireNonNull(identity.get(0));
     role = requireNonNull(identity.get(1));
     clientEncoding = requireNonNull(identity.get(2));
     settings = settingsOf(session);
     unlockCalls = session.query(UNLOCK_CALLS);
-  }
-
-  static SavedSettings of(Session session) throws IOException {
-    return new SavedSettings(session);
   }
 
   /** A literal that means the same whatever standard_conforming_strings is. */

@@ -3,13 +3,13 @@ package dev.pgleap.db;
 import dev.pgleap.sql.Encoding;
 
 /** Shows the line of a statement on which an error lies, with a caret beneath, as libpq does. */
-final class Caret {
+final class ErrorCaret {
   private static final int MAX_COLUMNS = 60;
   private static final int COLUMNS_AFTER_CARET = 10;
 
   private final int[] characters;
 
-  private Caret(String text) {
+  private ErrorCaret(String text) {
     characters = text.replace('\t', ' ').codePoints().toArray();
   }
 
@@ -24,7 +24,7 @@ final class Caret {
       // Here the server counts bytes, while we show them as UTF-8.
       at = (int) encoding.display(rawSql.substring(0, at)).codePoints().count();
     }
-    Caret caret = new Caret(encoding.display(rawSql));
+    ErrorCaret caret = new ErrorCaret(encoding.display(rawSql));
     return at < 0 || at > caret.characters.length ? "" : caret.draw(at);
   }
 
