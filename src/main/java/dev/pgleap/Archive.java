@@ -2,6 +2,7 @@ package dev.pgleap;
 
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
@@ -13,7 +14,9 @@ import dev.pgleap.api.RowReader;
 import dev.pgleap.api.Verification;
 import dev.pgleap.archive.Container;
 import dev.pgleap.archive.Opener;
+import dev.pgleap.archive.OutputFiles;
 import dev.pgleap.check.Repacker;
+import dev.pgleap.check.TocCheck;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.export.Extraction;
 import dev.pgleap.io.ByteSource;
@@ -44,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The archive is never changed: a method that writes a file refuses the one that was opened.
  *
  * <p>Failures are {@link dev.pgleap.api.PgleapException}s, which carry a next step, and for damage
- * {@link dev.pgleap.api.CorruptArchiveException}s.
+ * {@link CorruptArchiveException}s.
  */
 public final class Archive implements Closeable {
   private final Engine engine;
@@ -209,7 +212,7 @@ public final class Archive implements Closeable {
    *     text
    */
   public RowReader rows(String table) throws IOException {
-    return new Extraction(container, table, messages()).rows();
+    return extraction(table, false).rows();
   }
 
   /**
@@ -223,7 +226,7 @@ public final class Archive implements Closeable {
    */
   public ExtractResult extract(String table, OutputStream out, ExtractOptions options)
       throws IOException {
-    return new Extraction(container, table, messages()).writeTo(out, options);
+    return extraction(table, options.salvage()).writeTo(out, options);
   }
 
   /**
@@ -236,7 +239,7 @@ public final class Archive implements Closeable {
    * @throws IOException as for {@link #rows}, or if reading or writing fails
    */
   public ExtractResult extract(String table, Path file, ExtractOptions options) throws IOException {
-    return new Extraction(container, table, messages()).writeTo(outputs.checked(file), options);
+    return extraction(table, options.salvage()).writeTo(outputs.checked(file), options);
   }
 
   /**
@@ -368,7 +371,9 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive cannot be read
    */
   public Verification verify() throws IOException {
-    return Verifier.verifyAll(container);
+    Verification found = Verifier.verifyAll(container);
+    CorruptArchiveException damage = found.intact() ? restoration().damageToDefinitions() : null;
+    return damage == null ? found : Verifier.adding(found, damage);
   }
 
   /**
@@ -410,6 +415,13 @@ public final class Archive implements Closeable {
   @Override
   public void close() throws IOException {
     container.close();
+  }
+
+  private Extraction extraction(String table, boolean salvage) throws IOException {
+    if (!salvage) {
+      TocCheck.requireWhole(container);
+    }
+    return new Extraction(container, table, messages());
   }
 
   private Restoration restoration() {

@@ -1,14 +1,18 @@
 package dev.pgleap;
 
 import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.Container;
+import dev.pgleap.archive.OutputFiles;
+import dev.pgleap.check.TocCheck;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Connectors;
 import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.Step;
 import dev.pgleap.planner.Planner;
 import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.database.DryRun;
@@ -18,7 +22,9 @@ import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.List;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** The restoring side of {@link Archive}. */
 final class Restoration {
@@ -48,6 +54,22 @@ final class Restoration {
     }
   }
 
+  /** Tries a script of all but the stored data, which a changed type of entry can make fail. */
+  @Nullable CorruptArchiveException damageToDefinitions() throws IOException {
+    try {
+      Plan plan = Planner.plan(container.toc(), RestoreOptions.defaults(), MessageListener.NONE);
+      List<Step> steps = plan.steps().stream().filter(step -> !step.readsData()).toList();
+      OutputStream nowhere = OutputStream.nullOutputStream();
+      ScriptRestore.write(container, plan.with(List.of(), steps), nowhere, MessageListener.NONE);
+      return null;
+    } catch (PgleapException e) {
+      return new CorruptArchiveException(
+          container.name(),
+          container.toc().layout().start(),
+          "the table of contents cannot be restored: " + e.getMessage());
+    }
+  }
+
   void restore(DataSource target, RestoreOptions options) throws IOException {
     restore(Connectors.of(target, messages), options);
   }
@@ -58,6 +80,7 @@ final class Restoration {
 
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
+    checkToc(options);
     return DryRun.report(container, connector(target, options), options, report, messages);
   }
 
@@ -69,13 +92,23 @@ final class Restoration {
   }
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
+    checkToc(options);
     DatabaseRestore.restore(container, connector, options, messages);
   }
 
-  private Plan planScript(RestoreOptions options) throws PgleapException {
+  private Plan planScript(RestoreOptions options) throws IOException {
     if (options.has(RestoreFlag.RESUME)) {
       throw new PgleapException("option --resume requires option -d/--dbname", null);
     }
+    checkToc(options);
     return Planner.plan(container.toc(), options, messages);
+  }
+
+  /** Salvage lists the damage among its losses instead, but drops nothing unless told to. */
+  private void checkToc(RestoreOptions options) throws IOException {
+    boolean guardsDrops = options.has(RestoreFlag.CLEAN) && !options.has(RestoreFlag.NO_VERIFY);
+    if (guardsDrops || !options.has(RestoreFlag.SALVAGE)) {
+      TocCheck.requireWhole(container);
+    }
   }
 }

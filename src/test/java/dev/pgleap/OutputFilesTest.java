@@ -7,6 +7,7 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.archive.TinyArchives;
 import dev.pgleap.testing.Pgleap;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,25 @@ class OutputFilesTest {
     assertThat(Pgleap.command(words, file).stdinFrom(file).run().exited(1).err())
         .contains("is the archive itself");
     assertThat(file).hasSameBinaryContentAs(TinyArchives.get("gzip.piped"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-f", "-l -f", "extract -t apples -o", "bench --csv", "bench --chart"})
+  void noNewFileOrLinkChangesADirectoryArchive(String command) throws IOException {
+    Path archive = TinyArchives.copy("gzip.dir", folder);
+    List<Path> members = TinyArchives.files(archive);
+    Path compressed = members.get(0);
+    Path shadow = archive.resolve(compressed.getFileName().toString().replace(".gz", ""));
+    for (Path output :
+        List.of(
+            shadow,
+            Files.createSymbolicLink(folder.resolve("dangling"), folder.relativize(shadow)),
+            Files.createLink(folder.resolve("hard"), compressed))) {
+      assertThat(Pgleap.run(List.of(command.split(" ")), output, archive).exited(1).err())
+          .contains("is part of the archive");
+    }
+    assertThat(TinyArchives.files(archive)).isEqualTo(members);
+    Pgleap.run("verify", archive).succeeded();
   }
 
   @ParameterizedTest

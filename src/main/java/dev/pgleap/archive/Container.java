@@ -1,6 +1,7 @@
 package dev.pgleap.archive;
 
 import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
@@ -11,8 +12,8 @@ import java.util.List;
 
 /**
  * An open archive of any format. Entries are told apart by dump ID alone. Several threads may read
- * different entries at once, in any order; damage is a {@link
- * dev.pgleap.api.CorruptArchiveException} that names the entry.
+ * different entries at once, in any order; damage is a {@link CorruptArchiveException} that names
+ * the entry.
  */
 public interface Container extends Closeable {
   /** The archive's name for messages, free of secrets. */
@@ -21,6 +22,12 @@ public interface Container extends Closeable {
   ArchiveFormat format();
 
   Toc toc();
+
+  /**
+   * What shows, without reading any data, that the table of contents has lost entries or has
+   * changed where it describes data.
+   */
+  List<CorruptArchiveException> tocDamage() throws IOException;
 
   /** The length of the file; -1 for a pipe, a compressed file or a directory. */
   long size();
@@ -65,6 +72,12 @@ public interface Container extends Closeable {
    * compression around an archive has a checksum, this reads to the end of the input.
    */
   void finish() throws IOException;
+
+  /**
+   * Reads any compression around the archive to its end, even if the data has checksums of its own:
+   * no other checksum covers the table of contents.
+   */
+  void checkWrapping() throws IOException;
 
   /** Whether the data has no checksum but the one that {@link #finish} checks. */
   boolean checksummedOnlyAtEnd();

@@ -6,8 +6,8 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.locate.Purpose;
+import dev.pgleap.toc.DataEntries;
 import dev.pgleap.toc.DataLocation;
-import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -25,6 +25,15 @@ final class DecodingContainer implements Container {
   private final Decoders decoders;
   private final @Nullable Unwrapped wrapping;
 
+  private final TocEnd tocEnd;
+  private @Nullable List<CorruptArchiveException> tocDamage;
+
+  /** Tells whether the last entry is followed by what the format calls for. A pipe may block. */
+  @FunctionalInterface
+  interface TocEnd {
+    boolean isSound() throws IOException;
+  }
+
   /** Whether every stream opened so far has a checksum of its own. */
   private volatile boolean checksummed = true;
 
@@ -32,12 +41,14 @@ final class DecodingContainer implements Container {
       String name,
       ArchiveFormat format,
       Toc toc,
+      TocEnd tocEnd,
       Storage storage,
       Decoders decoders,
       @Nullable Unwrapped wrapping) {
     this.name = name;
     this.format = format;
     this.toc = toc;
+    this.tocEnd = tocEnd;
     this.storage = storage;
     this.decoders = decoders;
     this.wrapping = wrapping;
@@ -56,6 +67,21 @@ final class DecodingContainer implements Container {
   @Override
   public Toc toc() {
     return toc;
+  }
+
+  @Override
+  public synchronized List<CorruptArchiveException> tocDamage() throws IOException {
+    if (tocDamage == null) {
+      List<CorruptArchiveException> found = new ArrayList<>(DataEntries.contradictions(toc, name));
+      if (!tocEnd.isSound()) {
+        String problem =
+            "the table of contents may have lost entries: unknown bytes follow the %s that it counts"
+                .formatted(toc.entries().size());
+        found.add(new CorruptArchiveException(name, toc.layout().end(), problem));
+      }
+      tocDamage = found.stream().map(this::explained).toList();
+    }
+    return tocDamage;
   }
 
   @Override
@@ -133,19 +159,21 @@ final class DecodingContainer implements Container {
   }
 
   @Override
+  public void checkWrapping() throws IOException {
+    if (wrapping != null) {
+      wrapping.finish();
+    }
+  }
+
+  @Override
   public boolean checksummedOnlyAtEnd() {
     return wrapping != null && toc.header().compression() != Compression.GZIP;
   }
 
   @Override
   public LayoutReport checkLayout() throws IOException {
-    List<CorruptArchiveException> damage = new ArrayList<>();
+    List<CorruptArchiveException> damage = new ArrayList<>(tocDamage());
     List<String> warnings = new ArrayList<>();
-    for (TocEntry entry : toc.entries()) {
-      if (entry.kind() == EntryKind.TABLE_DATA && !entry.hasData()) {
-        damage.add(damagedEntry(entry, "marks " + toc.describeData(entry) + " as absent"));
-      }
-    }
     if (format == ArchiveFormat.TAR && toc.header().compression() != Compression.NONE) {
       damage.add(
           new CorruptArchiveException(
@@ -160,9 +188,7 @@ final class DecodingContainer implements Container {
       damage.add(e);
     }
     try {
-      if (wrapping != null) {
-        wrapping.finish();
-      }
+      checkWrapping();
     } catch (CorruptArchiveException e) {
       damage.add(e);
     }

@@ -7,7 +7,7 @@ import dev.pgleap.toc.TocEntry;
 import java.util.regex.Pattern;
 
 /** The names of the files in directory and tar archives. */
-public final class MemberNames {
+final class MemberNames {
   static final String TOC = "toc.dat";
 
   /** With no separator, drive letter or leading dot, a name cannot lead out of its folder. */
@@ -39,8 +39,8 @@ public final class MemberNames {
   }
 
   /** Whether pg_dump gives such a name to a file of a directory archive. */
-  public static boolean isMember(String name) {
-    return name.matches("((toc|(blob_)?\\d+)\\.dat|blobs(_\\d+)?\\.toc)(\\.(gz|lz4|zst))?");
+  static boolean isMember(String name) {
+    return name.matches("(?i)((toc|(blob_)?\\d+)\\.dat|blobs(_\\d+)?\\.toc)(\\.(gz|lz4|zst))?");
   }
 
   static boolean isPlain(String name) {

@@ -120,9 +120,10 @@ public final class Opener {
 
   private Container openCustom(Toc toc) throws IOException {
     require(ArchiveFormat.CUSTOM);
-    Storage storage = new CustomStorage(input, toc, DataArea.open(input, cursor, toc));
+    DataArea area = DataArea.open(input, cursor, toc);
+    Storage storage = new CustomStorage(input, toc, area);
     return new DecodingContainer(
-        input.name(), ArchiveFormat.CUSTOM, toc, storage, decoders, wrapping);
+        input.name(), ArchiveFormat.CUSTOM, toc, area::followsToc, storage, decoders, wrapping);
   }
 
   private Container openDirectory(Toc toc) throws IOException {
@@ -132,6 +133,7 @@ public final class Opener {
           input.name() + " is the toc.dat of a directory archive, without its data files",
           "name the archive's folder; a directory archive cannot be read from a pipe or a URL");
     }
+    boolean ended = cursor.read() < 0;
     if (wrapping != null) {
       wrapping.finish();
     }
@@ -139,7 +141,8 @@ public final class Opener {
     input.close();
     Storage storage = new DirectoryStorage(folder, toc, engine, decoders);
     String name = folder.toString().isEmpty() ? "." : folder.toString();
-    return new DecodingContainer(name, ArchiveFormat.DIRECTORY, toc, storage, decoders, null);
+    return new DecodingContainer(
+        name, ArchiveFormat.DIRECTORY, toc, () -> ended, storage, decoders, null);
   }
 
   private Container openTar() throws IOException {
@@ -156,7 +159,9 @@ public final class Opener {
           @Override
           public void close() {}
         };
-    Toc toc = readToc(new RunsStream(text), input.name() + " (toc.dat)");
+    InputStream member = new RunsStream(text);
+    Toc toc = readToc(member, input.name() + " (toc.dat)");
+    boolean ended = member.read() < 0;
     if (toc.header().custom()) {
       throw members.damaged("expected format (3) differs from format found in file (1)");
     }
@@ -164,7 +169,8 @@ public final class Opener {
         input.forwardOnly()
             ? new PipedTar(input, members, toc)
             : new SeekableTar(input, cursor, toc);
-    return new DecodingContainer(input.name(), ArchiveFormat.TAR, toc, storage, decoders, wrapping);
+    return new DecodingContainer(
+        input.name(), ArchiveFormat.TAR, toc, () -> ended, storage, decoders, wrapping);
   }
 
   private void enterToc(TarMembers members) throws IOException {

@@ -43,11 +43,14 @@ public final class Repacker {
 
   public static void repack(Container container, Path target, MessageListener messages)
       throws IOException {
-    new Repacker(container.toc(), container.custom("repack")).writeTo(target, messages);
+    Repacker repacker = new Repacker(container.toc(), container.custom("repack"));
+    repacker.requireRepackable();
+    // The copy would end where the shortened table of contents does, and so look sound.
+    TocCheck.requireWhole(container);
+    repacker.writeTo(target, messages);
   }
 
   private void writeTo(Path target, MessageListener messages) throws IOException {
-    requireRepackable();
     List<TocEntry> entries = toc.entries();
     area.expect(entries, Purpose.EXACT);
     Leftover leftover = area.leftover();

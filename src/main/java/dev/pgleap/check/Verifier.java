@@ -41,10 +41,7 @@ public final class Verifier {
   /** Checks all data, and the container around it. */
   public static Verification verifyAll(Container container) throws IOException {
     List<TocEntry> entries = container.toc().entries().stream().filter(TocEntry::hasData).toList();
-    // Finding blocks behind damage means going back, for which all of a pipe would be spooled.
-    boolean piped = container.forwardOnly() && container.format() == ArchiveFormat.CUSTOM;
-    container.expect(entries, piped ? Purpose.EXACT : Purpose.SALVAGE);
-    List<EntryCheck> checks = run(container, entries, () -> false);
+    List<EntryCheck> checks = checkPastDamage(container, entries);
     List<Damage> damage = new ArrayList<>(damageOf(checks));
     LayoutReport layout = container.checkLayout();
     for (CorruptArchiveException problem : layout.damage()) {
@@ -64,6 +61,20 @@ public final class Verifier {
         sound.stream().mapToLong(EntryCheck::bytes).sum());
   }
 
+  /** The findings, with damage that lies outside all data. */
+  public static Verification adding(Verification found, CorruptArchiveException problem) {
+    List<Damage> damage = new ArrayList<>(found.damage());
+    damage.add(new FoundDamage(Optional.empty(), problem, 0));
+    return new Report(
+        List.copyOf(damage),
+        found.checksummed(),
+        found.warnings(),
+        found.tables(),
+        found.rows(),
+        found.largeObjects(),
+        found.bytes());
+  }
+
   /**
    * Checks entries that the caller has announced with {@link Container#expect}.
    *
@@ -76,11 +87,34 @@ public final class Verifier {
     inStoredOrder.sort(Comparator.comparingInt(entry -> container.toc().indexOf(entry.dumpId())));
     List<FoundDamage> damage = damageOf(run(container, inStoredOrder, cancelled));
     try {
-      container.finish();
+      container.checkWrapping();
     } catch (CorruptArchiveException e) {
       damage.add(new FoundDamage(Optional.empty(), e, 0));
     }
     return damage;
+  }
+
+  /** Salvage finds all blocks before it reads any, so without offsets it waits for damage. */
+  private static List<EntryCheck> checkPastDamage(Container container, List<TocEntry> entries)
+      throws IOException {
+    List<EntryCheck> checks = new ArrayList<>();
+    if (container.format() == ArchiveFormat.CUSTOM) {
+      boolean pipe = container.forwardOnly();
+      container.expect(entries, Purpose.EXACT);
+      if (container.custom("verify").area().mustWalkFor(entries)) {
+        List<EntryCheck> exact = run(container, entries, () -> false);
+        int sound = (int) exact.stream().takeWhile(check -> check.damage() == null).count();
+        // To go back, all of a pipe would have to be spooled.
+        if (pipe || sound == entries.size()) {
+          return exact;
+        }
+        // The cause may be where the last sound block ended.
+        checks.addAll(exact.subList(0, Math.max(0, sound - 1)));
+      }
+    }
+    container.expect(entries, Purpose.SALVAGE);
+    checks.addAll(run(container, entries.subList(checks.size(), entries.size()), () -> false));
+    return checks;
   }
 
   private static List<EntryCheck> run(

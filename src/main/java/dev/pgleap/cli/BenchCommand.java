@@ -5,6 +5,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.archive.OutputFiles;
 import dev.pgleap.tune.Bench;
 import dev.pgleap.tune.BenchReport;
 import dev.pgleap.tune.Setting;
@@ -87,6 +88,9 @@ final class BenchCommand implements Action {
     listing.toFile().deleteOnExit();
     String title;
     try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
+      OutputFiles outputs = new OutputFiles(files, opened.info().format());
+      outputs.checked(csv);
+      outputs.checked(chart);
       title = title(files == null ? opened.name() : String.valueOf(files.getFileName()));
       // A name that selects nothing would make every run look fast.
       RestoreOptions.Builder selection = RestoreOptions.builder().with(RestoreFlag.STRICT_NAMES);
@@ -117,11 +121,6 @@ final class BenchCommand implements Action {
     }
     if (!Files.isRegularFile(archive) && !Files.isDirectory(archive)) {
       throw new UsageException("bench reads the archive many times, so it cannot be a pipe");
-    }
-    for (Path output : List.of(csv, chart)) {
-      if (Files.exists(output) && Files.isSameFile(archive, output)) {
-        throw new UsageException("\"" + output + "\" is the archive itself");
-      }
     }
   }
 

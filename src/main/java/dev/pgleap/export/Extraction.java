@@ -9,6 +9,7 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.archive.Container;
+import dev.pgleap.check.TocCheck;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.WholeFile;
 import dev.pgleap.sql.Encoding;
@@ -85,7 +86,9 @@ public final class Extraction {
         writer.write(reader);
       }
       writer.flush();
-      return new Result(rows, reader.damage());
+      List<Damage> damage = new ArrayList<>(reader.damage());
+      damage.addAll(TocCheck.findings(container));
+      return new Result(rows, List.copyOf(damage));
     }
   }
 

@@ -34,6 +34,12 @@ public interface DataArea extends Closeable {
   /** Whether blocks are best opened in order, and have no sizes. Ask after {@link #expect}. */
   boolean forwardOnly();
 
+  /** Whether nothing short of a walk finds the entries. Ask after {@link #expect}. */
+  boolean mustWalkFor(List<TocEntry> entries);
+
+  /** Whether a block, a second table of contents, another dump or the end follows the first. */
+  boolean followsToc() throws IOException;
+
   /** Lets the expected blocks of a pipe be opened more than once. Call it before opening any. */
   void allowRereading();
 

@@ -136,6 +136,17 @@ final class Framing {
     return blockAt(littleEndian(cursor.peek(HEADER_BYTES)), 0);
   }
 
+  /**
+   * Whether a block starts at the cursor, which stays where it is, or the file is cut off there.
+   */
+  boolean blockOrEndAt(Cursor cursor) throws IOException {
+    byte[] header = cursor.peek(HEADER_BYTES);
+    if (standard && header.length == HEADER_BYTES) {
+      return blockAt(littleEndian(header), 0) != NO_BLOCK;
+    }
+    return header.length == 0 || !toc.header().version().since(3) || header[0] == type(0);
+  }
+
   static ByteBuffer littleEndian(byte[] bytes) {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }

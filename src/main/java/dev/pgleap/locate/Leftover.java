@@ -9,6 +9,11 @@ package dev.pgleap.locate;
  * @param kind what lies from there on
  */
 public record Leftover(long blocksEnd, boolean secondToc, long offset, Kind kind) {
+  /** Whether pg_dump can have written all of it. */
+  boolean sound() {
+    return kind == Kind.NOTHING || kind == Kind.ANOTHER_DUMP;
+  }
+
   /** What follows the archive. */
   public enum Kind {
     NOTHING,

@@ -83,6 +83,29 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
   }
 
   @Override
+  public boolean mustWalkFor(List<TocEntry> entries) {
+    return true;
+  }
+
+  @Override
+  public boolean followsToc() throws IOException {
+    DataArea spooled = copy;
+    if (spooled != null) {
+      return spooled.followsToc();
+    }
+    if (framing.count() == 0) {
+      return leftover().sound();
+    }
+    backlog.lock();
+    try {
+      // Entering the first block has checked its header.
+      return head >= 0 || (failure == null && framing.blockOrEndAt(cursor));
+    } finally {
+      backlog.unlock();
+    }
+  }
+
+  @Override
   public void allowRereading() {
     backlog.lock();
     try {

@@ -44,6 +44,16 @@ final class RemoteArea implements DataArea {
     return pass != null;
   }
 
+  @Override
+  public boolean mustWalkFor(List<TocEntry> entries) {
+    return ranges.mustWalkFor(entries);
+  }
+
+  @Override
+  public boolean followsToc() throws IOException {
+    return ranges.followsToc();
+  }
+
   /** A second download needs no disk. */
   @Override
   public void allowRereading() {}

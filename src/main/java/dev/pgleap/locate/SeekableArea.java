@@ -66,6 +66,20 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   }
 
   @Override
+  public boolean followsToc() throws IOException {
+    if (framing.count() == 0) {
+      return leftover().sound();
+    }
+    long start = framing.toc().layout().end();
+    Cursor cursor = cursors.take(start, 0, start + Framing.HEADER_BYTES);
+    try {
+      return framing.blockOrEndAt(cursor);
+    } finally {
+      cursors.give(cursor);
+    }
+  }
+
+  @Override
   public void allowRereading() {}
 
   @Override
@@ -179,8 +193,8 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
     cursors.give(cursor);
   }
 
-  /** Whether nothing short of a walk finds the entries, which have been expected. */
-  boolean mustWalkFor(List<TocEntry> entries) {
+  @Override
+  public boolean mustWalkFor(List<TocEntry> entries) {
     int last = framing.blocksOf(entries).length() - 1;
     return last >= 0 && offsets.start(last) == Offsets.UNKNOWN && finder.walks();
   }

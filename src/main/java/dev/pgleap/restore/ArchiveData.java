@@ -53,7 +53,7 @@ public final class ArchiveData {
         container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION) && salvage == null;
     boolean drops = !plan.drops().isEmpty() && !rollsBackAnyway;
     boolean journalsBlindly = plan.has(RestoreFlag.RESUME) && container.checksummedOnlyAtEnd();
-    if (!(drops || journalsBlindly) || plan.has(RestoreFlag.NO_VERIFY)) {
+    if (!(drops || journalsBlindly) || !verifies()) {
       return;
     }
     messages.report(Message.verbose("verifying the data before changing anything"));
@@ -103,6 +103,9 @@ public final class ArchiveData {
   public void finish() throws IOException {
     try {
       container.finish();
+      if (!plan.drops().isEmpty() && plan.has(RestoreFlag.SINGLE_TRANSACTION) && verifies()) {
+        container.checkWrapping();
+      }
     } catch (CorruptArchiveException damage) {
       if (salvage == null) {
         throw new CorruptArchiveException(
@@ -123,6 +126,10 @@ public final class ArchiveData {
     if (errors > 0 || !losses.isEmpty()) {
       throw new IncompleteRestoreException(errors, losses, firstError);
     }
+  }
+
+  private boolean verifies() {
+    return !plan.has(RestoreFlag.NO_VERIFY);
   }
 
   private Salvage salvageOrThrow(CorruptArchiveException damage) throws CorruptArchiveException {

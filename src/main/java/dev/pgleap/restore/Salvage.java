@@ -31,8 +31,11 @@ final class Salvage {
 
   private record Place(int dumpId, long oid) {}
 
-  Salvage(Container container) {
+  Salvage(Container container) throws IOException {
     this.container = container;
+    for (CorruptArchiveException damage : container.tocDamage()) {
+      lose(0, 1 + losses.size(), "the table of contents", "whatever the damage hides", damage);
+    }
   }
 
   /** Well-formed text up to the damage, which goes on the list. */

@@ -11,45 +11,64 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 /** Every bundled archive, and every good one of the corpus, is read whole and found sound. */
 class RealArchivesTest {
-  static Stream<Path> archives() {
-    return Stream.concat(Fixtures.archives("*").stream(), Fixtures.corpus("v*").stream());
+  /** pg_restore closes an entry's data with blank lines, and starts a comment. */
+  private static final String AFTER_DATA = "\\n*(?:SET .*\\n\\n)*--\\n-- ";
+
+  @TestFactory
+  Stream<DynamicTest> bundledArchives() {
+    return check(Fixtures.archives("*"));
   }
 
-  static Stream<Path> files() {
-    return archives().filter(Files::isRegularFile);
+  @TestFactory
+  Stream<DynamicTest> archivesOfTheCorpus() {
+    return check(Fixtures.corpus("v*"));
   }
 
-  @ParameterizedTest
-  @MethodSource("archives")
-  void rowsAreThoseThatPgRestorePrints(Path archive) throws IOException {
+  private static Stream<DynamicTest> check(List<Path> archives) {
+    return DynamicTest.stream(
+        archives.stream(),
+        Path::toString,
+        archive -> {
+          assertRowsAreThoseThatPgRestorePrints(archive);
+          assertIntact(archive);
+          if (Files.isRegularFile(archive)) {
+            assertThat(Contents.readAll(Contents.pipe(Files.readAllBytes(archive))))
+                .isEqualTo(Contents.readAll(Contents.open(archive)));
+          }
+        });
+  }
+
+  private static void assertRowsAreThoseThatPgRestorePrints(Path archive) throws IOException {
     String script = Postgres.pgRestore("-a", "-f", "-", archive).succeeded().raw();
+    Matcher heading =
+        Pattern.compile("\n-- Data for Name: .*; Type: TABLE DATA;.*\n--\n\n").matcher(script);
+    Matcher ending = Pattern.compile(AFTER_DATA).matcher(script);
     try (Container container = Contents.open(archive)) {
       for (TocEntry entry : Contents.withData(container)) {
-        String text = Contents.read(container, entry);
+        String text = entry.copyStatement() + Contents.read(container, entry);
         if (entry.kind() == EntryKind.TABLE_DATA) {
-          assertThat(script.contains("\n" + entry.copyStatement() + text)).as(entry.tag()).isTrue();
+          assertThat(heading.find()).as(entry.tag()).isTrue();
+          int start = script.indexOf(entry.copyStatement(), heading.end());
+          assertThat(script.startsWith(text, start)).as(entry.tag()).isTrue();
+          assertThat(ending.region(start + text.length(), script.length()).lookingAt())
+              .as("no more rows of " + entry.tag())
+              .isTrue();
         }
       }
     }
+    assertThat(heading.find()).as("a further table").isFalse();
   }
 
-  @ParameterizedTest
-  @MethodSource("files")
-  void aPipeGivesWhatTheFileGives(Path archive) throws IOException {
-    Map<Integer, String> piped = Contents.readAll(Contents.pipe(Files.readAllBytes(archive)));
-    assertThat(piped).isEqualTo(Contents.readAll(Contents.open(archive)));
-  }
-
-  @ParameterizedTest
-  @MethodSource("archives")
-  void verifiesAsIntact(Path path) throws IOException {
+  private static void assertIntact(Path path) throws IOException {
     try (Archive archive = Archive.open(path)) {
       Verification found = archive.verify();
       assertThat(found.damage()).isEmpty();

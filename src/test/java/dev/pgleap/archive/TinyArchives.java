@@ -1,36 +1,17 @@
 package dev.pgleap.archive;
 
-import dev.pgleap.testing.Database;
-import dev.pgleap.testing.Scratch;
-import dev.pgleap.testing.Server;
+import dev.pgleap.testing.Fixtures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Dumps of a database that is small enough to damage at every byte, and yet has rows, an empty
- * table and large objects. They are named {@code CODEC.HOW}, as in {@code lz4.piped}.
+ * Bundled dumps of a database that is small enough to damage at every byte, and yet has rows, an
+ * empty table and large objects. They are named {@code CODEC.HOW}, as in {@code lz4.piped}.
  */
 public final class TinyArchives {
-  private static final Path FOLDER = Scratch.folder();
-  private static final Map<String, Path> MADE = new HashMap<>();
-  private static final Database DATABASE =
-      Server.shared()
-          .newDatabase()
-          .execute(
-              """
-              CREATE TABLE apples AS
-                  SELECT n AS id, 'it''s; no.' || E'\\n' || n AS note FROM generate_series(1, 12) n;
-              CREATE TABLE bare (id int);
-              CREATE TABLE cherries AS SELECT n AS id FROM generate_series(101, 105) n;
-              SELECT lo_from_bytea(7001, 'first object'), lo_create(7002),
-                     lo_from_bytea(3111222333, 'last object');
-              """);
-
   private TinyArchives() {}
 
   /** Each format and codec. */
@@ -41,8 +22,8 @@ public final class TinyArchives {
     return Stream.concat(byCodec, Stream.of("gzip.redirected", "none.tar", "none.inserts"));
   }
 
-  public static synchronized Path get(String name) {
-    return MADE.computeIfAbsent(name, TinyArchives::dump);
+  public static Path get(String name) {
+    return Fixtures.ROOT.resolve("fixtures/tiny").resolve(name);
   }
 
   /** A copy that a test may damage. */
@@ -59,19 +40,5 @@ public final class TinyArchives {
     try (Stream<Path> all = Files.walk(archive)) {
       return all.filter(Files::isRegularFile).sorted().toList();
     }
-  }
-
-  private static Path dump(String name) {
-    Path target = FOLDER.resolve(name);
-    String codec = "--compress=" + name.substring(0, name.indexOf('.'));
-    return switch (name.substring(name.indexOf('.') + 1)) {
-      case "file" -> DATABASE.dump(target, codec);
-      case "piped" -> DATABASE.dumpPiped(target, codec);
-      case "redirected" -> DATABASE.dumpRedirected(target, codec);
-      case "inserts" -> DATABASE.dump(target, codec, "-Fd", "--inserts");
-      case "dir" -> DATABASE.dump(target, codec, "-Fd");
-      case "tar" -> DATABASE.dump(target, "-Ft");
-      default -> throw new IllegalArgumentException(name);
-    };
   }
 }

@@ -12,8 +12,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -124,15 +126,22 @@ class RoundTripTest {
     assertSameOutcome(RICH, beforehand, OptionSets.words(options));
   }
 
-  static Stream<Path> oldAndForeignArchives() {
-    return Stream.concat(Fixtures.archives("rich-*").stream(), Fixtures.corpus("v*").stream());
+  static Stream<Path> oldArchives() {
+    return Fixtures.archives("rich-*").stream();
   }
 
   @Tag("slow")
   @ParameterizedTest
-  @MethodSource("oldAndForeignArchives")
-  void archivesOfOtherVersionsAndPeople(Path archive) {
+  @MethodSource("oldArchives")
+  void archivesOfOtherVersions(Path archive) {
     assertSameOutcome(archive, "", List.of("-O", "-x"));
+  }
+
+  @Tag("slow")
+  @TestFactory
+  Stream<DynamicTest> archivesOfOtherPeople() {
+    return DynamicTest.stream(
+        Fixtures.corpus("v*").stream(), Path::toString, this::archivesOfOtherVersions);
   }
 
   @Test

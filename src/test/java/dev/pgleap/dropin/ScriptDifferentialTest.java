@@ -60,6 +60,11 @@ class ScriptDifferentialTest {
   }
 
   @TestFactory
+  Stream<DynamicTest> theCorpusUnderAFewOptions() {
+    return compare(Fixtures.corpus("v*"), OptionSets.FEW);
+  }
+
+  @TestFactory
   Stream<DynamicTest> oneArchiveUnderEveryOption() {
     return compare(List.of(piped), OptionSets.all());
   }
@@ -153,9 +158,7 @@ class ScriptDifferentialTest {
   }
 
   private static List<Path> everyArchive() {
-    return Stream.of(FRESH, Fixtures.archives("*"), Fixtures.corpus("v*"))
-        .flatMap(List::stream)
-        .toList();
+    return Stream.of(FRESH, Fixtures.archives("*")).flatMap(List::stream).toList();
   }
 
   private static Stream<DynamicTest> compare(List<Path> archives, List<List<String>> optionSets) {

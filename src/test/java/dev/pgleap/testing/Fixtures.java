@@ -1,5 +1,7 @@
 package dev.pgleap.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -25,25 +27,25 @@ public final class Fixtures {
 
   /** The bundled archives whose names match a glob, in order. */
   public static List<Path> archives(String glob) {
-    List<Path> found = list(ARCHIVES, glob);
-    if (found.isEmpty()) {
-      throw new IllegalArgumentException("no fixture matches " + glob);
-    }
-    return found;
+    return list(ARCHIVES, glob);
   }
 
   /**
-   * Other people's archives, from a folder beside the project; none if it is absent. The good ones
-   * match {@code v*} and the damaged ones {@code bad-*}.
+   * Other people's archives, from a folder beside the project; the test is skipped if that is
+   * absent. The good ones match {@code v*} and the damaged ones {@code bad-*}.
    */
   public static List<Path> corpus(String glob) {
-    return Files.isDirectory(CORPUS) ? list(CORPUS, glob) : List.of();
+    assumeTrue(Files.isDirectory(CORPUS), "no corpus at " + CORPUS);
+    return list(CORPUS, glob);
   }
 
   private static List<Path> list(Path folder, String glob) {
     try (DirectoryStream<Path> matches = Files.newDirectoryStream(folder, glob)) {
       List<Path> paths = new ArrayList<>();
       matches.forEach(paths::add);
+      if (paths.isEmpty()) {
+        throw new IllegalArgumentException("nothing in " + folder + " matches " + glob);
+      }
       Collections.sort(paths);
       return paths;
     } catch (IOException e) {

@@ -1,0 +1,32 @@
+package dev.pgleap.check;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.archive.Container;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Stops work that a damaged table of contents would let succeed with tables or rows missing. */
+public final class TocCheck {
+  private TocCheck() {}
+
+  /** For salvage, which goes on and reports them. */
+  public static List<FoundDamage> findings(Container container) throws IOException {
+    return container.tocDamage().stream()
+        .map(damage -> new FoundDamage(Optional.empty(), damage, 0))
+        .toList();
+  }
+
+  /** Reads no data, so it comes before anything is changed or written. */
+  public static void requireWhole(Container container) throws IOException {
+    List<CorruptArchiveException> damage = container.tocDamage();
+    if (!damage.isEmpty()) {
+      CorruptArchiveException first = damage.get(0);
+      throw new CorruptArchiveException(
+          first.file(),
+          first.offset(),
+          first.problem(),
+          "nothing was changed; get a whole copy, or use --salvage without --clean");
+    }
+  }
+}
