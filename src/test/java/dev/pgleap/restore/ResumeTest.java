@@ -162,9 +162,9 @@ class ResumeTest {
     assertThat(resume(target, archive, "-torders").exited(1).err()).contains("other options");
     Path other = source.dump(folder.resolve("other"));
     assertThat(resume(target, other).exited(1).err()).contains("another archive");
+    target.execute("UPDATE pgleap_resume.run SET version = 3");
+    assertThat(resume(target, archive).exited(1).err()).contains("unknown version 3");
     target.execute("UPDATE pgleap_resume.run SET version = 2");
-    assertThat(resume(target, archive).exited(1).err()).contains("not of version 1");
-    target.execute("UPDATE pgleap_resume.run SET version = 1");
     resume(target, archive).succeeded();
     assertThat(resume(target, archive).exited(1).err()).contains("already holds table", "--clean");
     assertThat(target.snapshot()).isEqualTo(expected);
@@ -187,10 +187,12 @@ class ResumeTest {
   }
 
   /** The fixture is a dump of a target in which a restore was stopped after its first tables. */
-  @Test
-  void opensAJournalOfVersion1() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void opensAStoredJournal(int version) {
     Database target = server.newDatabase();
-    target.psql("-f", Fixtures.ROOT.resolve("fixtures/stored/journal-v1.sql")).run().succeeded();
+    Path stored = Fixtures.ROOT.resolve("fixtures/stored/journal-v" + version + ".sql");
+    target.psql("-f", stored).run().succeeded();
     assertThat(
             resume(target, Fixtures.ROOT.resolve("fixtures/stored/journal-v1.dump"))
                 .succeeded()

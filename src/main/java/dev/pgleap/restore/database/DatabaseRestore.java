@@ -21,6 +21,7 @@ import dev.pgleap.restore.ArchiveData;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.resume.Resume;
+import dev.pgleap.restore.session.CrashWatch;
 import dev.pgleap.restore.session.Durability;
 import dev.pgleap.restore.session.Errors;
 import dev.pgleap.restore.session.Sessions;
@@ -62,7 +63,7 @@ public final class DatabaseRestore {
     } catch (IOException | RuntimeException | Error e) {
       stop.because(e);
       if (durability != null) {
-        durability.flushAfterFailure(sessions, messages);
+        durability.flushAfterFailure(messages);
       }
       stop.check();
     }
@@ -71,10 +72,14 @@ public final class DatabaseRestore {
   private void restore(RestoreOptions options) throws IOException {
     messages.report(Message.verbose("connecting to database for restore"));
     Session session = sessions.open();
+    if (sessions.arePooled()) {
+      messages.report(Message.verbose("connected through a pooler or proxy"));
+    }
     Plan plan = Preparation.plan(container.toc(), options, session, messages);
     TableFamilies families = new TableFamilies(plan.toc());
     Tables tables = new Tables(families);
     Errors errors = new Errors(plan, stop, messages);
+    CrashWatch crashes = new CrashWatch(plan, sessions, session);
     Resume resume = null;
     if (plan.has(RestoreFlag.RESUME)) {
       resume = new Resume(plan, container, families, sessions, session, messages);
@@ -83,7 +88,7 @@ public final class DatabaseRestore {
     }
     ArchiveData data = new ArchiveData(container, plan, Purpose.EXACT, messages);
     data.verifyIfIrreversible(stop);
-    durability = new Durability(plan);
+    durability = new Durability(plan, sessions);
     try (Activity activity = new Activity(plan, container, plan.options().jobs())) {
       Journal journal = resume == null ? null : resume.journal();
       Run run =
@@ -99,7 +104,7 @@ public final class DatabaseRestore {
               stop,
               activity,
               messages);
-      carryOut(run, new Job(run, 0, session), resume);
+      carryOut(run, new Job(run, 0, session), resume, crashes);
       activity.timings().forEach(line -> messages.report(Message.verbose(line)));
     } finally {
       errors.sumUpMissingRoles();
@@ -107,7 +112,8 @@ public final class DatabaseRestore {
     data.conclude(errors.count(), errors.first());
   }
 
-  private void carryOut(Run run, Job leader, @Nullable Resume resume) throws IOException {
+  private void carryOut(Run run, Job leader, @Nullable Resume resume, CrashWatch crashes)
+      throws IOException {
     Plan plan = run.plan();
     List<Step> steps = plan.steps();
     leader.start();
@@ -134,6 +140,7 @@ public final class DatabaseRestore {
     }
     run.data().finish();
     leader.commit();
+    crashes.check(leader.link().session());
     if (resume != null) {
       resume.journal().drop(leader.link());
     }

@@ -102,10 +102,13 @@ final class Job {
     DefinitionWriter definitions =
         new DefinitionWriter(run.plan(), batch, batch, DefinitionWriter.Counter.NONE);
     definitions.switches().copyFrom(writer.switches());
+    Journal journal = run.journal();
+    if (journal != null) {
+      batch.statement(journal.locks().transactionPrefix());
+    }
     for (Step step : steps) {
       definitions.write(step);
     }
-    Journal journal = run.journal();
     if (journal != null) {
       batch.statement(
           journal.record(steps.stream().map(Step::entry).toList(), Journal.Action.RESTORE, 0));
@@ -155,7 +158,8 @@ final class Job {
     } else if (Journal.fitsTransaction(entry, action)) {
       link.atomically(
           () -> {
-            link.execute("SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
+            // Constraints are checked as if each statement committed.
+            link.execute(journal.locks().transactionPrefix() + "SET CONSTRAINTS ALL IMMEDIATE");
             work.run();
             journal.write(link, entry, action, countedErrors());
           });

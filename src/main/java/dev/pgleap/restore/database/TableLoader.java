@@ -2,7 +2,6 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
-import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.session.Link;
@@ -32,12 +31,23 @@ final class TableLoader {
       FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(%s)
       """;
 
-  /** A publication could send the TRUNCATE on to subscribers, whose tables are not ours. */
+  /**
+   * A publication or a logical slot could send the TRUNCATE on to tables that are not ours. From
+   * version 16 a standby may have such slots too, which cannot be seen from here.
+   */
   private static final String MAY_TRUNCATE =
       """
       SELECT pg_catalog.has_table_privilege(%s, 'TRUNCATE')
         AND pg_catalog.current_setting('transaction_isolation') = 'read committed'
         AND NOT EXISTS (SELECT FROM pg_catalog.pg_publication)
+        AND NOT EXISTS (SELECT FROM pg_catalog.pg_replication_slots
+          WHERE database = pg_catalog.current_database())
+        AND NOT (pg_catalog.current_setting('server_version_num')::pg_catalog.int4 >= 160000
+          AND COALESCE(pg_catalog.current_setting('effective_wal_level', true),
+            pg_catalog.current_setting('wal_level')) = 'logical'
+          AND (EXISTS (SELECT FROM pg_catalog.pg_replication_slots WHERE slot_type = 'physical')
+            OR EXISTS (SELECT FROM pg_catalog.pg_stat_get_wal_senders() WHERE pid NOT IN
+              (SELECT active_pid FROM pg_catalog.pg_replication_slots WHERE active))))
       """;
 
   private static final int FIRST_WITH_PUBLICATIONS = 10_00_00;
@@ -102,8 +112,10 @@ final class TableLoader {
     return data.copyStatement().endsWith(FROM_STDIN) && holds(MAY_TRUNCATE, data);
   }
 
+  /** The pieces wait for each other, so a pool with too few backends for them would never end. */
   private boolean isSplittable(TocEntry data) {
     return !link.inTransaction()
+        && !run.sessions().arePooled()
         && !run.plan().has(RestoreFlag.SALVAGE)
         && !run.families().rowOrderMatters(data)
         && crew.wouldStraggle(data);
@@ -144,14 +156,7 @@ final class TableLoader {
 
   /** A check that the server refuses, for want of a privilege say, only rules the shortcut out. */
   private boolean holds(String query, TocEntry data) throws IOException {
-    try {
-      return link.session().isTrue(query.formatted(run.plan().toc().literal(name(data))));
-    } catch (SqlError e) {
-      if (link.inTransaction()) {
-        throw e;
-      }
-      return false;
-    }
+    return link.confirms(query.formatted(run.plan().toc().literal(name(data))));
   }
 
   private static String name(TocEntry data) {

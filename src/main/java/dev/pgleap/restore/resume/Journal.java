@@ -11,15 +11,18 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The record, in the target, of what a resumable restore has done: see formats/journal.md. */
 public final class Journal {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
+  private static final String UNIQUE_VIOLATION = "23505";
   private static final String READ_ONLY_TRANSACTION = "25006";
   private static final String START_OVER =
       "run the first command again, or start over after DROP SCHEMA pgleap_resume CASCADE";
@@ -34,6 +37,29 @@ public final class Journal {
       WHERE session_user <> pg_catalog.pg_get_userbyid('%s');
       SET LOCAL role TO DEFAULT;
       """;
+
+  private static final String OTHER_RUN =
+      "another restore with --resume is running on this database: let it finish";
+
+  /** A crash empties this together with the unlogged relations that it vouches for. */
+  private static final String CREATE_SINCE_CRASH =
+      "CREATE UNLOGGED TABLE pgleap_resume.since_crash (dump_id integer NOT NULL);\n";
+
+  /** Keeps the event triggers that the restore has created from seeing changes to the journal. */
+  private static final String WITHOUT_TRIGGERS =
+      """
+      SELECT pg_catalog.set_config('session_replication_role', 'replica', true)
+      WHERE pg_catalog.current_setting('is_superuser') = 'on';
+      """;
+
+  /** A publication of all tables refuses an UPDATE where there is no replica identity. */
+  private static final String UPGRADE_FROM_1 =
+      WITHOUT_TRIGGERS
+          + CREATE_SINCE_CRASH
+          + """
+          ALTER TABLE pgleap_resume.run REPLICA IDENTITY FULL;
+          UPDATE pgleap_resume.run SET version = 2;
+          """;
 
   public enum Action {
     DROP,
@@ -52,6 +78,8 @@ public final class Journal {
    */
   private final String asOwner;
 
+  private final Set<Integer> sinceCrash = new HashSet<>();
+  private boolean isVersion1;
   private volatile boolean exists;
 
   Journal(Plan plan, Fingerprint fingerprint, RunLocks locks, String loginOid) {
@@ -75,6 +103,16 @@ public final class Journal {
     return exists;
   }
 
+  /** Whether {@link #isSinceCrash} means anything: version 1 kept no such record. */
+  boolean recordsCrashes() {
+    return !isVersion1;
+  }
+
+  /** Whether the rows or the sequence value are known to be newer than the server's last crash. */
+  boolean isSinceCrash(TocEntry entry) {
+    return sinceCrash.contains(entry.dumpId());
+  }
+
   /** The errors of each finished item; empty if there is no journal. Refuses another's journal. */
   Map<Item, Integer> read(Session session) throws IOException {
     Map<Item, Integer> done = new HashMap<>();
@@ -91,6 +129,11 @@ public final class Journal {
           session.query("SELECT action, dump_id, errors FROM pgleap_resume.done")) {
         Action action = "DROP".equals(row.get(0)) ? Action.DROP : Action.RESTORE;
         done.put(new Item(action, (int) number(row.get(1))), (int) number(row.get(2)));
+      }
+      if (!isVersion1) {
+        session
+            .query("SELECT dump_id FROM pgleap_resume.since_crash")
+            .forEach(row -> sinceCrash.add((int) number(row.get(0))));
       }
     } catch (SqlError e) {
       throw e.fatal("could not read the resume journal", START_OVER);
@@ -109,10 +152,12 @@ public final class Journal {
                 archive_size bigint NOT NULL, options text NOT NULL);
               CREATE TABLE pgleap_resume.done (action text, dump_id integer,
                 errors integer NOT NULL, PRIMARY KEY (action, dump_id));
+              %s
               INSERT INTO pgleap_resume.run VALUES (%s, '%s', %s, '%s');
               INSERT INTO pgleap_resume.done VALUES ('RESTORE', 0, %s)
               """
                   .formatted(
+                      CREATE_SINCE_CRASH,
                       VERSION,
                       fingerprint.archive(),
                       fingerprint.size(),
@@ -136,7 +181,19 @@ public final class Journal {
             .filter(entry -> !plan.isMadeUp(entry))
             .map(entry -> "('" + action + "', " + entry.dumpId() + ", " + errors + ")")
             .collect(Collectors.joining(", "));
-    return rows.isEmpty() ? "" : asOwner + "INSERT INTO pgleap_resume.done VALUES " + rows;
+    if (rows.isEmpty()) {
+      return "";
+    }
+    String perishable =
+        entries.stream()
+            .filter(entry -> action == Action.RESTORE && mayBeUnlogged(entry))
+            .map(entry -> "(" + entry.dumpId() + ")")
+            .collect(Collectors.joining(", "));
+    return asOwner
+        + ("INSERT INTO pgleap_resume.done VALUES " + rows)
+        + (perishable.isEmpty()
+            ? ""
+            : "; INSERT INTO pgleap_resume.since_crash VALUES " + perishable);
   }
 
   /** Records one entry; a restore that cannot do so must not go on. */
@@ -146,37 +203,63 @@ public final class Journal {
     } catch (SqlError e) {
       throw e.fatal(
           "could not write to the resume journal",
-          e.sqlState().equals(READ_ONLY_TRANSACTION)
-              ? "run the same command with PGOPTIONS='-c default_transaction_read_only=off'"
-              : "mend that, then run the same command again");
+          switch (e.sqlState()) {
+            case READ_ONLY_TRANSACTION ->
+                "run the same command with PGOPTIONS='-c default_transaction_read_only=off'";
+            case UNIQUE_VIOLATION -> OTHER_RUN;
+            default -> "mend that, then run the same command again";
+          });
     }
   }
 
-  /** The SQL that marks restored entries as still to do. */
-  String forget(Collection<Integer> dumpIds) {
-    return asOwner
-        + "DELETE FROM pgleap_resume.done WHERE action = 'RESTORE' AND dump_id IN "
-        + dumpIds.stream().map(String::valueOf).collect(Collectors.joining(", ", "(", ")"));
+  /**
+   * Readies a journal that was {@link #read} for this run, in one transaction.
+   *
+   * @param undoSql removes what is left of the entries, or is in their way
+   * @param dumpIds the restored entries to mark as still to do
+   */
+  void reopen(Link link, String undoSql, Collection<Integer> dumpIds) throws IOException {
+    if (dumpIds.isEmpty() && !isVersion1) {
+      return;
+    }
+    String isListed =
+        dumpIds.stream()
+            .map(String::valueOf)
+            .collect(Collectors.joining(",", "dump_id = ANY ('{", "}')"));
+    try {
+      link.atomically(
+          () -> {
+            link.execute(undoSql + asOwner + (isVersion1 ? UPGRADE_FROM_1 : ""));
+            link.execute("DELETE FROM pgleap_resume.done WHERE action = 'RESTORE' AND " + isListed);
+            // Behind a pooler no lock has kept another run from loading them meanwhile.
+            String loaded = link.session().value("SELECT count(*) FROM pgleap_resume.since_crash");
+            if (number(loaded) != sinceCrash.size()) {
+              throw new PgleapException("the resume journal has just changed", OTHER_RUN);
+            }
+            link.execute("DELETE FROM pgleap_resume.since_crash WHERE " + isListed);
+          });
+    } catch (SqlError e) {
+      throw e.fatal(
+          "could not take up the unfinished restore", "mend that, then run the same command again");
+    }
   }
 
-  /** Event triggers that the restore has just created are kept from seeing this. */
   public void drop(Link link) throws IOException {
-    link.execute(
-        asOwner
-            + """
-            SELECT pg_catalog.set_config('session_replication_role', 'replica', true)
-            WHERE pg_catalog.current_setting('is_superuser') = 'on';
-            DROP SCHEMA pgleap_resume CASCADE
-            """);
+    link.execute(asOwner + WITHOUT_TRIGGERS + "DROP SCHEMA pgleap_resume CASCADE");
+  }
+
+  private static boolean mayBeUnlogged(TocEntry entry) {
+    return entry.kind() == EntryKind.TABLE_DATA || entry.kind() == EntryKind.SEQUENCE_SET;
   }
 
   private void checkOrigin(Session session) throws IOException {
-    List<List<@Nullable String>> versions = session.query("SELECT version FROM pgleap_resume.run");
-    if (!versions.equals(List.of(List.of(String.valueOf(VERSION))))) {
+    long version = number(session.value("SELECT COALESCE(max(version), 0) FROM pgleap_resume.run"));
+    if (version < 1 || version > VERSION) {
       throw new PgleapException(
-          "the resume journal in this database is not of version " + VERSION,
+          "the resume journal in this database is of the unknown version " + version,
           "carry on with the pgleap that began the restore");
     }
+    isVersion1 = version == 1;
     List<@Nullable String> origin =
         session.query("SELECT archive, archive_size, options FROM pgleap_resume.run").get(0);
     long size = number(origin.get(1));

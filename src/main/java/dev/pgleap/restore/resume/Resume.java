@@ -6,6 +6,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.archive.Container;
 import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.Entries;
 import dev.pgleap.plan.EntrySql;
 import dev.pgleap.plan.Plan;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out where a resumable restore stands, and refuses those that could load rows twice. */
 public final class Resume {
+  private static final String LOGIN_OID =
+      "SELECT pg_catalog.quote_ident(session_user)::pg_catalog.regrole::pg_catalog.oid";
+
   private final Plan plan;
   private final TableFamilies families;
   private final Sessions sessions;
@@ -42,7 +46,7 @@ public final class Resume {
   private final @Nullable String created;
 
   private final Journal journal;
-  private String undoSql = "";
+  private @Nullable UnloggedRedo redo;
 
   public Resume(
       Plan plan,
@@ -68,12 +72,10 @@ public final class Resume {
         created != null
             ? created
             : String.valueOf(guard.value("SELECT pg_catalog.current_database()"));
-    String loginOid =
-        String.valueOf(
-            guard.value("SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user"));
-    journal =
-        new Journal(
-            plan, Fingerprint.of(plan, container.size()), new RunLocks(target, messages), loginOid);
+    // Not from pg_roles, which some servers hide.
+    String loginOid = plan.switchesUser() ? String.valueOf(guard.value(LOGIN_OID)) : "";
+    RunLocks locks = new RunLocks(target, sessions.arePooled(), messages);
+    journal = new Journal(plan, Fingerprint.of(plan, container.size()), locks, loginOid);
   }
 
   public Journal journal() {
@@ -83,6 +85,16 @@ public final class Resume {
   /** The plan less its finished work, whose outcomes go to {@code tables} and {@code errors}. */
   public Plan whatIsLeft(Tables tables, Errors errors) throws IOException {
     refuseRoutedUnloggedRows();
+    try {
+      return claimAndInspect(tables, errors);
+    } catch (SqlError e) {
+      throw e.fatal(
+          "could not find out how far the restore has come",
+          "--resume needs to read pg_class, pg_namespace and, with -C, pg_database");
+    }
+  }
+
+  private Plan claimAndInspect(Tables tables, Errors errors) throws IOException {
     setUp(guard);
     boolean contested = journal.locks().claim(guard);
     journal.locks().awaitOldBackends(guard);
@@ -118,8 +130,9 @@ public final class Resume {
         refuseExistingTables(new Relations(link.session()));
       }
       journal.create(link, errorsSoFar);
-    } else if (!undoSql.isEmpty()) {
-      link.execute(undoSql);
+    } else if (redo != null) {
+      journal.reopen(link, redo.undoSql(), redo.dumpIds());
+      redo.warnings().forEach(messages::report);
     }
   }
 
@@ -144,19 +157,35 @@ public final class Resume {
       return freshStart(target);
     }
     List<Step> effective = plan.steps().stream().filter(step -> tookEffect(step, done)).toList();
-    UnloggedRedo redo = new UnloggedRedo(plan, families, effective, target);
-    if (!redo.dumpIds().isEmpty()) {
-      undoSql = redo.undoSql() + journal.forget(redo.dumpIds());
-      redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
-    }
     for (Step step : plan.steps()) {
       Integer failed = done.get(item(step));
       if (failed != null) {
         tables.defined(step.entry(), failed == 0, failed == 0);
       }
     }
+    redo =
+        new UnloggedRedo(
+            plan, families, tables, journal, target, effective, dataToCome(done.keySet()));
+    redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
+    redo.protectNewerRows(errors);
     errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
     return remainder(done.keySet());
+  }
+
+  /** None while drops are left, since today's tables will then not be the ones that get it. */
+  private List<TocEntry> dataToCome(Set<Item> done) {
+    return dropsLeft(done).isEmpty()
+        ? plan.dataEntries().stream()
+            .filter(data -> !done.contains(new Item(Action.RESTORE, data.dumpId())))
+            .toList()
+        : List.of();
+  }
+
+  private List<TocEntry> dropsLeft(Set<Item> done) {
+    return plan.drops().stream()
+        .filter(entry -> !EntrySql.isDatabase(entry))
+        .filter(entry -> !done.contains(new Item(Action.DROP, entry.dumpId())))
+        .toList();
   }
 
   /** INSERT-style data keeps its other rows when the server refuses some. */
@@ -166,11 +195,6 @@ public final class Resume {
   }
 
   private Plan remainder(Set<Item> done) {
-    List<TocEntry> drops =
-        plan.drops().stream()
-            .filter(entry -> !EntrySql.isDatabase(entry))
-            .filter(entry -> !done.contains(new Item(Action.DROP, entry.dumpId())))
-            .toList();
     List<Step> steps =
         plan.steps().stream()
             .filter(step -> step.entry().kind() != EntryKind.DATABASE)
@@ -179,7 +203,7 @@ public final class Resume {
     messages.report(
         Message.note(
             "resuming: %d of %d entries are left".formatted(steps.size(), plan.steps().size())));
-    return plan.with(drops, steps);
+    return plan.with(dropsLeft(done), steps);
   }
 
   private Plan freshStart(Session target) throws IOException {

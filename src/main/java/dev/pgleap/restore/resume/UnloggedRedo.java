@@ -1,10 +1,15 @@
 package dev.pgleap.restore.resume;
 
+import dev.pgleap.api.Message;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
+import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableFamilies;
 import dev.pgleap.restore.DefinitionWriter;
+import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.Tables;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -20,23 +25,53 @@ import java.util.Set;
  * they are dropped, to be restored once more.
  */
 final class UnloggedRedo {
+  private final Plan plan;
   private final TableFamilies families;
   private final Set<Integer> emptiedTables = new HashSet<>();
   private final Set<Integer> dumpIds = new HashSet<>();
   private final List<String> undo = new ArrayList<>();
 
-  UnloggedRedo(Plan plan, TableFamilies families, List<Step> finished, Session session)
+  /** Data to load into a table that others have written to. */
+  private final List<TocEntry> withNewerRows = new ArrayList<>();
+
+  /** Data whose table has rows of which a version 1 journal cannot tell where they are from. */
+  private final List<TocEntry> withUnknownRows = new ArrayList<>();
+
+  UnloggedRedo(
+      Plan plan,
+      TableFamilies families,
+      Tables tables,
+      Journal journal,
+      Session session,
+      List<Step> finished,
+      List<TocEntry> dataToCome)
       throws IOException {
+    this.plan = plan;
     this.families = families;
     Relations relations = new Relations(session);
     for (Step step : finished) {
       TocEntry entry = step.entry();
-      if (entry.kind() == EntryKind.SEQUENCE_SET && relations.isUnlogged(entry)) {
+      if (!relations.isUnlogged(entry)) {
+        continue;
+      }
+      if (entry.kind() == EntryKind.SEQUENCE_SET && !journal.isSinceCrash(entry)) {
         dumpIds.add(entry.dumpId());
-      } else if (step.readsData() && relations.isUnlogged(entry) && isEmpty(entry, session, plan)) {
+      } else if (step.readsData() && hasNoPages(entry, session)) {
         reload(entry);
+      } else if (step.readsData() && !journal.isSinceCrash(entry)) {
+        reload(entry);
+        if (mayHaveRows(entry, session)) {
+          (journal.recordsCrashes() ? withNewerRows : withUnknownRows).add(entry);
+        }
       }
     }
+    // A load is atomic, so these rows are not ours. They may have stopped the last run.
+    for (TocEntry data : dataToCome) {
+      if (relations.isUnlogged(data) && mayHaveRows(data, session)) {
+        withNewerRows.add(data);
+      }
+    }
+    refuseToEmptyOthersTables(tables);
     finished.forEach(step -> undoIfInTheWay(step.entry()));
   }
 
@@ -47,13 +82,66 @@ final class UnloggedRedo {
 
   /** Removes what is in the way of the rows. */
   String undoSql() {
-    return String.join("", undo);
+    List<String> tables = withUnknownRows.stream().map(data -> "ONLY " + sqlName(data)).toList();
+    return String.join("", undo)
+        + (tables.isEmpty() ? "" : "TRUNCATE " + String.join(", ", tables) + ";\n");
   }
 
-  /** A load is atomic, so a table that has any page has all its rows. */
-  private static boolean isEmpty(TocEntry data, Session session, Plan plan) throws IOException {
-    String table = plan.toc().literal(Quoting.qualified(data.schema(), data.tag()));
-    return session.isTrue("SELECT pg_catalog.pg_relation_size(" + table + ") = 0");
+  /** Newer rows may take the archive's keys, and such a failure must not count as done. */
+  void protectNewerRows(Errors errors) {
+    for (TocEntry data : withNewerRows) {
+      errors.stopAt(
+          data,
+          "unlogged table %s has rows that are not from the archive: move them away, then run the same command again"
+              .formatted(plan.toc().displayName(data)));
+    }
+  }
+
+  /** What the user should know once {@link #undoSql} has run. */
+  List<Message> warnings() {
+    List<Message> warnings = new ArrayList<>();
+    for (TocEntry data : withNewerRows) {
+      String text =
+          "unlogged table %s has rows that are not from the archive; they stay, and the archive's are added";
+      warnings.add(Message.warning(text.formatted(plan.toc().displayName(data)), null));
+    }
+    for (TocEntry data : withUnknownRows) {
+      String text =
+          "unlogged table %s is emptied and loaded again, as a version 1 journal cannot rule out a server crash; any rows that others wrote to it are gone";
+      warnings.add(Message.warning(text.formatted(plan.toc().displayName(data)), null));
+    }
+    return warnings;
+  }
+
+  private void refuseToEmptyOthersTables(Tables tables) throws PgleapException {
+    for (TocEntry data : withUnknownRows) {
+      if (!tables.createdTableOf(data)) {
+        throw new PgleapException(
+            "a version 1 journal cannot tell whether unlogged table %s still has the archive's rows"
+                .formatted(plan.toc().displayName(data)),
+            "save any rows that are not from the archive, TRUNCATE it, and run the same command again");
+      }
+    }
+  }
+
+  private boolean hasNoPages(TocEntry data, Session session) throws IOException {
+    return session.isTrue(
+        "SELECT pg_catalog.pg_relation_size(" + plan.toc().literal(sqlName(data)) + ") = 0");
+  }
+
+  /** Privileges or row security may keep us from looking. */
+  private boolean mayHaveRows(TocEntry data, Session session) throws IOException {
+    try {
+      return !hasNoPages(data, session)
+          && session.isTrue(
+              "SET LOCAL row_security = off; SELECT true FROM ONLY " + sqlName(data) + " LIMIT 1");
+    } catch (SqlError notAllowed) {
+      return true;
+    }
+  }
+
+  private static String sqlName(TocEntry data) {
+    return Quoting.qualified(data.schema(), data.tag());
   }
 
   private void reload(TocEntry data) {

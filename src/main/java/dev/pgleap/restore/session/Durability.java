@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets commits return before they reach the disk, and makes up for that at the end: one waiting
- * commit flushes all the WAL before it, whichever session wrote it.
+ * commit flushes all the WAL before it, whichever session wrote it. Behind a pooler every commit
+ * waits, as the server is set to.
  */
 public final class Durability {
   /** A commit that wrote no WAL flushes nothing. This writes some, and leaves nothing behind. */
@@ -25,16 +26,18 @@ public final class Durability {
       """;
 
   private final Plan plan;
+  private final Sessions sessions;
 
   /** The server's own synchronous_commit, for as long as a flush is owed. */
   private volatile @Nullable String original;
 
-  public Durability(Plan plan) {
+  public Durability(Plan plan, Sessions sessions) {
     this.plan = plan;
+    this.sessions = sessions;
   }
 
   public void relax(Session session) throws IOException {
-    if (plan.has(RestoreFlag.SINGLE_TRANSACTION)) {
+    if (plan.has(RestoreFlag.SINGLE_TRANSACTION) || sessions.arePooled()) {
       return;
     }
     String setting = session.value(SETTING_IF_FLUSHABLE);
@@ -44,7 +47,10 @@ public final class Durability {
     }
   }
 
-  /** Takes a session that has lived through the restore, which proves that the server has too. */
+  /**
+   * Takes a direct session that has lived through the restore, which proves that the server has
+   * too.
+   */
   public void flush(Session session) throws IOException {
     String setting = original;
     if (setting != null) {
@@ -60,7 +66,7 @@ public final class Durability {
   }
 
   /** After a failure the restore's own sessions may be lost, or stuck in a transaction. */
-  public void flushAfterFailure(Sessions sessions, MessageListener messages) {
+  public void flushAfterFailure(MessageListener messages) {
     if (original == null) {
       return;
     }

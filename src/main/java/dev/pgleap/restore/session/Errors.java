@@ -10,6 +10,8 @@ import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -34,6 +36,7 @@ public final class Errors {
   private final Stop stop;
   private final MessageListener messages;
   private final Set<String> missingRoles = new TreeSet<>();
+  private final Map<Integer, String> curesOfFatalEntries = new HashMap<>();
   private int missingRoleErrors;
   private int count;
   private @Nullable PgleapException first;
@@ -64,6 +67,9 @@ public final class Errors {
             ? PASSWORD.matcher(text).replaceAll("$1...")
             : text;
     reportEntry(entry);
+    if (entry != null && curesOfFatalEntries.containsKey(entry.dumpId())) {
+      throw new PgleapException(text, curesOfFatalEntries.get(entry.dumpId()), error);
+    }
     if (plan.has(RestoreFlag.EXIT_ON_ERROR) || plan.explicitTransactions()) {
       throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : cureFor(error), error);
     }
@@ -77,6 +83,11 @@ public final class Errors {
       missingRoleErrors++;
     }
     messages.report(roleMissing ? Message.verbose(text) : Message.error(text, null));
+  }
+
+  /** Makes any error in the entry end the restore, with this advice. */
+  public synchronized void stopAt(TocEntry entry, String cure) {
+    curesOfFatalEntries.put(entry.dumpId(), cure);
   }
 
   /** Adds errors that need no report. */

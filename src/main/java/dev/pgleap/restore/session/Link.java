@@ -29,6 +29,19 @@ public final class Link {
     session().execute(sql);
   }
 
+  /** Whether a query gives true. A refusal counts as false, and spoils no open transaction. */
+  public boolean confirms(String query) throws IOException {
+    try {
+      return session()
+          .isTrue(inTransaction ? "SAVEPOINT pgleap; " + query + "; RELEASE pgleap" : query);
+    } catch (SqlError refusal) {
+      if (inTransaction) {
+        rollBack("ROLLBACK TO pgleap; RELEASE pgleap", refusal);
+      }
+      return false;
+    }
+  }
+
   public boolean inTransaction() {
     return inTransaction;
   }

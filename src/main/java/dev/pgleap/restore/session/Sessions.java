@@ -1,6 +1,7 @@
 package dev.pgleap.restore.session;
 
 import dev.pgleap.db.Connector;
+import dev.pgleap.db.Directness;
 import dev.pgleap.db.Session;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.sql.Encoding;
@@ -18,6 +19,7 @@ public final class Sessions implements AutoCloseable {
   private final Encoding encoding;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private volatile @Nullable String database;
+  private volatile boolean pooled;
   private volatile boolean closed;
 
   public Sessions(Connector connector, Encoding encoding, Stop stop) {
@@ -35,11 +37,22 @@ public final class Sessions implements AutoCloseable {
   public Session open(@Nullable String name) throws IOException {
     Session session = connector.connect(name, encoding);
     open.add(session);
-    if (session.serverVersion() >= FIRST_WITH_IDLE_TIMEOUT) {
+    if (!Directness.isProven(session)) {
+      pooled = true;
+    } else if (session.serverVersion() >= FIRST_WITH_IDLE_TIMEOUT) {
       // Sessions wait while data is verified, found or downloaded, and while other jobs work.
       session.execute("SET idle_session_timeout = 0");
     }
     return session;
+  }
+
+  /**
+   * Whether each transaction may run on another backend, which other clients use in between. A
+   * setting or lock that outlasts a transaction would then be theirs, and a session can outlive a
+   * crash of the server.
+   */
+  public boolean arePooled() {
+    return pooled;
   }
 
   /** Connects to another database, where all later sessions go too. */
