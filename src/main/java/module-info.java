@@ -14,10 +14,9 @@ module dev.pgleap {
   requires java.naming;
   requires jdk.net;
   requires jdk.unsupported;
+  requires org.apache.commons.codec;
   requires org.apache.commons.compress;
   requires org.apache.commons.io;
-  requires org.lwjgl.lz4.natives;
-  requires org.lwjgl.natives;
   requires org.postgresql.jdbc;
   requires org.tukaani.xz;
 

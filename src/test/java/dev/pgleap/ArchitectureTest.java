@@ -39,6 +39,7 @@ class ArchitectureTest {
               ".plan.target",
               ".archive",
               ".locate",
+              ".codec",
               ".toc",
               ".sql",
               ".io.http",
@@ -89,6 +90,7 @@ class ArchitectureTest {
     "com.ongres.., dev.pgleap.db",
     "org.bouncycastle.., dev.pgleap.db.transport",
     "com.sun.jna.., dev.pgleap.io",
+    "com.github.luben.zstd.., dev.pgleap.codec",
   })
   void aLibraryStaysInItsPackage(String library, String owner) {
     noClasses()

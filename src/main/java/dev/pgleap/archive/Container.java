@@ -3,6 +3,7 @@ package dev.pgleap.archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

@@ -1,6 +1,7 @@
 package dev.pgleap.archive;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.codec.Codec;
 import dev.pgleap.io.Input;
 import dev.pgleap.locate.DataArea;
 import dev.pgleap.locate.Leftover;

@@ -1,6 +1,8 @@
 package dev.pgleap.archive;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.codec.Codec;
+import dev.pgleap.codec.Decoders;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
 import dev.pgleap.io.Input;

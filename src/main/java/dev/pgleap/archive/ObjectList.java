@@ -1,5 +1,7 @@
 package dev.pgleap.archive;
 
+import dev.pgleap.io.EntryData;
+import dev.pgleap.io.RunsStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,11 +3,15 @@ package dev.pgleap.archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.codec.Codec;
+import dev.pgleap.codec.Decoders;
+import dev.pgleap.codec.Unwrapped;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Engine;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.RunsStream;
 import dev.pgleap.locate.DataArea;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.Toc;
@@ -43,7 +47,7 @@ public final class Opener {
   private Opener(Engine engine, ByteSource source, @Nullable Path folder) {
     this.engine = engine;
     this.folder = folder;
-    decoders = new Decoders(engine.buffers());
+    decoders = new Decoders(engine);
     insisted = engine.options().format().orElse(null);
     input = engine.open(source);
     cursor = input.cursor(0);
@@ -102,9 +106,9 @@ public final class Opener {
   }
 
   private void unwrap() throws IOException {
-    Codec codec = Unwrapped.codecOf(cursor.peek(HEAD_BYTES));
+    Codec codec = Codec.ofFile(cursor.peek(HEAD_BYTES));
     if (codec != Codec.NONE) {
-      wrapping = new Unwrapped(input, cursor, codec, decoders);
+      wrapping = new Unwrapped(input, decoders.decode(codec, new StoredFile(input, cursor)));
       input = engine.open(wrapping);
       cursor = input.cursor(0);
     }

@@ -2,6 +2,7 @@ package dev.pgleap.archive;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.codec.Codec;
 import dev.pgleap.io.Input;
 import dev.pgleap.locate.Backlog;
 import dev.pgleap.locate.Purpose;

@@ -1,5 +1,6 @@
 package dev.pgleap.archive;
 
+import dev.pgleap.codec.Codec;
 import dev.pgleap.locate.Block;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,6 +3,7 @@ package dev.pgleap.archive;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,7 @@
 package dev.pgleap.archive;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

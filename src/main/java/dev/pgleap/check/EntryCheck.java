@@ -2,9 +2,9 @@ package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.archive.Container;
-import dev.pgleap.archive.EntryData;
 import dev.pgleap.archive.LargeObjects;
 import dev.pgleap.io.ByteRuns;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.RowScanner;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.EntryData;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.ColumnList;
 import dev.pgleap.sql.CopyScanner;
 import dev.pgleap.sql.InsertScanner;

@@ -1,7 +1,7 @@
 package dev.pgleap.check;
 
-import dev.pgleap.archive.EntryData;
 import dev.pgleap.io.ByteRuns;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.RowScanner;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,7 +3,7 @@ package dev.pgleap.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.EntryData;
+import dev.pgleap.io.EntryData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;

@@ -4,6 +4,7 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
+import dev.pgleap.io.RunsStream;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;

@@ -8,6 +8,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Scratch;

@@ -66,7 +66,7 @@ class WrappedArchiveTest {
     byte[] wrapped = Wrappers.wrap("gz", Arrays.copyOf(tar, 2 << 20));
     wrapped[wrapped.length - 8] ^= 1;
     assertThatThrownBy(() -> Contents.readAll(Contents.pipe(wrapped)))
-        .hasMessageContaining("Corrupt GZIP trailer");
+        .hasMessageContaining("incorrect data check");
     assertThat(Verifier.verifyAll(Contents.pipe(wrapped)).damage()).hasSize(1);
   }
 

@@ -8,7 +8,11 @@ public final class Tools {
 
   /** The program that has the same name as its package, such as "rclone". */
   public static Path find(String name) {
-    return Path.of(search(name, "").succeeded().out().strip(), name);
+    return find(name, name);
+  }
+
+  public static Path find(String condaPackage, String program) {
+    return Path.of(search(condaPackage, "").succeeded().out().strip(), program);
   }
 
   static Result search(String name, String version) {

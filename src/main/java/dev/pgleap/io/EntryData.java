@@ -1,7 +1,6 @@
-package dev.pgleap.archive;
+package dev.pgleap.io;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.io.ByteRuns;
 
 /** Bytes of one entry, which know where they come from. */
 public interface EntryData extends ByteRuns {

@@ -1,22 +1,19 @@
-package dev.pgleap.archive;
+package dev.pgleap.codec;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.Cursor;
+import dev.pgleap.io.EntryData;
 import dev.pgleap.io.Input;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.ReentrantLock;
-import org.apache.commons.compress.compressors.CompressorException;
-import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The archive inside a compressed file, as a pipe. Damage to the wrapping reads as the end of the
  * archive, so that all before it stays usable; {@link #explain} and {@link #finish} report it.
  */
-final class Unwrapped implements ByteSource {
+public final class Unwrapped implements ByteSource {
   private final Input outer;
   private final EntryData decoded;
   private final ReentrantLock reading = new ReentrantLock();
@@ -24,25 +21,10 @@ final class Unwrapped implements ByteSource {
   private boolean ended;
   private volatile @Nullable CorruptArchiveException damage;
 
-  Unwrapped(Input outer, Cursor atStart, Codec codec, Decoders decoders) {
+  /** Takes charge of the compressed file and of its decoded bytes. */
+  public Unwrapped(Input outer, EntryData decoded) {
     this.outer = outer;
-    this.decoded = decoders.decode(codec, new StoredFile(outer, atStart));
-  }
-
-  /** The compression that a file's first bytes announce. */
-  static Codec codecOf(byte[] head) {
-    try {
-      return switch (CompressorStreamFactory.detect(new ByteArrayInputStream(head))) {
-        case CompressorStreamFactory.GZIP -> Codec.GZIP;
-        case CompressorStreamFactory.ZSTANDARD -> Codec.ZSTD;
-        case CompressorStreamFactory.LZ4_FRAMED -> Codec.LZ4;
-        case CompressorStreamFactory.XZ -> Codec.XZ;
-        case CompressorStreamFactory.BZIP2 -> Codec.BZIP2;
-        default -> Codec.NONE;
-      };
-    } catch (CompressorException noneMatches) {
-      return Codec.NONE;
-    }
+    this.decoded = decoded;
   }
 
   @Override
@@ -77,12 +59,12 @@ final class Unwrapped implements ByteSource {
   }
 
   /** The damage to the wrapping that has shown so far. */
-  @Nullable CorruptArchiveException damage() {
+  public @Nullable CorruptArchiveException damage() {
     return damage;
   }
 
   /** Adds to damage in the archive that the wrapping is damaged, which is the likely cause. */
-  CorruptArchiveException explain(CorruptArchiveException inner) {
+  public CorruptArchiveException explain(CorruptArchiveException inner) {
     CorruptArchiveException cause = damage;
     return cause == null
         ? inner
@@ -91,7 +73,7 @@ final class Unwrapped implements ByteSource {
   }
 
   /** Reads to the end, where the wrapping has its checksum, and throws any damage to it. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     reading.lock();
     try {
       while (advance()) {

@@ -1,6 +1,6 @@
-package dev.pgleap.archive;
+package dev.pgleap.io;
 
-import dev.pgleap.io.ByteRuns;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -30,7 +30,20 @@ public final class RunsStream extends InputStream {
     return count == 0 ? -1 : count;
   }
 
-  /** Waits for the answer, because GZIPInputStream takes 0 to mean that no member follows. */
+  /** The next byte, which stays the next, or -1. */
+  public int peek() throws IOException {
+    return available() > 0 ? run.get(run.position()) & 0xff : -1;
+  }
+
+  /** The rest of the current run, to consume. With {@code refill} it is never empty. */
+  public ByteBuffer run(boolean refill) throws IOException {
+    if (refill && available() == 0) {
+      throw new EOFException();
+    }
+    return run;
+  }
+
+  /** Waits for the answer, so 0 means the end. */
   @Override
   public int available() throws IOException {
     if (!run.hasRemaining() && !ended) {

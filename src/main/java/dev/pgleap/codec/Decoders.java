@@ -1,28 +1,26 @@
-package dev.pgleap.archive;
+package dev.pgleap.codec;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.BufferPool;
+import dev.pgleap.io.Engine;
+import dev.pgleap.io.EntryData;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Puts decoding on top of stored bytes, and keeps native decoders for reuse. Thread-safe. */
-final class Decoders implements AutoCloseable {
-  private final BufferPool buffers;
+/** Puts decoding on top of stored bytes, and keeps decoders for reuse. Thread-safe. */
+public final class Decoders implements AutoCloseable {
+  final BufferPool buffers;
   private final Map<Codec, ArrayDeque<Decoder>> idle = new EnumMap<>(Codec.class);
   private boolean closed;
 
-  Decoders(BufferPool buffers) {
-    this.buffers = buffers;
+  public Decoders(Engine engine) {
+    buffers = engine.buffers();
   }
 
   /** Reads nothing yet. Closing the result closes {@code stored}. */
-  EntryData decode(Codec codec, EntryData stored) {
-    return switch (codec) {
-      case NONE -> stored;
-      case ZLIB, LZ4, ZSTD -> new DecodedFrames(stored, codec, this, buffers);
-      case GZIP, XZ, BZIP2 -> new DecodedStream(stored, codec, buffers);
-    };
+  public EntryData decode(Codec codec, EntryData stored) {
+    return codec == Codec.NONE ? stored : new Decoded(stored, codec, this);
   }
 
   Decoder take(Codec codec) throws PgleapException {
@@ -36,7 +34,8 @@ final class Decoders implements AutoCloseable {
       return switch (codec) {
         case LZ4 -> new Lz4Decoder();
         case ZSTD -> new ZstdDecoder();
-        default -> new ZlibDecoder();
+        case XZ, BZIP2 -> new StreamDecoder(codec);
+        default -> new DeflateDecoder(codec);
       };
     } catch (LinkageError e) {
       throw new PgleapException(

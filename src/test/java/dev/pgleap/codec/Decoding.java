@@ -1,0 +1,67 @@
+package dev.pgleap.codec;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.io.Engine;
+import dev.pgleap.io.EntryData;
+import dev.pgleap.io.RunsStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Random;
+
+/** Decodes streams that are held in memory. Its decoders are reused, as an archive's are. */
+final class Decoding {
+  private static final Decoders DECODERS = new Decoders(new Engine(ReadOptions.defaults()));
+
+  private Decoding() {}
+
+  /** Feeds the stream in chunks of the given size. Returns null if it is reported as damaged. */
+  static byte[] decode(Codec codec, byte[] stream, int chunk) {
+    try (EntryData decoded = DECODERS.decode(codec, chunks(stream, chunk))) {
+      return new RunsStream(decoded).readAllBytes();
+    } catch (CorruptArchiveException e) {
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Rows with short, long and overlapping repeats, and stretches that do not compress. */
+  static byte[] sample(Random random, int size) {
+    ByteBuffer text = ByteBuffer.allocate(size + 200_000);
+    while (text.position() < size) {
+      int length = 1 + random.nextInt(random.nextInt(2000) == 0 ? 150_000 : 40);
+      int distance = 1 + random.nextInt(random.nextBoolean() ? 30 : 70_000);
+      boolean repeat = distance <= text.position() && random.nextInt(3) > 0;
+      for (int i = 0; i < length; i++) {
+        int literal = length > 40 ? random.nextInt() : '0' + random.nextInt(20);
+        text.put(repeat ? text.get(text.position() - distance) : (byte) literal);
+      }
+    }
+    return Arrays.copyOf(text.array(), size);
+  }
+
+  static EntryData chunks(byte[] stream, int chunk) {
+    ByteBuffer run = ByteBuffer.allocateDirect(Math.min(chunk, stream.length));
+    return new EntryData() {
+      private int at;
+
+      @Override
+      public ByteBuffer next() {
+        int count = Math.min(chunk, stream.length - at);
+        at += count;
+        return count == 0 ? null : run.clear().put(stream, at - count, count).flip();
+      }
+
+      @Override
+      public CorruptArchiveException damaged(String problem) {
+        return new CorruptArchiveException("stream", at, problem);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+}
