@@ -86,5 +86,26 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </dependencySet>
+    <!-- Unpacked here for the launcher, since the temporary folder may be full or forbid programs. -->
+    <dependencySet>
+      <includes>
+        <include>com.github.luben:zstd-jni</include>
+        <include>net.java.dev.jna:jna-jpms</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>linux/amd64/*</include>
+          <include>linux/aarch64/*</include>
+          <include>darwin/*/*</include>
+          <include>com/sun/jna/linux-x86-64/*</include>
+          <include>com/sun/jna/linux-aarch64/*</include>
+          <include>com/sun/jna/darwin-*/*</include>
+        </includes>
+      </unpackOptions>
+      <outputDirectory>lib/pgleap/native</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
   </dependencySets>
 </assembly>

@@ -65,6 +65,20 @@ class InstallationTest {
     assertThat(moved.tarball()).exists();
     assertThat(stale).doesNotExist();
     Checkout.assertRestoresATable(folder.resolve("my prefix"));
+    assertNeedsNoTemporaryFolder(folder.resolve("my prefix/bin/pgleap"));
+  }
+
+  /** Not even root can make a file in /proc. Prefetching takes JNA. */
+  private static void assertNeedsNoTemporaryFolder(Path pgleap) {
+    Path archive = Fixtures.archive("small-zstd-piped.dump");
+    Result result =
+        Command.of(pgleap, "-f-", "-t", "tags", "--prefetch=on", "--io-stats", archive)
+            .env("TMPDIR", "/proc")
+            .env("JAVA_OPTS", "-Djna.tmpdir=/proc")
+            .run()
+            .succeeded();
+    assertThat(result.out()).contains("urgent");
+    assertThat(result.err()).contains("prefetch=on").hasLineCount(1);
   }
 
   @Test
