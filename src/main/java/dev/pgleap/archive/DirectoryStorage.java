@@ -7,6 +7,7 @@ import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Engine;
 import dev.pgleap.io.Input;
 import dev.pgleap.locate.Purpose;
+import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -137,7 +138,46 @@ final class DirectoryStorage implements Storage {
   }
 
   private ObjectList list(TocEntry entry, Member member) throws IOException {
-    return new ObjectList(decoders.decode(member.codec(), read(member)), toc.describeData(entry));
+    StoredFile file = read(member);
+    return new ObjectList(
+        decoders.decode(codecOfText(member, file), file), toc.describeData(entry));
+  }
+
+  /**
+   * A download may undo the gzip and keep the name. Damaged gzip data is not taken for text, since
+   * it has zero bytes. Closes the file if it cannot be read.
+   */
+  private static Codec codecOfText(Member member, StoredFile file) throws IOException {
+    if (member.codec() != Codec.GZIP) {
+      return member.codec();
+    }
+    try {
+      byte[] head = file.head();
+      boolean text = head.length > 2 && new String(head, Encoding.RAW).indexOf(0) < 0;
+      return text && Codec.ofFile(head) != Codec.GZIP ? Codec.NONE : Codec.GZIP;
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Any bytes can be a large object, and so can damaged gzip data. Therefore a .gz file counts as
+   * plain only if the first table's .gz file is plain too.
+   */
+  private Codec codecOfObject(Member member, StoredFile file) throws IOException {
+    if (member.codec() != Codec.GZIP || Codec.ofFile(file.head()) == Codec.GZIP) {
+      return member.codec();
+    }
+    for (TocEntry entry : toc.entries()) {
+      if (entry.hasData() && entry.kind() == EntryKind.TABLE_DATA) {
+        Member table = memberOf(entry);
+        try (StoredFile rows = read(table)) {
+          return table.codec() == Codec.GZIP ? codecOfText(table, rows) : Codec.GZIP;
+        }
+      }
+    }
+    return Codec.GZIP;
   }
 
   private StoredFile read(Member member) throws IOException {
@@ -151,6 +191,7 @@ final class DirectoryStorage implements Storage {
     private final Member first;
     private final @Nullable ObjectList list;
     private Member member;
+    private Codec codec;
     private @Nullable StoredFile file;
 
     Reader(TocEntry entry, Member first, @Nullable ObjectList list) throws IOException {
@@ -159,6 +200,7 @@ final class DirectoryStorage implements Storage {
       this.list = list;
       member = first;
       file = list == null ? read(first) : null;
+      codec = file == null ? first.codec() : codecOfText(first, file);
     }
 
     @Override
@@ -170,6 +212,7 @@ final class DirectoryStorage implements Storage {
       }
       member = require(list.fileName(), entry);
       file = read(member);
+      codec = codecOfObject(member, file);
       return list.oid();
     }
 
@@ -192,7 +235,7 @@ final class DirectoryStorage implements Storage {
 
     @Override
     public Codec codec() {
-      return member.codec();
+      return codec;
     }
 
     @Override

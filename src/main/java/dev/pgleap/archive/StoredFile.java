@@ -29,6 +29,11 @@ final class StoredFile implements EntryData {
     return cursor.position();
   }
 
+  /** The next bytes, without moving. */
+  byte[] head() throws IOException {
+    return cursor.peek(1024);
+  }
+
   @Override
   public @Nullable ByteBuffer next() throws IOException {
     return runs.next();

@@ -9,8 +9,10 @@ public enum Codec {
   NONE("", "stored", ""),
   ZLIB("", "gzip", ""),
   GZIP(".gz", "gzip", "1f8b"),
-  LZ4(".lz4", "lz4", "04224d18"),
-  ZSTD(".zst", "zstd", "28b52ffd"),
+  LZ4(".lz4", "lz4", "04224d18|02214c18"),
+  ZSTD(".zst", "zstd", ""),
+  /** With any window, for a file around an archive. pzstd starts one with a skippable frame. */
+  ZSTD_LONG("", "zstd", "28b52ffd|5.2a4d18"),
   XZ("", "xz", "fd377a585a00"),
   BZIP2("", "bzip2", "425a68");
 

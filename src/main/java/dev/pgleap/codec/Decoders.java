@@ -33,7 +33,7 @@ public final class Decoders implements AutoCloseable {
     try {
       return switch (codec) {
         case LZ4 -> new Lz4Decoder();
-        case ZSTD -> new ZstdDecoder();
+        case ZSTD, ZSTD_LONG -> new ZstdDecoder(codec);
         case XZ, BZIP2 -> new StreamDecoder(codec);
         default -> new DeflateDecoder(codec);
       };

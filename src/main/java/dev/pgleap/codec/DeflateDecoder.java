@@ -46,7 +46,11 @@ final class DeflateDecoder implements Decoder {
       return false;
     }
     if (!insideData) {
-      require(gzip ? readGzipHeader(in) : readZlibHeader(in), "incorrect header check");
+      require(
+          gzip ? readGzipHeader(in) : readZlibHeader(in),
+          gzip
+              ? "incorrect header check; if the file was decompressed, take .gz off its name"
+              : "incorrect header check");
       insideData = true;
     }
     int start = out.position();

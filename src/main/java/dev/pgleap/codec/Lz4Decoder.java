@@ -13,6 +13,9 @@ import org.apache.commons.io.IOUtils;
 /** LZ4 frames. The Java libraries refuse or crawl on the linked blocks that pg_dump writes. */
 final class Lz4Decoder implements Decoder {
   private static final int FRAME_MAGIC = 0x184d2204;
+  private static final int LEGACY_MAGIC = 0x184c2102;
+  private static final int LEGACY_BLOCK = 8 << 20;
+  private static final int LEGACY_STORED_LIMIT = LEGACY_BLOCK + LEGACY_BLOCK / 255 + 16;
   private static final int SKIPPABLE_MAGIC = 0x184d2a50;
   private static final int INDEPENDENT_BLOCKS = 0x20;
   private static final int HAS_BLOCK_SUMS = 0x10;
@@ -23,6 +26,10 @@ final class Lz4Decoder implements Decoder {
   private final XXHash32 contentSum = new XXHash32();
   private ByteBuffer pending = ByteBuffer.allocate(0);
   private boolean insideFrame;
+
+  /** What {@code lz4 -l} writes: bare compressed blocks, up to the next magic number or the end. */
+  private boolean legacy;
+
   private int flags;
   private long sizeLeft;
 
@@ -35,7 +42,13 @@ final class Lz4Decoder implements Decoder {
     } else if (insideFrame) {
       readBlock(in, readInt(in));
     } else if (in.available() > 0) {
-      readHeader(in, readInt(in));
+      int word = readInt(in);
+      if (legacy && word > 0 && word <= LEGACY_STORED_LIMIT) {
+        blocks.read(in, word);
+        pending = blocks.decode(word, true);
+      } else {
+        readHeader(in, word);
+      }
     } else {
       return false;
     }
@@ -43,6 +56,11 @@ final class Lz4Decoder implements Decoder {
   }
 
   private void readHeader(RunsStream in, int magic) throws IOException, DataFormatException {
+    legacy = magic == LEGACY_MAGIC;
+    if (legacy) {
+      blocks.begin(LEGACY_STORED_LIMIT, false);
+      return;
+    }
     if ((magic & ~0xf) == SKIPPABLE_MAGIC) {
       in.skipNBytes(Integer.toUnsignedLong(readInt(in)));
       return;
@@ -96,6 +114,7 @@ final class Lz4Decoder implements Decoder {
   @Override
   public void reset() {
     pending.limit(0);
+    legacy = false;
     insideFrame = false;
   }
 }

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.zip.DataFormatException;
+import org.apache.commons.compress.MemoryLimitException;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,12 @@ final class StreamDecoder implements Decoder {
     } catch (PgleapException | InterruptedIOException | EOFException e) {
       throw e;
     } catch (IOException | IndexOutOfBoundsException e) {
+      if (e instanceof MemoryLimitException || e.getCause() instanceof MemoryLimitException) {
+        throw new PgleapException(
+            "the xz data needs more than " + (XZ_LIMIT_KB >> 10) + " MB of memory",
+            "decompress it with xz -dc, into a file or a pipe to pgleap",
+            e);
+      }
       // The bzip2 decoder runs off its tables on some damaged input.
       throw new DataFormatException(e.getMessage());
     }

@@ -1,17 +1,30 @@
 package dev.pgleap.codec;
 
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.RunsStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.DataFormatException;
 
-/** Zstandard frames. The library refuses windows above 128 MB, the most that pg_dump asks for. */
+/** Zstandard frames. The window lies outside the heap, and takes memory only as it fills. */
 final class ZstdDecoder implements Decoder {
+  /** 128 MB: the most that pg_dump asks for, and that pg_restore accepts. */
+  private static final int USUAL_WINDOW_BITS = 27;
+
+  private static final int LARGEST_WINDOW_BITS = 31;
+
+  private final int windowBits;
   private final ZstdDecompressCtx context = new ZstdDecompressCtx();
   private boolean insideFrame;
   private boolean outputPending;
+
+  ZstdDecoder(Codec codec) {
+    windowBits = codec == Codec.ZSTD_LONG ? LARGEST_WINDOW_BITS : USUAL_WINDOW_BITS;
+    context.setLongMax(windowBits);
+  }
 
   @Override
   public boolean decode(RunsStream in, ByteBuffer out) throws IOException, DataFormatException {
@@ -22,7 +35,18 @@ final class ZstdDecoder implements Decoder {
     try {
       insideFrame = !context.decompressDirectByteBufferStream(out, in.run(!outputPending));
     } catch (ZstdException e) {
-      throw new DataFormatException(e.getMessage());
+      long code = Math.abs(e.getErrorCode());
+      if (code == Zstd.errMemoryAllocation()) {
+        throw new PgleapException(
+            "there is not enough memory for the window of the zstd data",
+            "allow the process more memory, or decompress the file where there is more",
+            e);
+      }
+      throw new DataFormatException(
+          code == Zstd.errFrameParameterWindowTooLarge()
+              ? "its window is above %s MB; if the file was compressed again with --long, undo that with zstd -d --long=31"
+                  .formatted(1 << (windowBits - 20))
+              : e.getMessage());
     }
     outputPending = insideFrame && !out.hasRemaining();
     return true;
@@ -31,6 +55,7 @@ final class ZstdDecoder implements Decoder {
   @Override
   public void reset() {
     context.reset();
+    context.setLongMax(windowBits);
     insideFrame = false;
     outputPending = false;
   }

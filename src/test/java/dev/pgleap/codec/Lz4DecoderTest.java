@@ -41,6 +41,18 @@ class Lz4DecoderTest {
   }
 
   @Test
+  void readsLegacyFramesOfSeveralBlocksAndWhatFollowsThem() throws IOException {
+    byte[] text = new byte[(8 << 20) + 100];
+    random.nextBytes(text);
+    byte[] legacy = compress("-l", text);
+    byte[] frame = compress(AS_PG_DUMP, new byte[7]);
+    ByteBuffer joined = ByteBuffer.allocate(legacy.length + frame.length).put(legacy).put(frame);
+    assertThat(decode(Codec.LZ4, joined.array(), 1 << 16))
+        .isEqualTo(Arrays.copyOf(text, text.length + 7));
+    assertThat(decode(Codec.LZ4, Arrays.copyOf(legacy, legacy.length - 1), 1 << 16)).isNull();
+  }
+
+  @Test
   void passesOverSkippableFrames() throws IOException {
     byte[] frame = compress(AS_PG_DUMP, new byte[100]);
     byte[] skippable = HexFormat.of().parseHex("5f2a4d1803000000010203");
