@@ -2,10 +2,10 @@ package dev.pgleap.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveInfo;
+import dev.pgleap.api.Damage;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
@@ -104,7 +104,7 @@ final class ArchiveTargets {
     Outcome<String> fromFile = use(file, script);
     Outcome<String> fromPipe = use(pipe, script);
     if (verified.succeeded() && verified.result().intact()) {
-      assertTrue(verifiedPipe.required().intact(), "intact as a file, but not as a pipe");
+      assertEquals(List.of(), verifiedPipe.required().damage().stream().map(Damage::problem).toList());
       assertEquals(verified.result().rows(), verifiedPipe.result().rows());
       assertEquals(fromFile.required(), fromPipe.required());
     } else {
