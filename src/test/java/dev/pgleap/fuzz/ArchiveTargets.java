@@ -104,7 +104,8 @@ final class ArchiveTargets {
     Outcome<String> fromFile = use(file, script);
     Outcome<String> fromPipe = use(pipe, script);
     if (verified.succeeded() && verified.result().intact()) {
-      assertEquals(List.of(), verifiedPipe.required().damage().stream().map(Damage::problem).toList());
+      assertEquals(
+          List.of(), verifiedPipe.required().damage().stream().map(Damage::problem).toList());
       assertEquals(verified.result().rows(), verifiedPipe.result().rows());
       assertEquals(fromFile.required(), fromPipe.required());
     } else {

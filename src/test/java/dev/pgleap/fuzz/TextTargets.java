@@ -29,8 +29,11 @@ final class TextTargets {
 
   /** Each token reads the same on its own, and any text comes back from being quoted. */
   @FuzzTarget(
-      fixtures = {"sql/small.sql", "sql/rich/{names,routines}.sql"},
-      examples = "E'a\\'b' /* /* */ */ $x1$ $$ $x1$ \"a\"\"b\"::t[] -- c\n(1.5, $1)")
+      fixtures = "sql/exotic.sql",
+      examples = {
+        "E'a\\'b' /* /* */ */ $x1$ $$ $x1$ \"a\"\"b\"::t[] -- c\n(1.5, $1)",
+        "COPY \"\u65e5\" (a, \"b,\") '\u65e5'",
+      })
   static void sql(byte[] input, Path folder) {
     String text = new String(input, ISO_8859_1);
     for (Encoding encoding : ENCODINGS) {
