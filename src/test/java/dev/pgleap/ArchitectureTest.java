@@ -37,12 +37,12 @@ class ArchitectureTest {
               ".plan.table",
               ".plan",
               ".plan.target",
-              ".archive",
+              ".format",
               ".locate",
               ".codec",
               ".toc",
               ".sql",
-              ".io.http",
+              ".store.http",
               ".io",
               ".api")
           .map(suffix -> "dev.pgleap" + suffix)

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.testing.Pgleap;
 import java.io.IOException;
 import java.nio.file.Files;

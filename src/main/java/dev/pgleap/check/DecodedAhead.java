@@ -2,7 +2,7 @@ package dev.pgleap.check;
 
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.Failures;
 import dev.pgleap.toc.TocEntry;

@@ -1,8 +1,8 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.LargeObjects;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.LargeObjects;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.RowScanner;

@@ -1,7 +1,7 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.sql.RowScanner;

@@ -1,7 +1,7 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

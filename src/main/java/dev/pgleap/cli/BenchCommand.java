@@ -5,7 +5,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.archive.OutputFiles;
+import dev.pgleap.format.OutputFiles;
 import dev.pgleap.tune.Bench;
 import dev.pgleap.tune.BenchReport;
 import dev.pgleap.tune.Setting;

@@ -2,7 +2,7 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.Progress;
 import dev.pgleap.api.ProgressListener;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.toc.TocEntry;

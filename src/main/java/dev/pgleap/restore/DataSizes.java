@@ -1,7 +1,7 @@
 package dev.pgleap.restore;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.TocEntry;

@@ -1,10 +1,10 @@
 package dev.pgleap.restore;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.archive.Container;
 import dev.pgleap.check.FoundDamage;
 import dev.pgleap.check.SalvagedRows;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.format.Container;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package dev.pgleap.check;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.ObjectServer;
 import dev.pgleap.testing.Pgleap;

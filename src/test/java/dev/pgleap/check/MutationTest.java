@@ -7,9 +7,9 @@ import dev.pgleap.api.ExtractFormat;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MutationTest {
-  private static final String ARCHIVES = "dev.pgleap.archive.TinyArchives#names";
+  private static final String ARCHIVES = "dev.pgleap.format.TinyArchives#names";
   private static final OutputStream NOWHERE = OutputStream.nullOutputStream();
   private static final String EVERYTHING =
       """

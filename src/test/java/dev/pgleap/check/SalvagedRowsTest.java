@@ -3,9 +3,9 @@ package dev.pgleap.check;
 import static dev.pgleap.sql.Encoding.RAW;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.toc.EntryKind;
@@ -25,7 +25,7 @@ class SalvagedRowsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @MethodSource("dev.pgleap.archive.TinyArchives#names")
+  @MethodSource("dev.pgleap.format.TinyArchives#names")
   void passesSoundTablesUnchanged(String name) throws IOException {
     try (Container container = Contents.open(TinyArchives.get(name))) {
       for (TocEntry entry : Contents.withData(container)) {

@@ -3,9 +3,9 @@ package dev.pgleap.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** An archive that is cut short never verifies, and never reads as other data. */
 class TruncationTest {
-  private static final String ARCHIVES = "dev.pgleap.archive.TinyArchives#names";
+  private static final String ARCHIVES = "dev.pgleap.format.TinyArchives#names";
 
   @TempDir Path folder;
 

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.Archive;
 import dev.pgleap.api.Damage;
 import dev.pgleap.api.Verification;
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.locate.Purpose;
 import dev.pgleap.testing.Server;
 import dev.pgleap.toc.TocEntry;
@@ -31,7 +31,7 @@ class VerifierTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @MethodSource("dev.pgleap.archive.TinyArchives#names")
+  @MethodSource("dev.pgleap.format.TinyArchives#names")
   void countsWhatItReadAndKnowsWhetherThatHadChecksums(String name) throws IOException {
     Verification found = verify(TinyArchives.get(name));
     assertThat(found.intact()).isTrue();

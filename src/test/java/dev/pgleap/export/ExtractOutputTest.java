@@ -2,8 +2,8 @@ package dev.pgleap.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.archive.Container;
-import dev.pgleap.archive.Contents;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Fixtures;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.archive.TinyArchives;
+import dev.pgleap.format.TinyArchives;
 import dev.pgleap.testing.Fixtures;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

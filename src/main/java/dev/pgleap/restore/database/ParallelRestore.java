@@ -1,7 +1,7 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Section;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Step;
 import dev.pgleap.restore.Activity;

@@ -1,6 +1,6 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.plan.ReadyQueue;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableLocks;

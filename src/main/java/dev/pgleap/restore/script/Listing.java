@@ -6,7 +6,7 @@ import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Selection;
 import dev.pgleap.plan.Step;

@@ -4,7 +4,7 @@ import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.archive.Container;
+import dev.pgleap.format.Container;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.restore.ArchiveData;

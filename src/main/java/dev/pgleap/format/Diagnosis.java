@@ -1,0 +1,270 @@
+package dev.pgleap.format;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+
+import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.sql.Encoding;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out what a file or folder is when it is no readable archive. Each message also has the
+ * words that pg_restore uses for such input, which scripts look for.
+ */
+final class Diagnosis {
+  private static final String BASE_BACKUP = "a physical backup, as pg_basebackup makes";
+  private static final String BASE_BACKUP_CURE =
+      "unpack it into a data directory, start the same major version of PostgreSQL there,"
+          + " and run pg_dump against that server";
+  private static final String BASE_BACKUP_MEMBER =
+      "backup_label|tablespace_map|PG_VERSION|PG_[\\d.]+_\\d{9}/?|[0-9A-F]{24}";
+  private static final String NO_TOC =
+      ": could not find header for file \"toc.dat\" in tar archive: ";
+  private static final String PLAIN =
+      "input file appears to be a text format dump. Please use psql.";
+  private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
+
+  private final String name;
+
+  /** The start of the file as raw text. */
+  private final String head;
+
+  private record Finding(String what, String cure) {}
+
+  private Diagnosis(String name, String head) {
+    this.name = name;
+    this.head = head;
+  }
+
+  /**
+   * Explains a file that starts with neither the magic bytes nor a tar header.
+   *
+   * @param asCustom whether the custom format was insisted on, which changes pg_restore's words
+   */
+  static PgleapException ofFile(String name, String head, boolean asCustom) {
+    return new Diagnosis(name, head).explain(asCustom);
+  }
+
+  static PgleapException ofOtherFormat(String name, ArchiveFormat insisted, ArchiveFormat found) {
+    String words =
+        switch (insisted) {
+          case CUSTOM -> "did not find magic string in file header of a custom archive";
+          case DIRECTORY -> "could not open input file \"toc.dat\" in it: Not a directory";
+          case TAR -> "corrupt tar header found";
+        };
+    return new PgleapException(
+        "%s is a %s archive; %s".formatted(name, found.name().toLowerCase(Locale.ROOT), words),
+        "leave out -F, and the format is detected");
+  }
+
+  static PgleapException ofTarWithoutToc(String name) {
+    return new PgleapException(
+        name + NO_TOC + "it was not made by pg_dump", "unpack it, and name the dump inside it");
+  }
+
+  /** Fails if a member that comes before toc.dat shows that the tar cannot be read as it is. */
+  static void refuseForeignTar(String name, String member, boolean piped) throws PgleapException {
+    if (member.matches(BASE_BACKUP_MEMBER)) {
+      throw new PgleapException(name + NO_TOC + "it is " + BASE_BACKUP, BASE_BACKUP_CURE);
+    }
+    String cure = "unpack it with tar -xf, and name the folder that holds toc.dat";
+    if (member.matches(".*/toc\\.dat|(.*/)?\\d+\\.dat\\.(gz|lz4|zst)")) {
+      throw new PgleapException(name + NO_TOC + "it holds a directory archive", cure);
+    }
+    if (piped && member.matches("(blob_)?\\d+\\.dat")) {
+      throw new PgleapException(
+          name
+              + ": restoring data out of order is not supported in this archive format: \""
+              + member
+              + "\" is required, but comes before \"toc.dat\" in the archive file.",
+          cure);
+    }
+  }
+
+  static PgleapException ofFolder(Path folder) {
+    // Every file of a folder that may not be entered seems to be missing.
+    if (!Files.isExecutable(folder)) {
+      return new PgleapException(
+          "could not open directory \"" + folder + "\": Permission denied",
+          "pg_dump -Fd makes a folder that only its owner can read; run as that user, or chmod it");
+    }
+    String problem =
+        "directory \"%s\" does not appear to be a valid archive (\"toc.dat\" does not exist)"
+            .formatted(folder);
+    boolean baseBackup =
+        Stream.of("PG_VERSION", "backup_label", "backup_manifest", "base.tar", "base.tar.gz")
+            .anyMatch(file -> Files.exists(folder.resolve(file)));
+    return baseBackup
+        ? new PgleapException(problem + ": it is " + BASE_BACKUP, BASE_BACKUP_CURE)
+        : new PgleapException(
+            problem,
+            "name the folder that pg_dump -Fd made; if its data files are there without toc.dat,"
+                + " copy or dump it again");
+  }
+
+  /** The first entry of every archive sets the encoding, and ends its line with a bare LF. */
+  static void refuseConvertedLineEnds(String name, String head) throws PgleapException {
+    String setting = "SET client_encoding = '";
+    int start = head.indexOf(setting);
+    int end = start < 0 ? -1 : head.indexOf('\'', start + setting.length());
+    if (end >= 0 && head.startsWith("';\r", end)) {
+      throw new PgleapException(
+          name
+              + ": the archive's line feeds were changed to CRLF,"
+              + " as docker exec -t, ssh -t, git's autocrlf or a text-mode transfer does",
+          "dump again without -t, or mark the file as binary in git; if this is the only copy,"
+              + " try perl -pe 's/\\r\\n/\\n/' < FILE > FIXED, then pgleap verify FIXED");
+    }
+  }
+
+  private PgleapException explain(boolean asCustom) {
+    if (head.length() < 5) {
+      return new PgleapException(
+          name + ": input file is too short (read " + head.length() + ", expected 5)",
+          "the dump or copy that made it probably failed; check its messages and the free space");
+    }
+    Finding finding = find();
+    if (finding == null && isSql(text())) {
+      return plainSql(asCustom);
+    }
+    if (finding == null) {
+      finding = anythingElse();
+    }
+    String words =
+        asCustom
+            ? "did not find magic string in file header"
+            : head.length() < 512
+                ? "input file does not appear to be a valid archive (too short?)"
+                : "input file does not appear to be a valid tar archive";
+    return new PgleapException(name + ": " + finding.what() + "; " + words, finding.cure());
+  }
+
+  private @Nullable Finding find() {
+    if (head.startsWith("version https://git-lfs")) {
+      return new Finding("this is a Git LFS pointer", "fetch the real file with git lfs pull");
+    }
+    if (MemberNames.TOC.startsWith(head) || head.startsWith(MemberNames.TOC + '\0')) {
+      return new Finding("this is the start of a truncated tar archive", "copy or dump it again");
+    }
+    if (starts("PK[\\x03\\x05\\x07]|7z\\xbc\\xaf|Rar!")) {
+      String kind = head.startsWith("PK") ? "zip" : head.startsWith("7z") ? "7-Zip" : "RAR";
+      return new Finding("this is a " + kind + " file", "unzip it, and name the dump inside it");
+    }
+    Finding encrypted = encrypted();
+    if (encrypted != null) {
+      return encrypted;
+    }
+    if (isUtf16() && !isSql(text()) && text().matches("(?s)(PGDMP|toc\\.dat).*")) {
+      return new Finding(
+          "the archive was rewritten as UTF-16 text, as PowerShell's > does, which loses bytes",
+          "dump again with pg_dump -f FILE instead of >");
+    }
+    Finding prefixed = textBeforeArchive();
+    return prefixed != null ? prefixed : webPage();
+  }
+
+  private @Nullable Finding encrypted() {
+    String tool;
+    if (starts("Salted__|U2FsdGVkX1")) {
+      tool = "openssl enc -d";
+    } else if (starts("age-encryption\\.org/|-----BEGIN AGE ")) {
+      tool = "age --decrypt";
+    } else if (starts(
+        // An OpenPGP message opens with a session key packet: tag, length, version.
+        "-----BEGIN PGP MESSAGE|[\\x8c\\xc3].[\\x04-\\x06]|[\\x84\\x85\\xc1]..?[\\x03\\x06]")) {
+      tool = "gpg --decrypt";
+    } else {
+      return null;
+    }
+    return new Finding(
+        "this file is encrypted", "decrypt it with " + tool + ", into a file or a pipe to pgleap");
+  }
+
+  private @Nullable Finding textBeforeArchive() {
+    Matcher start = Pattern.compile("PGDMP\\x01|toc\\.dat\\x00{93}|\\x1f\\x8b\\x08").matcher(head);
+    if (!start.find() || start.start() == 0 || head.lastIndexOf(0, start.start()) >= 0) {
+      return null;
+    }
+    String extra = head.substring(0, start.start());
+    return new Finding(
+        "%s bytes of text come before the archive's magic bytes (%s)"
+            .formatted(
+                extra.length(), extra.equals(UTF8_MARK) ? "a byte-order mark" : excerpt(extra)),
+        "something else wrote to pg_dump's output; cut it off with tail -c +%s FILE > FIXED"
+            .formatted(extra.length() + 1));
+  }
+
+  private @Nullable Finding webPage() {
+    if (!text().stripLeading().matches("(?s)<[?!a-zA-Z].*")) {
+      return null;
+    }
+    Matcher summary = Pattern.compile("(?i)<(?:title|code)>([^<]+)").matcher(text());
+    return new Finding(
+        "this is an HTML or XML page"
+            + (summary.find() ? " (" + excerpt(summary.group(1)) + ")" : ""),
+        "a download saved the server's error page; check the URL and your access, and download"
+            + " again (curl --fail reports such errors)");
+  }
+
+  private Finding anythingElse() {
+    if (head.chars().allMatch(c -> c == 0)) {
+      return new Finding(
+          "the file starts with nothing but zeros",
+          "its copy or download did not finish; copy it again");
+    }
+    String cure = "pgleap reads what pg_dump writes with -Fc, -Fd or -Ft";
+    return text().chars().allMatch(c -> c >= ' ' || Character.isWhitespace(c))
+        ? new Finding("this is text that starts " + excerpt(text()), cure)
+        : new Finding(
+            "this is no format that pgleap knows",
+            cure + "; if the file is encrypted, decrypt it first");
+  }
+
+  private PgleapException plainSql(boolean asCustom) {
+    String words = asCustom ? "did not find magic string in file header; " + PLAIN : PLAIN;
+    String cure =
+        text().contains("PostgreSQL database cluster dump")
+            ? "this is the output of pg_dumpall; run it with psql -X -f FILE postgres"
+            : "this is plain SQL; run it with psql -X -f FILE DATABASE";
+    String conversion = ", once it is converted from UTF-16 (PowerShell's >) to UTF-8 with iconv";
+    return new PgleapException(name + ": " + words, isUtf16() ? cure + conversion : cure);
+  }
+
+  private static boolean isSql(String text) {
+    return text.contains("-- PostgreSQL database ")
+        || Pattern.compile(
+                "(?i)\\s*(--\\s|/\\*|\\\\(connect|restrict)|(SET|CREATE|BEGIN|COPY|INSERT|DROP|ALTER)\\b)")
+            .matcher(text)
+            .lookingAt();
+  }
+
+  private boolean isUtf16() {
+    return starts("\\xff\\xfe|\\xfe\\xff|([^\\x00]\\x00){4}");
+  }
+
+  /** The head without a byte-order mark, and decoded if it is UTF-16. */
+  private String text() {
+    if (isUtf16()) {
+      byte[] bytes = head.getBytes(Encoding.RAW);
+      return new String(bytes, head.startsWith("\u00fe\u00ff") ? UTF_16BE : UTF_16LE)
+          .replace("\ufeff", "");
+    }
+    return Encoding.UTF8.display(head.startsWith(UTF8_MARK) ? head.substring(3) : head);
+  }
+
+  private boolean starts(String regex) {
+    return Pattern.compile(regex, Pattern.DOTALL).matcher(head).lookingAt();
+  }
+
+  private static String excerpt(String text) {
+    String line = text.strip().lines().findFirst().orElse("").replaceAll("[^ -~]", "?");
+    return '"' + (line.length() > 70 ? line.substring(0, 70) + "..." : line) + '"';
+  }
+}

@@ -1,0 +1,131 @@
+package dev.pgleap.format;
+
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a tar's entries in one pass over its headers. For one thread at a time. */
+final class TarScanner {
+  private static final String ANY_OBJECT = "blob_*.dat";
+
+  private final Toc toc;
+  private final TarMembers members;
+
+  /** The entries with data, by the names that their first member can have. */
+  private final Map<String, TocEntry> byFirstMember = new HashMap<>();
+
+  private final Set<Integer> unseen = new HashSet<>();
+  private boolean salvaging;
+  private boolean pastToc;
+  private boolean ended;
+  private @Nullable CorruptArchiveException damage;
+
+  TarScanner(Toc toc, TarMembers members, boolean pastToc) {
+    this.toc = toc;
+    this.members = members;
+    this.pastToc = pastToc;
+    for (TocEntry entry : toc.entries()) {
+      if (entry.hasData()) {
+        unseen.add(entry.dumpId());
+        byFirstMember.put(MemberNames.of(toc, entry), entry);
+      }
+      if (entry.hasData() && entry.kind() == EntryKind.BLOBS) {
+        String firstOid = entry.tag().split("\\.", 2)[0];
+        boolean grouped = toc.header().version().since(16);
+        byFirstMember.put(grouped ? "blob_" + firstOid + ".dat" : ANY_OBJECT, entry);
+      }
+    }
+  }
+
+  /** From now on, looks for the next sound header after a damaged one. */
+  void salvage() {
+    salvaging = true;
+  }
+
+  /** Stops at the first member of the next entry; null when no more can be found. */
+  @Nullable TocEntry next() throws IOException {
+    for (TarMembers.Member member; (member = peek()) != null; members.skip(member)) {
+      TocEntry entry = byFirstMember.get(member.name());
+      if (entry == null && MemberNames.oidInName(member.name()) != 0) {
+        entry = byFirstMember.get(ANY_OBJECT);
+      }
+      if (entry != null && unseen.remove(entry.dumpId())) {
+        return entry;
+      }
+      pastToc |= member.name().equals(MemberNames.TOC);
+    }
+    return null;
+  }
+
+  /** Goes past the members of the entry that {@link #next} gave. */
+  void skipEntry(TocEntry entry) throws IOException {
+    String last = MemberNames.of(toc, entry);
+    for (TarMembers.Member member; (member = peek()) != null; ) {
+      if (!member.name().equals(last) && MemberNames.oidInName(member.name()) == 0) {
+        return;
+      }
+      members.skip(member);
+      if (member.name().equals(last)) {
+        return;
+      }
+    }
+  }
+
+  /** Says why an entry was not found. */
+  CorruptArchiveException missing(TocEntry entry) {
+    String problem =
+        "could not find header for file \"%s\" in tar archive, for %s"
+            .formatted(toc.encoding().display(MemberNames.of(toc, entry)), toc.describeData(entry));
+    return damage == null
+        ? members.damaged(problem)
+        : new CorruptArchiveException(
+            damage.file(), damage.offset(), problem + ": " + damage.problem());
+  }
+
+  /** Checks the end of the file, once {@link #next} has given null. */
+  void checkEnd(List<CorruptArchiveException> found, List<String> warnings) throws IOException {
+    if (damage != null) {
+      found.add(damage);
+      return;
+    }
+    long start = members.nextHeader();
+    byte[] following = members.skipZeros();
+    if (members.nextHeader() - start < 2 * TarMembers.BLOCK) {
+      found.add(members.damaged("the tar lacks its two end blocks, so it is truncated"));
+    } else if (TarMembers.startsTar(new String(following, Encoding.RAW))) {
+      warnings.add(LayoutReport.anotherDump(members.nextHeader()));
+    } else if (following.length > 0) {
+      found.add(members.damaged("bytes that belong to no member follow the tar's end blocks"));
+    }
+  }
+
+  private TarMembers.@Nullable Member peek() throws IOException {
+    while (!ended) {
+      try {
+        TarMembers.Member member = members.peek();
+        boolean anotherDump = pastToc && member != null && member.name().equals(MemberNames.TOC);
+        if (member != null && !anotherDump) {
+          return member;
+        }
+        if (anotherDump || unseen.isEmpty() || !salvaging) {
+          break;
+        }
+        throw members.damaged("the tar has zeros where a member should start");
+      } catch (CorruptArchiveException e) {
+        damage = damage == null ? e : damage;
+        ended = !salvaging || !members.resynchronize();
+      }
+    }
+    ended = true;
+    return null;
+  }
+}

@@ -1,0 +1,149 @@
+package dev.pgleap.store.http;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Sends requests for one URL and follows their redirects. Thread-safe.
+ *
+ * <p>Of the JDK's two clients this uses {@link HttpURLConnection}, which starts sooner, needs no
+ * threads and can time out in the middle of a body.
+ */
+final class HttpObject {
+  private static final int MAX_REDIRECTS = 10;
+  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+
+  private final URI url;
+  private final MessageListener messages;
+  private final Patience patience;
+  private final CountDownLatch closed = new CountDownLatch(1);
+
+  /** Where the redirects last led, which saves a round trip for each range. */
+  private volatile URI target;
+
+  HttpObject(URI url, MessageListener messages, Patience patience) throws PgleapException {
+    Urls.toRequest(url); // Refuses a bad URL before any message can name it.
+    this.url = url;
+    this.messages = messages;
+    this.patience = patience;
+    target = url;
+  }
+
+  URI url() {
+    return url;
+  }
+
+  String name() {
+    return Urls.display(url);
+  }
+
+  /**
+   * Returns a response, of any status but a redirect, whose headers have arrived. Redirects often
+   * lead to a URL that lives for a few minutes, so a retry starts from the user's own.
+   */
+  HttpURLConnection get(boolean retry, Consumer<HttpURLConnection> headers) throws IOException {
+    URI start = retry ? url : target;
+    HttpURLConnection response = follow(start, headers);
+    if (!start.equals(url) && HttpFailures.isFinal(response.getResponseCode())) {
+      response.disconnect();
+      return follow(url, headers);
+    }
+    return response;
+  }
+
+  boolean givesUpAfter(int failures) {
+    return failures > patience.retries();
+  }
+
+  /** Waits before the next try, or gives up. */
+  void backOff(int failures, long position, String cause, Duration askedByServer)
+      throws IOException {
+    if (givesUpAfter(failures)) {
+      throw failure(
+          position,
+          cause + "; gave up after " + failures + " tries",
+          "check the network and the server, then run again");
+    }
+    messages.report(Message.verbose(name() + ", byte " + position + ": " + cause + "; retrying"));
+    try {
+      if (closed.await(patience.pause(failures, askedByServer).toMillis(), TimeUnit.MILLISECONDS)) {
+        throw failure(position, "the archive was closed", "keep it open while it is read");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted while waiting for " + name());
+    }
+  }
+
+  PgleapException failure(long position, String problem, String hint) {
+    String place = position == 0 ? name() : name() + ", byte " + position;
+    return new PgleapException(place + ": " + problem, hint);
+  }
+
+  void close() {
+    closed.countDown();
+  }
+
+  private HttpURLConnection follow(URI start, Consumer<HttpURLConnection> headers)
+      throws IOException {
+    URI at = start;
+    for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      HttpURLConnection response = request(at, headers);
+      String location = response.getHeaderField("Location");
+      if (!REDIRECTS.contains(response.getResponseCode()) || location == null) {
+        target = at;
+        return response;
+      }
+      response.disconnect();
+      at = redirect(at, location);
+    }
+    throw failure(0, "more than " + MAX_REDIRECTS + " redirects", "use the object's own URL");
+  }
+
+  private URI redirect(URI from, String location) throws PgleapException {
+    // URI.resolve drops the last path segment before a bare query.
+    URI to =
+        from.resolve(
+            Urls.parse(location.startsWith("?") ? from.getRawPath() + location : location));
+    boolean allowed =
+        Urls.isScheme(to, "https") || (Urls.isScheme(to, "http") && Urls.isScheme(from, "http"));
+    if (!allowed) {
+      throw failure(
+          0,
+          "refused a redirect from " + from.getScheme() + " to " + to.getScheme(),
+          "use a URL that stays on https");
+    }
+    return to;
+  }
+
+  private HttpURLConnection request(URI at, Consumer<HttpURLConnection> headers)
+      throws IOException {
+    HttpURLConnection request = (HttpURLConnection) Urls.toRequest(at).openConnection();
+    request.setInstanceFollowRedirects(false);
+    request.setConnectTimeout((int) patience.connect().toMillis());
+    request.setReadTimeout((int) patience.stall().toMillis());
+    request.setRequestProperty("User-Agent", "pgleap");
+    request.setRequestProperty("Accept", "*/*");
+    request.setRequestProperty("Accept-Encoding", "identity");
+    // The password is for the server that the user named, and for no other.
+    URI credentials = Urls.origin(at).equalsIgnoreCase(Urls.origin(url)) ? url : at;
+    Urls.authorization(credentials)
+        .ifPresent(value -> request.setRequestProperty("Authorization", value));
+    headers.accept(request);
+    if (request.getResponseCode() < 0) {
+      request.disconnect();
+      throw failure(0, "the answer is not HTTP", "check the port, and http:// against https://");
+    }
+    return request;
+  }
+}

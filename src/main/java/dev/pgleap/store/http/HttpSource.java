@@ -1,0 +1,98 @@
+package dev.pgleap.store.http;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.StreamSource;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+
+/**
+ * An archive at an http or https URL, read by range requests. Only GET is used, since a presigned
+ * URL is good for one method.
+ */
+public final class HttpSource implements ByteSource {
+  /** The first request learns the size, and brings the start of the archive with it. */
+  private static final int HEAD_SIZE = 128 << 10;
+
+  private final HttpObject object;
+  private final ObjectVersion version;
+  private final byte[] head;
+
+  private HttpSource(HttpObject object, ObjectVersion version, byte[] head) {
+    this.object = object;
+    this.version = version;
+    this.head = head;
+  }
+
+  public static boolean isUrl(String argument) {
+    return argument.matches("(?is)\\s*https?://.*");
+  }
+
+  /** Reads a URL as people paste it. No error quotes its query or password. */
+  public static URI parse(String url) throws PgleapException {
+    return Urls.parse(url);
+  }
+
+  /** Returns a remote source, or a forward one if the server has no ranges. */
+  public static ByteSource open(URI url, MessageListener messages) throws IOException {
+    return open(url, messages, Patience.USUAL);
+  }
+
+  static ByteSource open(URI url, MessageListener messages, Patience patience) throws IOException {
+    HttpObject object = new HttpObject(url, messages, patience);
+    Download first = Download.start(object, HEAD_SIZE);
+    ObjectVersion version = first.version();
+    if (!version.hasRanges()) {
+      messages.report(
+          Message.verbose(object.name() + " is read in one pass, since its server has no ranges"));
+      return new StreamSource(first, object.name());
+    }
+    try (first) {
+      return new HttpSource(object, version, first.readAllBytes());
+    }
+  }
+
+  @Override
+  public String name() {
+    return object.name();
+  }
+
+  @Override
+  public Access access() {
+    return Access.REMOTE;
+  }
+
+  @Override
+  public long size() {
+    return version.size();
+  }
+
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
+    if (position >= size()) {
+      return -1;
+    }
+    int count = (int) Math.min(into.remaining(), size() - position);
+    int kept = (int) Math.max(0, Math.min(count, head.length - position));
+    if (kept > 0) {
+      into.put(head, (int) position, kept);
+    }
+    if (kept < count) {
+      try (Download range = Download.range(object, version, position + kept, position + count)) {
+        byte[] transfer = new byte[Math.min(count - kept, 64 << 10)];
+        for (int got = range.read(transfer); got >= 0; got = range.read(transfer)) {
+          into.put(transfer, 0, got);
+        }
+      }
+    }
+    return count;
+  }
+
+  @Override
+  public void close() {
+    object.close();
+  }
+}
