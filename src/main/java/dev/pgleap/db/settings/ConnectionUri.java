@@ -130,7 +130,7 @@ final class ConnectionUri {
     mayHoldSecret |= parameter.get().isSecret();
   }
 
-  /** A password with a bare ampersand spills into the parameters after it. */
+  /** A password with a bare ampersand runs on into the next parameters. */
   private String describe(String keyword) {
     return mayHoldSecret || !keyword.matches("\\w+")
         ? "(not shown: it may be part of a password)"

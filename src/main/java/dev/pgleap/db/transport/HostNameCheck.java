@@ -1,6 +1,5 @@
 package dev.pgleap.db.transport;
 
-import dev.pgleap.api.PgleapException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.cert.CertificateParsingException;
@@ -8,9 +7,10 @@ import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
-import javax.naming.ldap.Rdn;
 
 /**
  * Checks a certificate's names as libpq does for {@code verify-full}. The JDK's check for HTTPS
@@ -22,7 +22,8 @@ final class HostNameCheck {
 
   private HostNameCheck() {}
 
-  static void require(String host, X509Certificate certificate) throws IOException {
+  static void require(String host, X509Certificate certificate)
+      throws IOException, CertificateParsingException, InvalidNameException {
     boolean numeric = isAddress(host);
     List<String> names = alternativeNames(certificate, DNS_NAME);
     List<String> addresses = alternativeNames(certificate, IP_ADDRESS);
@@ -52,37 +53,20 @@ final class HostNameCheck {
   }
 
   private static List<String> alternativeNames(X509Certificate certificate, int type)
-      throws PgleapException {
-    try {
-      List<String> names = new ArrayList<>();
-      Collection<List<?>> all = certificate.getSubjectAlternativeNames();
-      for (List<?> entry : all == null ? List.<List<?>>of() : all) {
-        if (entry.get(0).equals(type)) {
-          names.add(entry.get(1).toString());
-        }
-      }
-      return names;
-    } catch (CertificateParsingException e) {
-      throw unreadable(e);
-    }
+      throws CertificateParsingException {
+    return Stream.ofNullable(certificate.getSubjectAlternativeNames())
+        .flatMap(Collection::stream)
+        .filter(entry -> entry.get(0).equals(type))
+        .map(entry -> entry.get(1).toString())
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  private static List<String> commonName(X509Certificate certificate) throws PgleapException {
-    try {
-      return new LdapName(certificate.getSubjectX500Principal().getName())
-          .getRdns().stream()
-              .filter(part -> part.getType().equals("CN"))
-              .map(Rdn::getValue)
-              .map(Object::toString)
-              .limit(1)
-              .toList();
-    } catch (InvalidNameException e) {
-      throw unreadable(e);
-    }
-  }
-
-  private static PgleapException unreadable(Exception cause) {
-    return new PgleapException(
-        "could not read the names in the server's certificate", "issue it again", cause);
+  private static List<String> commonName(X509Certificate certificate) throws InvalidNameException {
+    return new LdapName(certificate.getSubjectX500Principal().getName())
+        .getRdns().stream()
+            .filter(part -> part.getType().equals("CN"))
+            .map(part -> part.getValue().toString())
+            .limit(1)
+            .toList();
   }
 }

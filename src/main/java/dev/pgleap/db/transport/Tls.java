@@ -15,6 +15,7 @@ import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.naming.InvalidNameException;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -58,14 +59,15 @@ public final class Tls {
       return plain;
     }
     SSLSocket socket = configure(plain);
+    X509Certificate certificate;
     try {
       socket.startHandshake();
-    } catch (IOException e) {
-      throw failure(e);
-    }
-    X509Certificate certificate = (X509Certificate) socket.getSession().getPeerCertificates()[0];
-    if (mode == TlsMode.VERIFY_FULL) {
-      HostNameCheck.require(host.name(), certificate);
+      certificate = (X509Certificate) socket.getSession().getPeerCertificates()[0];
+      if (mode == TlsMode.VERIFY_FULL) {
+        HostNameCheck.require(host.name(), certificate);
+      }
+    } catch (IOException | GeneralSecurityException | InvalidNameException e) {
+      throw e instanceof Failure known ? known : failure(e);
     }
     if (needsCertificate && socket.getSession().getLocalCertificates() == null) {
       throw certificateNotUsed();
