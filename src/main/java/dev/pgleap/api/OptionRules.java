@@ -3,6 +3,7 @@ package dev.pgleap.api;
 import static dev.pgleap.api.RestoreFlag.CLEAN;
 import static dev.pgleap.api.RestoreFlag.CREATE;
 import static dev.pgleap.api.RestoreFlag.DATA_ONLY;
+import static dev.pgleap.api.RestoreFlag.DISCARD_NEWER;
 import static dev.pgleap.api.RestoreFlag.IF_EXISTS;
 import static dev.pgleap.api.RestoreFlag.NO_DATA;
 import static dev.pgleap.api.RestoreFlag.NO_SCHEMA;
@@ -27,6 +28,7 @@ final class OptionRules {
     OptionRules rules = new OptionRules(options);
     rules.checkAsPgRestore();
     rules.checkResume();
+    rules.checkDiscardNewer();
   }
 
   private void checkAsPgRestore() {
@@ -61,6 +63,13 @@ final class OptionRules {
     refuse(RESUME, WITH_DEPENDENTS);
     refuse(RESUME, !options.renamedTables().isEmpty(), "--rename-table");
     refuse(RESUME, SALVAGE);
+  }
+
+  private void checkDiscardNewer() {
+    if (options.has(DISCARD_NEWER) && !(options.has(CLEAN) && options.has(WITH_DEPENDENTS))) {
+      throw new IllegalArgumentException(
+          "option --discard-newer requires options -c/--clean and --with-dependents");
+    }
   }
 
   private void refuse(RestoreFlag first, RestoreFlag second) {

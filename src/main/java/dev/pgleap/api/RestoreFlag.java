@@ -68,7 +68,12 @@ public enum RestoreFlag {
   /** Carries on past damage in the archive, and keeps what is whole. */
   SALVAGE(""),
   /** Lets {@link #CLEAN} drop objects without first checking the archive's data. */
-  NO_VERIFY("");
+  NO_VERIFY(""),
+  /**
+   * Lets {@link #CLEAN} with {@link #WITH_DEPENDENTS} drop or revert what is newer than the
+   * archive. Each such thing is reported as a warning.
+   */
+  DISCARD_NEWER("");
 
   private final String shortOption;
 

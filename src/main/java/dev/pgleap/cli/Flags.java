@@ -66,6 +66,8 @@ final class Flags {
           "Keep a journal in the target, so that the same restore carries on after a crash.";
       case SALVAGE -> "Carry on past damage in the archive, and keep what is whole.";
       case NO_VERIFY -> "Let --clean drop objects without first checking the archive's data.";
+      case DISCARD_NEWER ->
+          "Let --with-dependents --clean drop or revert what is newer, and list it.";
     };
   }
 }

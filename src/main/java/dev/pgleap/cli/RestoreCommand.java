@@ -40,6 +40,7 @@ final class RestoreCommand implements Action {
           --help --version --skip --skip-distance --locate --prefetch --direct-io --io-concurrency
           --io-combine-limit --io-stats --offset-index --with-dependents --exclude-table-data
           --rename-table --create-roles --dry-run --resume --salvage --no-verify --progress
+          --discard-newer
           """
               .split("\\s"));
 

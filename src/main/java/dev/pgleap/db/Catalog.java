@@ -2,6 +2,8 @@ package dev.pgleap.db;
 
 import dev.pgleap.plan.target.Casualty;
 import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.target.Definition;
+import dev.pgleap.plan.target.DefinitionQuery;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Target;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a plan has to know of its target. It changes nothing. */
 public final class Catalog {
-  /** Holds until the end of the query that it is sent with. */
+  /** Outside a transaction, it holds until the end of the query that it is sent with. */
   private static final String RECODED = "SET LOCAL client_encoding = 'UTF8'; ";
 
   private final Session session;
@@ -49,6 +51,14 @@ public final class Catalog {
     List<Casualty> casualties =
         rows(casualtyQuery.rows()).stream().map(CasualtyQuery::parse).toList();
     return new Target(version, objects, casualties, fingerprint);
+  }
+
+  /** For a session inside a transaction, whatever its search path. Its settings are kept. */
+  public List<Definition> definitions(DefinitionQuery query) throws IOException {
+    session.execute("SAVEPOINT describing; SET LOCAL search_path = ''");
+    List<Definition> definitions = rows(query.rows()).stream().map(DefinitionQuery::parse).toList();
+    session.execute("ROLLBACK TO describing; RELEASE describing");
+    return definitions;
   }
 
   /**

@@ -9,14 +9,14 @@ import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Running;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CleanTest {
   private static List<Object> replace(String table, Object... more) {
@@ -30,7 +30,6 @@ class CleanTest {
         """
         UPDATE app.events SET note = 'damaged';
         UPDATE app.clients SET email = NULL;
-        GRANT ALL ON app.invoices TO PUBLIC;
         DROP INDEX app.invoices_lower;
         DELETE FROM trucks
         """);
@@ -216,31 +215,15 @@ class CleanTest {
         "publication everything publishes the restored rows as inserts");
   }
 
-  @Test
-  void aNewerColumnIsMentioned() {
-    Database db = Live.copy().execute("ALTER TABLE countdown ADD extra text");
-    assertSays(
-        Live.restore(db, replace("countdown")).succeeded().err(),
-        "column public.countdown.extra is not in the archive");
-  }
-
-  @Test
-  void aNewerColumnIsNotMistakenForALiteral(@TempDir Path folder) {
-    Database db = Live.empty().execute("CREATE TABLE t (state text DEFAULT 'paid')");
-    Path archive = db.dump(folder.resolve("a.dump"));
-    db.execute("ALTER TABLE t ADD paid boolean");
-    assertSays(
-        Live.restore(archive, db, replace("t")).succeeded().err(),
-        "column public.t.paid is not in the archive");
-  }
-
-  @Test
-  void anIndexThatAppearsAfterPlanningStopsIt() throws SQLException {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"CREATE INDEX late ON countdown (id)", "ALTER TABLE countdown ADD late text"})
+  void aChangeThatCommitsAfterPlanningStopsIt(String change) throws SQLException {
     Database db = Live.copy();
     try (Connection other = db.connect();
         Statement statement = other.createStatement()) {
       other.setAutoCommit(false);
-      statement.execute("CREATE INDEX late ON countdown (id)");
+      statement.execute(change);
       Running restore =
           Pgleap.command("-d", db.conninfo(), replace("countdown"), Live.ARCHIVE).start();
       db.await(
@@ -248,6 +231,6 @@ class CleanTest {
       other.commit();
       assertSays(restore.await().exited(1).err(), "has changed since the restore was planned");
     }
-    assertEquals("late", db.value("SELECT to_regclass('late')"));
+    assertSays(db.snapshot(), " late ");
   }
 }

@@ -1,15 +1,14 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
+import static dev.pgleap.plan.target.Loss.OR_COPY;
+
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Partitions;
 import dev.pgleap.plan.SqlText;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.TableNames;
 import dev.pgleap.plan.target.Casualty;
+import dev.pgleap.plan.target.Loss;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Obstacle;
@@ -23,49 +22,45 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds what a {@link Replacement} would lose beyond the tables that the user named. */
+/**
+ * Finds, by name, what a {@link Replacement} would lose beyond the rows that the user gave up. What
+ * keeps its name and changes is left to {@link Reversions}.
+ */
 final class Losses {
-  private static final String OR_COPY = ", or restore beside the live table with --rename-table";
-
   private final Toc toc;
   private final Anatomy anatomy;
   private final TableChoice choice;
   private final Replacement replacement;
-  private final MessageListener messages;
   private final List<Obstacle> obstacles = new ArrayList<>();
 
-  Losses(
-      Toc toc,
-      Anatomy anatomy,
-      TableChoice choice,
-      Replacement replacement,
-      MessageListener messages) {
+  Losses(Toc toc, Anatomy anatomy, TableChoice choice, Replacement replacement) {
     this.toc = toc;
     this.anatomy = anatomy;
     this.choice = choice;
     this.replacement = replacement;
-    this.messages = messages;
   }
 
   /** Names each casualty that the picked entries would not put back. */
-  List<Obstacle> of(Picks picks, RestoreOptions options) {
+  List<Obstacle> of(Picks picks) {
     Map<ObjectName, TocEntry> restored = restoredBy(picks.steps());
     for (Casualty casualty : replacement.casualties()) {
       TocEntry entry = restored.get(casualty.name());
       String what = toc.encoding().display(casualty.description());
       switch (casualty.kind()) {
         case IMPLIED -> {}
-        case COLUMN -> checkColumn(casualty, what);
+        case ROWS -> checkRows(casualty.table(), picks);
+        case OUTSIDER -> obstacles.add(blocker(what, cure(casualty, what)));
         case PARENT -> {
           // The picked entry of a partition may have had its attachment taken out.
           TocEntry table = entry == null ? null : toc.find(entry.dumpId());
           if (table != null && !parentsOf(table).contains(casualty.table())) {
-            obstacles.add(
-                new Obstacle(
-                    "--clean would take %s out of %s, where the archive does not have it"
-                        .formatted(what, casualty.table().display(toc)),
-                    "detach " + what + " first" + OR_COPY));
+            Obstacle loss =
+                Loss.of(
+                    "take %s out of %s, where the archive does not have it"
+                        .formatted(what, casualty.table().display(toc)));
+            obstacles.add(Loss.avoidable(loss, "detach " + what + " first"));
           }
         }
         default -> {
@@ -76,9 +71,6 @@ final class Losses {
       }
     }
     checkDetached();
-    if (!options.has(RestoreFlag.SCHEMA_ONLY) && !options.has(RestoreFlag.NO_DATA)) {
-      checkRowsAreArchived();
-    }
     return obstacles;
   }
 
@@ -133,32 +125,35 @@ final class Losses {
   }
 
   private Obstacle loss(Casualty casualty, String what) {
-    TocEntry archived = casualty.name() == null ? null : anatomy.find(casualty.name());
-    String cure;
-    if (casualty.kind() == Casualty.Kind.DROPPED) {
-      cure = "detach or rename " + what + " first";
-    } else if (archived != null && Anatomy.isRelation(archived)) {
-      cure = "replace %s too with -t %s".formatted(what, TableNames.typeable(toc, archived));
-    } else {
-      cure = "save the definition of " + what + " and drop it first";
-    }
-    return new Obstacle(
-        "--clean would drop " + what + ", and this restore would not put it back as it is",
-        cure + OR_COPY);
+    TocEntry archived = archived(casualty);
+    return switch (casualty.kind()) {
+      case DROPPED -> {
+        String cure = "detach or rename " + what + " first";
+        // Only a partition that the archive has never heard of is newer.
+        yield archived == null ? Loss.avoidable(Loss.drop(what), cure) : blocker(what, cure);
+      }
+      case SHARED_SEQUENCE -> Loss.of("leave " + what + " without its owning column");
+      case DEPENDENT ->
+          archived == null
+              ? Loss.drop(what)
+              : Loss.avoidable(Loss.drop(what), cure(casualty, what));
+      default -> Loss.drop(what);
+    };
   }
 
-  /** A newer column is part of the rows that the user asked to replace. */
-  private void checkColumn(Casualty column, String what) {
-    TocEntry table = anatomy.find(column.table());
-    if (table == null || !choice.isTop(table)) {
-      return;
-    }
-    SqlText sql = SqlText.of(toc, table);
-    // A table that is created OF a type does not list its columns.
-    if (sql.after("of") < 0 && !sql.mentions(column.detail())) {
-      messages.report(
-          Message.warning(what + " is not in the archive, and goes with the live rows", null));
-    }
+  private static Obstacle blocker(String what, String cure) {
+    return new Obstacle(Loss.dropProblem(what), cure + OR_COPY);
+  }
+
+  private String cure(Casualty casualty, String what) {
+    TocEntry archived = archived(casualty);
+    return archived != null && Anatomy.isRelation(archived)
+        ? "replace %s too with -t %s".formatted(what, TableNames.typeable(toc, archived))
+        : "save the definition of " + what + " and drop it first";
+  }
+
+  private @Nullable TocEntry archived(Casualty casualty) {
+    return casualty.name() == null ? null : anatomy.find(casualty.name());
   }
 
   private List<ObjectName> parentsOf(TocEntry table) {
@@ -184,18 +179,27 @@ final class Losses {
     }
   }
 
-  /** Replacing rows with none is for the user to ask for. */
-  private void checkRowsAreArchived() {
-    for (ObjectName name : replacement.dropped(Replacement.TABLES)) {
-      TocEntry table = anatomy.find(name);
-      if (table != null
-          && !Partitions.isPartitioned(table)
-          && anatomy.parts(table).stream().noneMatch(TocEntry::hasData)) {
-        obstacles.add(
-            new Obstacle(
-                "--clean would empty " + name.display(toc) + ", whose rows the archive lacks",
-                "use an archive that has them, or add --schema-only to get an empty table"));
-      }
+  /** No option replaces rows with none: whoever wants that can drop the table. */
+  private void checkRows(ObjectName name, Picks picks) {
+    TocEntry table = anatomy.find(name);
+    if (table == null || !choice.isMember(table) || Partitions.isPartitioned(table)) {
+      return;
+    }
+    List<TocEntry> rows =
+        anatomy.parts(table).stream()
+            .filter(part -> part.hasData() || part.kind() == EntryKind.MATERIALIZED_VIEW_DATA)
+            .toList();
+    String problem = "--clean would empty " + name.display(toc) + ", whose rows ";
+    String orDrop = "; to get it back empty, drop it first";
+    if (rows.isEmpty()) {
+      obstacles.add(
+          new Obstacle(problem + "the archive lacks", "use an archive that has the rows" + orDrop));
+    } else if (!rows.stream().allMatch(picks::runs)) {
+      obstacles.add(
+          new Obstacle(
+              problem + "the options leave out",
+              "select the rows too (see -s, --no-data, --section, --exclude-table-data and -L)"
+                  + orDrop));
     }
   }
 }

@@ -2,14 +2,18 @@ package dev.pgleap.plan.table;
 
 import dev.pgleap.plan.Anatomy;
 import dev.pgleap.plan.Entries;
+import dev.pgleap.plan.Partitions;
+import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.plan.target.Casualty;
 import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.plan.target.DefinitionQuery;
 import dev.pgleap.plan.target.ObjectClass;
 import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -21,7 +25,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The drops of {@code --with-dependents --clean}; {@link Losses} says whether they are safe. */
+/**
+ * The drops of {@code --with-dependents --clean}; {@link Losses} and {@link Reversions} say whether
+ * they are safe.
+ */
 public final class Replacement {
   /** The {@code relkind} letters of plain and partitioned tables. */
   static final String TABLES = "rp";
@@ -76,11 +83,7 @@ public final class Replacement {
             Entries.CHECK,
             "that nothing new depends on the tables",
             (tables.isEmpty() ? "" : "LOCK TABLE " + list(tables) + ";\n")
-                + Snippets.failIf(
-                    toc,
-                    "(%s) <> '%s'".formatted(query.fingerprint(), target.fingerprint()),
-                    "what depends on the tables has changed since the restore was planned",
-                    "nothing was dropped; run the same command again")));
+                + failIfChanged(toc, query.fingerprint(), target.fingerprint())));
     for (Casualty casualty : target.casualties()) {
       ObjectName name = casualty.name();
       String sql = name == null ? "" : release(casualty, name);
@@ -94,28 +97,74 @@ public final class Replacement {
         drops.add(madeUp.drop(what, label(name), sql));
       }
     }
+    // Losses has named all that a cascade reaches, and the check above holds the target to that.
+    boolean cascades = casualties().stream().anyMatch(it -> it.kind() == Casualty.Kind.DEPENDENT);
+    String drop = cascades ? "DROP %s IF EXISTS %s CASCADE;\n" : "DROP %s %s;\n";
     List<TocEntry> latestFirst = new ArrayList<>(choice.members());
     latestFirst.sort(Comparator.comparing(member -> -toc.indexOf(member.dumpId())));
     for (TocEntry member : latestFirst) {
       ObjectName name = Anatomy.relationName(member);
       if (others.contains(name)) {
         String kind = member.description();
-        drops.add(madeUp.drop(kind, label(name), "DROP " + kind + ' ' + name.sql() + ";\n"));
+        drops.add(madeUp.drop(kind, label(name), drop.formatted(kind, name.sql())));
       }
     }
     if (!tables.isEmpty()) {
-      // One statement, since the tables may depend on each other. It never cascades.
-      drops.add(madeUp.drop("TABLE", list(tables), "DROP TABLE " + list(tables) + ";\n"));
+      // One statement, since the tables may depend on each other.
+      drops.add(madeUp.drop("TABLE", list(tables), drop.formatted("TABLE", list(tables))));
     }
     return drops;
   }
 
-  /** Takes each sequence that was dropped with its table back up to its live value. */
-  List<Step> catchUps() {
+  /** The plan, made to stop unless the query still gives that fingerprint under the lock. */
+  public static Plan guarded(Plan plan, DefinitionQuery query, String fingerprint) {
+    String check = failIfChanged(plan.toc(), query.fingerprint(), fingerprint);
+    List<TocEntry> drops = new ArrayList<>(plan.drops());
+    drops.replaceAll(
+        drop ->
+            drop.description().equals(Entries.CHECK)
+                ? Entries.withSql(drop, drop.kind(), "", drop.dropStatement() + check, "")
+                : drop);
+    return plan.with(drops, plan.steps());
+  }
+
+  /** The steps that define things, less the foreign keys that live rows need the archive's for. */
+  public static List<Step> stepsWithoutRows(Plan plan) {
+    Anatomy anatomy = new Anatomy(plan.toc());
+    Set<Integer> created = new HashSet<>();
+    plan.steps().forEach(step -> created.add(step.entry().dumpId()));
+    List<Step> steps = new ArrayList<>();
+    for (Step step : plan.steps()) {
+      TocEntry entry = step.entry();
+      TocEntry outermost = anatomy.outermost(entry);
+      boolean onLiveTable = Partitions.isTable(outermost) && !created.contains(outermost.dumpId());
+      if (step.schema() && !onLiveTable && entry.kind() != EntryKind.MATERIALIZED_VIEW_DATA) {
+        steps.add(step);
+      }
+    }
+    return steps;
+  }
+
+  private static String failIfChanged(Toc toc, String query, String fingerprint) {
+    return Snippets.failIf(
+        toc,
+        "(%s) <> '%s'".formatted(query, fingerprint),
+        "a table, or what depends on it, has changed since the restore was planned",
+        "nothing was dropped; run the same command again");
+  }
+
+  /** Takes each sequence that was dropped with its table and made anew up to its live value. */
+  List<Step> catchUps(Picks picks) {
+    Set<ObjectName> restored =
+        picks.steps().stream()
+            .map(Step::entry)
+            .filter(entry -> entry.kind() == EntryKind.SEQUENCE)
+            .map(Anatomy::relationName)
+            .collect(Collectors.toSet());
     List<Step> steps = new ArrayList<>();
     for (Casualty casualty : target.casualties()) {
       ObjectName name = casualty.name();
-      if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE) {
+      if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE && restored.contains(name)) {
         String sql = SequenceValues.catchUp(toc, name, slot(casualty));
         steps.add(
             madeUp.step(

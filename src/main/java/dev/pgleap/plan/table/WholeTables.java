@@ -101,8 +101,8 @@ public final class WholeTables {
     List<Step> steps =
         assemble(schemas.undefined(madeUp), target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
-      obstacles.addAll(new Losses(toc, anatomy, choice, replacement, messages).of(picks, options));
-      steps.addAll(replacement.catchUps());
+      obstacles.addAll(new Losses(toc, anatomy, choice, replacement).of(picks));
+      steps.addAll(replacement.catchUps(picks));
     }
     boolean serial = target == null || options.jobs() == 1 || lonePartitions.attachesAny();
     if (serial && target != null && options.jobs() > 1) {

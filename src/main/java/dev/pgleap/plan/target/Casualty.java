@@ -24,8 +24,13 @@ public record Casualty(
     INCOMING_KEY,
     /** A dropped relation's place under {@code table}. */
     PARENT,
-    /** Of {@code table}. The detail is its name. */
-    COLUMN,
+    /** The rows of {@code table}, a dropped table or materialized view. */
+    ROWS,
+    /** A view or routine that rests on the dropped relations, directly or not. */
+    DEPENDENT,
+    /** Anything else in the way, such as another table's column. It is never dropped. */
+    OUTSIDER,
+    /** A part that goes with a dropped relation or a dependent. */
     OTHER
   }
 }

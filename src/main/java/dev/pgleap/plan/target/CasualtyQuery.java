@@ -2,18 +2,18 @@ package dev.pgleap.plan.target;
 
 import dev.pgleap.toc.Toc;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Asks a server's catalog for the {@link Casualty casualties} of dropping some relations. */
 public final class CasualtyQuery {
   /**
-   * "gone" is what DROP takes silently, and "hit" adds what would stop it. Whatever is an internal
-   * part of another object, or a partition's share of one, is left to that object.
+   * "gone" is what DROP takes silently, with the views and routines that CASCADE would take, and
+   * "hit" adds what else would stop it. Whatever is an internal part of another object, or a
+   * partition's share of one, is left to that object.
    */
   private static final String SQL =
       """
       WITH RECURSIVE rel AS (
-        SELECT c.oid, c.relkind, c.relispartition, c.relrowsecurity,
+        SELECT c.oid, c.relkind, c.relispartition, c.relrowsecurity, c.relispopulated,
           n.nspname::text AS schema, c.relname::text AS name
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       ), tree(oid) AS (
@@ -37,10 +37,17 @@ public final class CasualtyQuery {
       ), gone(classid, objid) AS (
         SELECT 'pg_class'::regclass::oid, oid FROM tree
         UNION
-        SELECT d.classid, d.objid
+        SELECT o.classid, o.objid
         FROM gone JOIN pg_depend d ON d.refclassid = gone.classid AND d.refobjid = gone.objid
-        WHERE d.deptype <> 'n'
-          AND NOT (d.classid = 'pg_class'::regclass AND d.objid IN (SELECT oid FROM shared))
+        LEFT JOIN pg_rewrite r ON d.deptype = 'n'
+          AND d.classid = r.tableoid AND r.oid = d.objid AND r.rulename = '_RETURN',
+        LATERAL (SELECT CASE WHEN r.oid IS NULL THEN d.classid ELSE 'pg_class'::regclass::oid END,
+          coalesce(r.ev_class, d.objid)) o(classid, objid)
+        WHERE CASE WHEN d.deptype = 'n'
+          THEN (r.oid IS NOT NULL OR d.classid = 'pg_proc'::regclass) AND NOT EXISTS (
+            SELECT FROM pg_depend e
+            WHERE e.classid = o.classid AND e.objid = o.objid AND e.deptype IN ('e', 'i'))
+          ELSE NOT (d.classid = 'pg_class'::regclass AND d.objid IN (SELECT oid FROM shared)) END
       ), hit AS (
         SELECT classid, objid FROM gone
         UNION
@@ -69,7 +76,12 @@ public final class CasualtyQuery {
           CASE
             WHEN r.oid IN (SELECT oid FROM tree) THEN 'DROPPED'
             WHEN r.oid IN (SELECT oid FROM shared) THEN 'SHARED_SEQUENCE'
+            WHEN k.contype IS DISTINCT FROM 'f' AND ((hit.classid, hit.objid) NOT IN (TABLE gone)
+              OR NOT p.implied
+                AND p.relid NOT IN (SELECT objid FROM gone WHERE classid = 'pg_class'::regclass))
+              THEN 'OUTSIDER'
             WHEN r.relkind = 'S' THEN 'SEQUENCE'
+            WHEN r.relkind IN ('v', 'm') OR hit.classid = 'pg_proc'::regclass THEN 'DEPENDENT'
             WHEN p.implied OR r.schema = 'pg_toast' OR EXISTS (
               SELECT FROM pg_depend d WHERE d.classid = hit.classid AND d.objid = hit.objid
                 AND d.objsubid = 0 AND d.deptype IN ('i', 'I', 'P')
@@ -99,9 +111,8 @@ public final class CasualtyQuery {
       SELECT 'PARENT', 'RELATION', d.schema, d.name, d.label, p.schema, p.name, NULL
       FROM dropped d JOIN pg_inherits i ON i.inhrelid = d.oid JOIN rel p ON p.oid = i.inhparent
       UNION ALL
-      SELECT 'COLUMN', NULL, NULL, NULL, format('column %%s.%%I', label, attname), schema, name, attname::text
-      FROM dropped d JOIN pg_attribute ON attrelid = d.oid
-      WHERE attnum > 0 AND NOT attisdropped AND attislocal AND relkind IN ('r', 'p')
+      SELECT 'ROWS', NULL, NULL, NULL, label, schema, name, NULL
+      FROM dropped WHERE relkind IN ('r', 'm') AND relispopulated
       UNION ALL
       SELECT 'OTHER', 'ROW_SECURITY', schema, name, 'row security on ' || label, schema, name, NULL
       FROM dropped WHERE relrowsecurity
@@ -114,16 +125,7 @@ public final class CasualtyQuery {
 
   /** The query needs an empty search path, and PostgreSQL 10. */
   public CasualtyQuery(Toc toc, List<ObjectName> relations) {
-    sql =
-        SQL.formatted(
-            relations.stream()
-                .map(
-                    each ->
-                        "(%s, %s)"
-                            .formatted(
-                                Snippets.literal(toc, each.schema()),
-                                Snippets.literal(toc, each.name())))
-                .collect(Collectors.joining(", ")));
+    sql = SQL.formatted(Snippets.values(toc, relations));
   }
 
   /** Gives the rows that {@link #parse} takes. */
@@ -133,8 +135,7 @@ public final class CasualtyQuery {
 
   /** Gives one value, which changes whenever the rows do. */
   public String fingerprint() {
-    return "SELECT md5(coalesce(string_agg(c::text, '' ORDER BY c::text), '')) FROM (%s) c"
-        .formatted(sql);
+    return Snippets.fingerprint(sql);
   }
 
   public static Casualty parse(List<String> row) {

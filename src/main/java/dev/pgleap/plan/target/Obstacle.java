@@ -4,8 +4,20 @@ import dev.pgleap.api.PgleapException;
 import java.util.List;
 import java.util.function.Function;
 
-/** A reason why a restore would fail or do harm, and its cure. Both are text for people. */
-public record Obstacle(String problem, String cure) {
+/**
+ * A reason why a restore would fail or do harm, and its cure. All is text for people.
+ *
+ * @param discard what {@code --discard-newer} does about it; empty if that is no cure
+ */
+public record Obstacle(String problem, String cure, String discard) {
+  public Obstacle(String problem, String cure) {
+    this(problem, cure, "");
+  }
+
+  public boolean isDiscardable() {
+    return !discard.isEmpty();
+  }
+
   /** One failure that names them all. */
   public static PgleapException refusal(List<Obstacle> obstacles) {
     return new PgleapException(

@@ -2,6 +2,8 @@ package dev.pgleap.plan.target;
 
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Quoting for the SQL that plans add to an archive's own. All text is raw. */
 public final class Snippets {
@@ -19,6 +21,19 @@ public final class Snippets {
       tag = "$_" + tag.substring(1);
     }
     return tag + '$' + text + tag + '$';
+  }
+
+  /** The rows of a VALUES list: each object's schema and name. */
+  static String values(Toc toc, List<ObjectName> objects) {
+    return objects.stream()
+        .map(each -> "(%s, %s)".formatted(literal(toc, each.schema()), literal(toc, each.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  /** A query for one value, which changes whenever the rows of this one do. */
+  static String fingerprint(String query) {
+    return "SELECT md5(coalesce(string_agg(c::text, '' ORDER BY c::text), '')) FROM (%s) c"
+        .formatted(query);
   }
 
   /** Runs PL/pgSQL statements. */

@@ -2,6 +2,7 @@ package dev.pgleap.plan.target;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -25,6 +26,14 @@ public record Target(
     return objects.stream()
         .filter(object -> object.type() == type)
         .sorted(Comparator.comparing(ObjectName::name))
+        .toList();
+  }
+
+  /** The live relations that the plan drops, in order to replace them or as partitions. */
+  public List<ObjectName> replaced() {
+    return casualties.stream()
+        .filter(each -> each.kind() == Casualty.Kind.DROPPED)
+        .map(each -> Objects.requireNonNull(each.name()))
         .toList();
   }
 

@@ -29,6 +29,9 @@ import java.util.stream.Collectors;
 
 /** Says what a restore would do and what would fail, and changes nothing. */
 public final class DryRun {
+  /** The application's queries queue up behind a request for a table's lock. */
+  private static final int LOCK_SECONDS = 2;
+
   private final Toc toc;
   private final Appendable out;
 
@@ -46,23 +49,22 @@ public final class DryRun {
       MessageListener messages)
       throws IOException {
     Toc toc = container.toc();
+    List<Message> remarks = new ArrayList<>();
+    MessageListener listener =
+        message -> {
+          if (message.level() == Message.Level.NOTE) {
+            remarks.add(message);
+          } else {
+            messages.report(message);
+          }
+        };
     Target target;
+    Planner.Draft draft;
     try (Session session = connector.connect(null, toc.encoding())) {
       target = Preparation.inspect(toc, options, session, EnumSet.allOf(ObjectClass.class));
+      draft = Planner.draft(toc, options, target, listener);
+      draft = Preparation.weighLosses(draft, target, session, LOCK_SECONDS, listener);
     }
-    List<Message> remarks = new ArrayList<>();
-    Planner.Draft draft =
-        Planner.draft(
-            toc,
-            options,
-            target,
-            message -> {
-              if (message.level() == Message.Level.NOTE) {
-                remarks.add(message);
-              } else {
-                messages.report(message);
-              }
-            });
     List<Obstacle> obstacles = Forecast.of(draft, target);
     DryRun report = new DryRun(toc, out);
     report.writePlan(draft.plan());
