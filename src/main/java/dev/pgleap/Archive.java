@@ -398,6 +398,16 @@ public final class Archive implements Closeable {
   }
 
   /**
+   * Makes the check that every method here makes before it writes a file.
+   *
+   * @param file a file that the caller is about to write
+   * @throws IOException if writing it would change the archive
+   */
+  public void checkOutput(Path file) throws IOException {
+    outputs.checked(file);
+  }
+
+  /**
    * {@return where an index is found without being named}
    *
    * @param archive the archive's path

@@ -80,7 +80,7 @@ final class Restoration {
 
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
-    checkToc(options);
+    checkBeforeChanging(options);
     return DryRun.report(container, connector(target, options), options, report, messages);
   }
 
@@ -92,7 +92,7 @@ final class Restoration {
   }
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
-    checkToc(options);
+    checkBeforeChanging(options);
     DatabaseRestore.restore(container, connector, options, messages);
   }
 
@@ -106,9 +106,24 @@ final class Restoration {
 
   /** Salvage lists the damage among its losses instead, but drops nothing unless told to. */
   private void checkToc(RestoreOptions options) throws IOException {
-    boolean guardsDrops = options.has(RestoreFlag.CLEAN) && !options.has(RestoreFlag.NO_VERIFY);
-    if (guardsDrops || !options.has(RestoreFlag.SALVAGE)) {
+    if (guardsDrops(options) || !options.has(RestoreFlag.SALVAGE)) {
       TocCheck.requireWhole(container);
     }
+  }
+
+  /** A definition that cannot be written would stop the restore after its drops. */
+  private void checkBeforeChanging(RestoreOptions options) throws IOException {
+    checkToc(options);
+    CorruptArchiveException damage = guardsDrops(options) ? damageToDefinitions() : null;
+    if (damage != null) {
+      throw new PgleapException(
+          damage.file() + ": " + damage.problem(),
+          "nothing was changed; get a whole copy, or go ahead with --no-verify",
+          damage);
+    }
+  }
+
+  private static boolean guardsDrops(RestoreOptions options) {
+    return options.has(RestoreFlag.CLEAN) && !options.has(RestoreFlag.NO_VERIFY);
   }
 }

@@ -5,7 +5,6 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.format.OutputFiles;
 import dev.pgleap.tune.Bench;
 import dev.pgleap.tune.BenchReport;
 import dev.pgleap.tune.Setting;
@@ -88,9 +87,8 @@ final class BenchCommand implements Action {
     listing.toFile().deleteOnExit();
     String title;
     try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
-      OutputFiles outputs = new OutputFiles(files, opened.info().format());
-      outputs.checked(csv);
-      outputs.checked(chart);
+      opened.checkOutput(csv);
+      opened.checkOutput(chart);
       title = title(files == null ? opened.name() : String.valueOf(files.getFileName()));
       // A name that selects nothing would make every run look fast.
       RestoreOptions.Builder selection = RestoreOptions.builder().with(RestoreFlag.STRICT_NAMES);

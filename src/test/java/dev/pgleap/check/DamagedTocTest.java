@@ -130,6 +130,14 @@ class DamagedTocTest {
   }
 
   @Test
+  void aTypeThatWouldStopTheRestoreAfterItsDrops() throws IOException {
+    Copy copy = new Copy("gzip.file");
+    copy.flip(new String(copy.bytes, ISO_8859_1).indexOf("DATABASE"));
+    assertThat(Pgleap.run("verify", copy.archive).exited(1).err()).contains("cannot be restored");
+    assertRefused(clean(copy.archive), "cannot be restored");
+  }
+
+  @Test
   void anOffsetThatSaysNoData() throws IOException {
     Copy copy = new Copy("gzip.file");
     copy.flip((int) copy.toc.layout().entryEnd(copy.index("apples")) - 9);

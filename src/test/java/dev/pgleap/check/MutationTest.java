@@ -45,8 +45,8 @@ class MutationTest {
       """
       SELECT a::text FROM apples a UNION ALL SELECT c::text FROM cherries c
       UNION ALL SELECT loid || ' ' || data FROM pg_largeobject ORDER BY 1""";
-  private static final Database LIVE = Server.shared().newDatabase().load("tiny");
-  private static final List<String> LIVE_ROWS = LIVE.query(EVERYTHING);
+  private final Database live = Server.shared().newDatabase().load("tiny");
+  private final List<String> liveRows = live.query(EVERYTHING);
 
   @TempDir Path folder;
 
@@ -119,26 +119,26 @@ class MutationTest {
       if (file.equals(archive)) {
         useAsPipe(changed);
       }
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | AssertionError | OutOfMemoryError e) {
       throw new AssertionError(what, e);
     }
     Files.write(file, bytes);
   }
 
   /** The live rows are the archive's, so they must be there whether it is refused or restored. */
-  private static void cleanKeepsRows(Path archive, String what) throws IOException {
+  private void cleanKeepsRows(Path archive, String what) throws IOException {
     try {
       Archive.open(archive).close();
     } catch (PgleapException neverConnects) {
       return;
     }
     for (String options : List.of("-j1", "-j2", "-t apples", "--with-dependents -t cherries")) {
-      Pgleap.run("--clean", List.of(options.split(" ")), "-d", LIVE.conninfo(), archive);
+      Pgleap.run("--clean", List.of(options.split(" ")), "-d", live.conninfo(), archive);
     }
     if (Files.isRegularFile(archive)) {
-      Pgleap.runWith(Map.of(), Files.readAllBytes(archive), "--clean", "-d", LIVE.conninfo());
+      Pgleap.runWith(Map.of(), Files.readAllBytes(archive), "--clean", "-d", live.conninfo());
     }
-    assertThat(LIVE.query(EVERYTHING)).as("--clean after " + what).isEqualTo(LIVE_ROWS);
+    assertThat(live.query(EVERYTHING)).as("--clean after " + what).isEqualTo(liveRows);
   }
 
   /** Flips a bit, sets a byte, or takes a few bytes out. */
