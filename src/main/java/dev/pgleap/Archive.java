@@ -19,9 +19,9 @@ import dev.pgleap.export.Extraction;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Opener;
 import dev.pgleap.format.OutputFiles;
+import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.Engine;
-import dev.pgleap.locate.DataArea;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.store.http.HttpSource;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;
@@ -50,12 +50,12 @@ import org.jspecify.annotations.Nullable;
  * {@link CorruptArchiveException}s.
  */
 public final class Archive implements Closeable {
-  private final Engine engine;
+  private final IoContext context;
   private final Container container;
   private final OutputFiles outputs;
 
-  private Archive(Engine engine, Container container, @Nullable Path path) {
-    this.engine = engine;
+  private Archive(IoContext context, Container container, @Nullable Path path) {
+    this.context = context;
     this.container = container;
     outputs = new OutputFiles(path, container.format());
   }
@@ -80,8 +80,8 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(Path path, ReadOptions options) throws IOException {
-    Engine engine = new Engine(options);
-    return new Archive(engine, Opener.open(engine, path), path);
+    IoContext context = new IoContext(options);
+    return new Archive(context, Opener.open(context, path), path);
   }
 
   /**
@@ -167,8 +167,8 @@ public final class Archive implements Closeable {
 
   private static Archive open(ByteSource source, @Nullable Path path, ReadOptions options)
       throws IOException {
-    Engine engine = new Engine(options);
-    return new Archive(engine, Opener.open(engine, source), path);
+    IoContext context = new IoContext(options);
+    return new Archive(context, Opener.open(context, source), path);
   }
 
   /** {@return the archive's name as messages give it; of a URL, without password or query} */
@@ -418,7 +418,7 @@ public final class Archive implements Closeable {
 
   /** {@return what has been read so far, and how; also after closing} */
   public IoStats ioStats() {
-    return engine.stats();
+    return context.stats();
   }
 
   /** Closes the input and removes temporary files. Work that is still running fails. */
@@ -439,6 +439,6 @@ public final class Archive implements Closeable {
   }
 
   private MessageListener messages() {
-    return engine.options().messages();
+    return context.options().messages();
   }
 }

@@ -38,7 +38,7 @@ class ArchitectureTest {
               ".plan",
               ".plan.target",
               ".format",
-              ".locate",
+              ".format.custom.locate",
               ".codec",
               ".toc",
               ".sql",

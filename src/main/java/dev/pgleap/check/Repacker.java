@@ -5,14 +5,14 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.CustomStorage;
+import dev.pgleap.format.custom.locate.DataArea;
+import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.custom.locate.TrailingBytes;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.RangeCopy;
 import dev.pgleap.io.RunsStream;
 import dev.pgleap.io.WholeFile;
-import dev.pgleap.locate.DataArea;
-import dev.pgleap.locate.Leftover;
-import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.BufferedOutputStream;
@@ -53,13 +53,13 @@ public final class Repacker {
   private void writeTo(Path target, MessageListener messages) throws IOException {
     List<TocEntry> entries = toc.entries();
     area.expect(entries, Purpose.EXACT);
-    Leftover leftover = area.leftover();
+    TrailingBytes trailingBytes = area.trailingBytes();
     long[] offsets = new long[entries.size()];
     for (int index = 0; index < offsets.length; index++) {
       offsets[index] = entries.get(index).hasData() ? area.offset(entries.get(index)) : 0;
     }
     int offsetSize = toc.header().offsetSize();
-    if (offsetSize < Long.BYTES && leftover.blocksEnd() >> (8 * offsetSize - 1) != 0) {
+    if (offsetSize < Long.BYTES && trailingBytes.blocksEnd() >> (8 * offsetSize - 1) != 0) {
       throw new PgleapException(
           input.name() + " is too large for its offsets of " + offsetSize + " bytes", null);
     }
@@ -68,15 +68,16 @@ public final class Repacker {
         (channel, temporary) -> {
           writeToc(offsets, channel);
           long start = toc.layout().end();
-          RangeCopy.copy(input, start, leftover.blocksEnd() - start, channel, temporary);
+          RangeCopy.copy(input, start, trailingBytes.blocksEnd() - start, channel, temporary);
         });
-    if (leftover.kind() == Leftover.Kind.ANOTHER_DUMP
-        || leftover.kind() == Leftover.Kind.UNKNOWN_BYTES) {
-      String what = leftover.kind() == Leftover.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
+    if (trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP
+        || trailingBytes.kind() == TrailingBytes.Kind.UNKNOWN_BYTES) {
+      String what =
+          trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
       messages.report(
           Message.warning(
               "%s has %s from byte %s on, which the copy leaves out"
-                  .formatted(input.name(), what, leftover.offset()),
+                  .formatted(input.name(), what, trailingBytes.offset()),
               null));
     }
   }

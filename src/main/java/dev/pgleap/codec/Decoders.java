@@ -2,8 +2,8 @@ package dev.pgleap.codec;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.BufferPool;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.EntryData;
+import dev.pgleap.io.IoContext;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
 import java.util.Map;
@@ -14,8 +14,8 @@ public final class Decoders implements AutoCloseable {
   private final Map<Codec, ArrayDeque<Decoder>> idle = new EnumMap<>(Codec.class);
   private boolean closed;
 
-  public Decoders(Engine engine) {
-    buffers = engine.buffers();
+  public Decoders(IoContext context) {
+    buffers = context.buffers();
   }
 
   /** Reads nothing yet. Closing the result closes {@code stored}. */

@@ -2,10 +2,10 @@ package dev.pgleap.format;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.codec.Codec;
+import dev.pgleap.format.custom.locate.DataArea;
+import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.custom.locate.TrailingBytes;
 import dev.pgleap.io.Input;
-import dev.pgleap.locate.DataArea;
-import dev.pgleap.locate.Leftover;
-import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -92,18 +92,18 @@ public final class CustomStorage implements Storage {
         }
       }
     }
-    Leftover leftover = area.leftover();
-    switch (leftover.kind()) {
+    TrailingBytes trailingBytes = area.trailingBytes();
+    switch (trailingBytes.kind()) {
       case NOTHING -> {}
-      case ANOTHER_DUMP -> warnings.add(LayoutReport.anotherDump(leftover.offset()));
+      case ANOTHER_DUMP -> warnings.add(LayoutReport.anotherDump(trailingBytes.offset()));
       case DAMAGED_SECOND_TOC ->
           damage.add(
               damaged(
-                  leftover.offset(),
+                  trailingBytes.offset(),
                   "the second table of contents, which follows all data, is cut short or changed"));
       case UNKNOWN_BYTES ->
           damage.add(
-              damaged(leftover.offset(), "bytes that belong to no entry follow the last one"));
+              damaged(trailingBytes.offset(), "bytes that belong to no entry follow the last one"));
     }
   }
 

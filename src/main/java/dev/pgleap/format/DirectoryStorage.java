@@ -3,10 +3,10 @@ package dev.pgleap.format;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.codec.Decoders;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.Input;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -26,17 +26,17 @@ final class DirectoryStorage implements Storage {
 
   private final Path folder;
   private final Toc toc;
-  private final Engine engine;
+  private final IoContext context;
   private final Decoders decoders;
   private final AtomicLong consumed = new AtomicLong();
 
   /** A file that exists. Its suffix decides the codec, whatever the header says. */
   record Member(Path path, Codec codec) {}
 
-  DirectoryStorage(Path folder, Toc toc, Engine engine, Decoders decoders) {
+  DirectoryStorage(Path folder, Toc toc, IoContext context, Decoders decoders) {
     this.folder = folder;
     this.toc = toc;
-    this.engine = engine;
+    this.context = context;
     this.decoders = decoders;
   }
 
@@ -181,7 +181,7 @@ final class DirectoryStorage implements Storage {
   }
 
   private StoredFile read(Member member) throws IOException {
-    Input input = engine.open(ByteSource.open(member.path()));
+    Input input = context.open(ByteSource.open(member.path()));
     return new StoredFile(input, input.cursor(0));
   }
 

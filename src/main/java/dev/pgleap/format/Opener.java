@@ -6,13 +6,13 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.codec.Decoders;
 import dev.pgleap.codec.Unwrapped;
+import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Cursor;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.io.RunsStream;
-import dev.pgleap.locate.DataArea;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocReader;
@@ -33,7 +33,7 @@ public final class Opener {
   /** How far to look into a file that is not an archive, to tell what it is. */
   private static final int DIAGNOSIS_BYTES = 64 << 10;
 
-  private final Engine engine;
+  private final IoContext context;
   private final Decoders decoders;
   private final @Nullable ArchiveFormat insisted;
 
@@ -44,31 +44,31 @@ public final class Opener {
   private Cursor cursor;
   private @Nullable Unwrapped wrapping;
 
-  private Opener(Engine engine, ByteSource source, @Nullable Path folder) {
-    this.engine = engine;
+  private Opener(IoContext context, ByteSource source, @Nullable Path folder) {
+    this.context = context;
     this.folder = folder;
-    decoders = new Decoders(engine);
-    insisted = engine.options().format().orElse(null);
-    input = engine.open(source);
+    decoders = new Decoders(context);
+    insisted = context.options().format().orElse(null);
+    input = context.open(source);
     cursor = input.cursor(0);
   }
 
   /** Opens a folder, a file or a named pipe. */
-  public static Container open(Engine engine, Path path) throws IOException {
+  public static Container open(IoContext context, Path path) throws IOException {
     if (!Files.isDirectory(path)) {
       Path folder = Files.isRegularFile(path) ? path.resolveSibling("") : null;
-      return new Opener(engine, ByteSource.open(path), folder).openOrClose();
+      return new Opener(context, ByteSource.open(path), folder).openOrClose();
     }
     DirectoryStorage.Member toc = DirectoryStorage.find(path, MemberNames.TOC);
     if (toc == null) {
       throw Diagnosis.ofFolder(path);
     }
-    return new Opener(engine, ByteSource.open(toc.path()), path).openOrClose();
+    return new Opener(context, ByteSource.open(toc.path()), path).openOrClose();
   }
 
   /** Takes charge of the source, also when it fails. */
-  public static Container open(Engine engine, ByteSource source) throws IOException {
-    return new Opener(engine, source, null).openOrClose();
+  public static Container open(IoContext context, ByteSource source) throws IOException {
+    return new Opener(context, source, null).openOrClose();
   }
 
   private Container openOrClose() throws IOException {
@@ -109,7 +109,7 @@ public final class Opener {
     Codec codec = Codec.ofFile(cursor.peek(HEAD_BYTES));
     if (codec != Codec.NONE) {
       wrapping = new Unwrapped(input, decoders.decode(codec, new StoredFile(input, cursor)));
-      input = engine.open(wrapping);
+      input = context.open(wrapping);
       cursor = input.cursor(0);
     }
   }
@@ -143,7 +143,7 @@ public final class Opener {
     }
     cursor.close();
     input.close();
-    Storage storage = new DirectoryStorage(folder, toc, engine, decoders);
+    Storage storage = new DirectoryStorage(folder, toc, context, decoders);
     String name = folder.toString().isEmpty() ? "." : folder.toString();
     return new DecodingContainer(
         name, ArchiveFormat.DIRECTORY, toc, () -> ended, storage, decoders, null);
@@ -189,7 +189,7 @@ public final class Opener {
   }
 
   private Toc readToc(InputStream in, String file) throws IOException {
-    return TocReader.read(in, file, engine.options().messages());
+    return TocReader.read(in, file, context.options().messages());
   }
 
   private void require(ArchiveFormat found) throws PgleapException {

@@ -3,9 +3,9 @@ package dev.pgleap.format;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.codec.Codec;
+import dev.pgleap.format.custom.locate.Backlog;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.Input;
-import dev.pgleap.locate.Backlog;
-import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class PipedTar implements Storage {
     this.toc = toc;
     members = afterToc;
     scanner = new TarScanner(toc, afterToc, true);
-    backlog = new Backlog(input.name(), input.engine().buffers(), consumed);
+    backlog = new Backlog(input.name(), input.context().buffers(), consumed);
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.pgleap.format;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.codec.Codec;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
-import dev.pgleap.locate.Purpose;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

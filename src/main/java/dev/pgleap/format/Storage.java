@@ -1,7 +1,7 @@
 package dev.pgleap.format;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.toc.TocEntry;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.pgleap.format;
 
 import dev.pgleap.codec.Codec;
-import dev.pgleap.locate.Block;
+import dev.pgleap.format.custom.locate.Block;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

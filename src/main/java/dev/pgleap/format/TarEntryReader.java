@@ -1,6 +1,6 @@
 package dev.pgleap.format;
 
-import dev.pgleap.locate.Backlog;
+import dev.pgleap.format.custom.locate.Backlog;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;

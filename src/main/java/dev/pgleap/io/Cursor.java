@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cursor implements Closeable {
   private final Input input;
   private final BufferPool buffers;
-  private Route route;
+  private RangeReader reader;
   private int readSize;
 
   /** The bytes from {@link #windowStart} on; its position is the cursor's. */
@@ -28,8 +28,8 @@ public final class Cursor implements Closeable {
 
   Cursor(Input input, long position) {
     this.input = input;
-    route = input.usualRoute();
-    buffers = input.engine().buffers();
+    reader = input.defaultReader();
+    buffers = input.context().buffers();
     readSize = input.combineLimit();
     windowStart = position;
   }
@@ -79,7 +79,7 @@ public final class Cursor implements Closeable {
     if (!holds(target)) {
       seeking = move == SkipStrategy.Move.SEEK && !input.forwardOnly();
       if (seeking) {
-        input.engine().counters().sought();
+        input.context().counters().sought();
         windowStart = target;
         window.limit(0);
       }
@@ -105,14 +105,14 @@ public final class Cursor implements Closeable {
   }
 
   /** Takes another way to the bytes from the next read on. */
-  public void follow(Route route, int readSize) {
-    this.route = route;
+  public void use(RangeReader reader, int readSize) {
+    this.reader = reader;
     this.readSize = readSize;
   }
 
-  /** Goes back to the input's usual way of reading, keeping what is buffered. */
-  public void followUsualRoute() {
-    follow(input.usualRoute(), input.combineLimit());
+  /** Goes back to the input's defaultReader way of reading, keeping what is buffered. */
+  public void useDefaultReader() {
+    use(input.defaultReader(), input.combineLimit());
     wantUpTo(0);
   }
 
@@ -183,7 +183,7 @@ public final class Cursor implements Closeable {
     if (size >= 0) {
       end = Math.min(end, size);
     }
-    Route way = seeking ? route.afterSeek() : route;
+    RangeReader way = seeking ? reader.afterSeek() : reader;
     int unit = way.alignment();
     long start = position - position % unit;
     int length = (int) ((Math.min(end - start, Math.max(readSize, unit)) + unit - 1) / unit * unit);

@@ -10,8 +10,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open file, pipe or URL, read through cursors. It picks their {@link Route}: by the options,
- * else by a saved probe, else by defaults. Thread-safe, but a pipe has only one cursor.
+ * One open file, pipe or URL, read through cursors. It picks their {@link RangeReader}: by the
+ * options, else by a saved probe, else by defaults. Thread-safe, but a pipe has only one cursor.
  */
 public final class Input implements Closeable {
   /** Below this, measuring would cost more than any choice could save. */
@@ -26,40 +26,41 @@ public final class Input implements Closeable {
   /** With fewer planned runs than this, the kernel's readahead wastes too little to matter. */
   private static final int SCATTERED_RUNS = 32;
 
-  private final Engine engine;
+  private final IoContext context;
   private final ReadOptions options;
   private final ByteSource source;
   private final Optional<Probe> probe;
-  private final Route plain;
-  private final OtherHandles handles;
+  private final RangeReader plain;
+  private final ReopenedFile reopened;
   private @Nullable ReadAhead readAhead;
-  private volatile Route usual;
+  private volatile RangeReader defaultReader;
 
-  Input(Engine engine, ByteSource source) {
-    this.engine = engine;
+  Input(IoContext context, ByteSource source) {
+    this.context = context;
     this.source = source;
-    options = engine.options();
+    options = context.options();
     probe =
         source instanceof FileSource file
                 && file.size() >= WORTH_TUNING
                 && options.probeCache().isPresent()
             ? Probe.load(options.probeCache().get(), file.path())
             : Optional.empty();
-    plain = new CountedRoute(source, engine.counters(), false);
-    handles = new OtherHandles(source, engine);
-    usual = plain;
+    plain = new CountingReader(source, context.counters(), false);
+    reopened = new ReopenedFile(source, context);
+    defaultReader = plain;
     if (remote()) {
       int largest = options.ioCombineLimit().orElse(LARGEST_REQUEST);
-      usual = startReadAhead(plain, Math.min(combineLimit(), largest), largest, READ_AHEAD_MEMORY);
-    } else if (options.directIo().orElse(false) && handles.direct().isPresent()) {
-      usual = directWithReadAhead(combineLimit());
+      defaultReader =
+          startReadAhead(plain, Math.min(combineLimit(), largest), largest, READ_AHEAD_MEMORY);
+    } else if (options.directIo().orElse(false) && reopened.direct().isPresent()) {
+      defaultReader = directWithReadAhead(combineLimit());
     } else if (options.prefetch().orElse(false)) {
-      usual = prefetching(Ranges.whole(size()));
+      defaultReader = prefetching(Ranges.whole(size()));
     }
   }
 
-  public Engine engine() {
-    return engine;
+  public IoContext context() {
+    return context;
   }
 
   public String name() {
@@ -105,12 +106,12 @@ public final class Input implements Closeable {
 
   /** Fills a pooled buffer from a range that lies within the file. */
   public void readFully(long position, ByteBuffer into) throws IOException {
-    usual.readFully(position, into, size());
+    defaultReader.readFully(position, into, size());
   }
 
   /** Times a few reads between two positions. */
-  public Survey survey(long start, long end) throws IOException {
-    return Survey.take(plain, engine, start, end);
+  public ReadTimings timeReads(long start, long end) throws IOException {
+    return ReadTimings.take(plain, context, start, end);
   }
 
   /** A builder that merges across the gaps that are not worth a read of their own. */
@@ -120,34 +121,39 @@ public final class Input implements Closeable {
 
   /** Says which ranges will be read, so that they, and only they, can be fetched ahead. */
   public synchronized void plan(Ranges wanted) throws IOException {
-    if (readAhead != null && usual.equals(readAhead)) {
+    if (readAhead != null && defaultReader.equals(readAhead)) {
       readAhead.plan(wanted);
     } else if (options.prefetch().isPresent() ? options.prefetch().get() : prefetchPays(wanted)) {
-      usual = prefetching(wanted);
+      defaultReader = prefetching(wanted);
     }
   }
 
-  /** The route that new cursors take. */
-  public Route usualRoute() {
-    return usual;
+  /** The reader that new cursors take. */
+  public RangeReader defaultReader() {
+    return defaultReader;
   }
 
   /** Whether large reads between two positions can bypass the page cache at no great loss. */
   public boolean directReadsPay(long start, long end) throws IOException {
-    Optional<Route> direct = directForLargeReads();
-    return direct.isPresent() && Survey.keepsUp(direct.get(), plain, engine, start, end);
+    Optional<RangeReader> direct = directForLargeReads();
+    return direct.isPresent() && ReadTimings.keepsUp(direct.get(), plain, context, start, end);
   }
 
-  /** Around the page cache, one read at a time; the usual route where that cannot be done. */
-  public Route direct(boolean largeReads) {
-    return (largeReads ? directForLargeReads() : handles.direct()).orElse(usual);
+  /**
+   * Around the page cache, one read at a time; the defaultReader reader where that cannot be done.
+   */
+  public RangeReader direct(boolean largeReads) {
+    return (largeReads ? directForLargeReads() : reopened.direct()).orElse(defaultReader);
   }
 
-  /** Around the page cache, with reads in flight; the usual route where that cannot be done. */
-  public synchronized Route directWithReadAhead(int readSize) {
-    Optional<Route> direct = directForLargeReads();
+  /**
+   * Around the page cache, with reads in flight; the defaultReader reader where that cannot be
+   * done.
+   */
+  public synchronized RangeReader directWithReadAhead(int readSize) {
+    Optional<RangeReader> direct = directForLargeReads();
     if (direct.isEmpty()) {
-      return usual;
+      return defaultReader;
     }
     long memory = Math.min(2L * (concurrency() + 1) * readSize, READ_AHEAD_MEMORY);
     return readAhead != null ? readAhead : startReadAhead(direct.get(), readSize, readSize, memory);
@@ -156,7 +162,7 @@ public final class Input implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     try (source;
-        handles) {
+        reopened) {
       if (readAhead != null) {
         readAhead.close();
       }
@@ -164,25 +170,25 @@ public final class Input implements Closeable {
   }
 
   Optional<NativeFile> nativeFile() {
-    return handles.nativeFile();
+    return reopened.nativeFile();
   }
 
   PgleapException shrank(long position) {
-    return CountedRoute.shrank(source, position);
+    return CountingReader.shrank(source, position);
   }
 
-  private Optional<Route> directForLargeReads() {
-    Optional<Route> direct = handles.direct();
+  private Optional<RangeReader> directForLargeReads() {
+    Optional<RangeReader> direct = reopened.direct();
     if (direct.isPresent() && size() >= WORTH_TUNING) {
-      engine.buffers().useHugePages();
+      context.buffers().useHugePages();
     }
     return direct;
   }
 
-  private ReadAhead startReadAhead(Route inner, int smallest, int largest, long memory) {
+  private ReadAhead startReadAhead(RangeReader inner, int smallest, int largest, long memory) {
     int inFlight = options.prefetch().orElse(true) ? concurrency() : 0;
     ReadAhead.Limits limits = new ReadAhead.Limits(smallest, largest, inFlight, memory);
-    readAhead = new ReadAhead(inner, size(), engine, limits);
+    readAhead = new ReadAhead(inner, size(), context, limits);
     return readAhead;
   }
 
@@ -191,11 +197,11 @@ public final class Input implements Closeable {
         && wanted.count() >= SCATTERED_RUNS
         && wanted.totalBytes() >= WORTH_TUNING
         && (probe.isEmpty() || probe.get().prefetch())
-        && !survey(wanted.start(0), wanted.end(wanted.count() - 1)).cached();
+        && !timeReads(wanted.start(0), wanted.end(wanted.count() - 1)).cached();
   }
 
-  private Route prefetching(Ranges wanted) {
-    Optional<NativeFile> opened = handles.nativeFile();
+  private RangeReader prefetching(Ranges wanted) {
+    Optional<NativeFile> opened = reopened.nativeFile();
     if (opened.isEmpty() || !opened.get().advise(0, 0, NativeFile.Advice.RANDOM)) {
       return plain;
     }
@@ -203,10 +209,10 @@ public final class Input implements Closeable {
     Prefetch.Adviser adviser =
         (position, length) -> {
           if (file.advise(position, length, NativeFile.Advice.WILL_NEED)) {
-            engine.counters().usedPrefetch();
+            context.counters().usedPrefetch();
           }
         };
-    Route planned = new CountedRoute(file, engine.counters(), false);
+    RangeReader planned = new CountingReader(file, context.counters(), false);
     return new Prefetch(planned, plain, adviser, wanted, combineLimit(), concurrency());
   }
 }

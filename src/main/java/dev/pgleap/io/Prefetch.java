@@ -8,15 +8,15 @@ import java.util.BitSet;
  * Replaces the kernel's guesses with knowledge: its readahead is off, and each read announces the
  * next planned pieces. A piece is a run, or a part of one, of at most the combine limit.
  */
-final class Prefetch implements Route {
+final class Prefetch implements RangeReader {
   /** Asks the kernel to start loading a range. */
   @FunctionalInterface
   interface Adviser {
     void willNeed(long position, long length);
   }
 
-  private final Route planned;
-  private final Route unplanned;
+  private final RangeReader planned;
+  private final RangeReader unplanned;
   private final Adviser adviser;
   private final Ranges plan;
   private final int pieceBytes;
@@ -26,8 +26,8 @@ final class Prefetch implements Route {
 
   /** Reads within the plan go by {@code planned}, which should have no readahead of its own. */
   Prefetch(
-      Route planned,
-      Route unplanned,
+      RangeReader planned,
+      RangeReader unplanned,
       Adviser adviser,
       Ranges plan,
       int pieceBytes,
@@ -56,7 +56,7 @@ final class Prefetch implements Route {
   }
 
   @Override
-  public Route afterSeek() {
+  public RangeReader afterSeek() {
     return planned;
   }
 

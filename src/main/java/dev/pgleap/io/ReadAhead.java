@@ -14,7 +14,7 @@ import java.util.concurrent.FutureTask;
  * the pieces that it loads. It runs ahead through planned ranges, and elsewhere only as far as the
  * reader has already come without a jump, so that a small read costs a small transfer.
  */
-final class ReadAhead implements Route {
+final class ReadAhead implements RangeReader {
   /**
    * Sizes in bytes.
    *
@@ -23,9 +23,9 @@ final class ReadAhead implements Route {
    */
   record Limits(int smallestPiece, int largestPiece, int inFlight, long kept) {}
 
-  private final Route inner;
+  private final RangeReader inner;
   private final long size;
-  private final Engine engine;
+  private final IoContext context;
   private final Limits limits;
 
   private final TreeMap<Long, Piece> byStart = new TreeMap<>();
@@ -51,7 +51,7 @@ final class ReadAhead implements Route {
       this.start = start;
       this.streak = streak;
       end = Math.min(start + length, size);
-      bytes = engine.buffers().take(length);
+      bytes = context.buffers().take(length);
     }
 
     private Piece fill() throws IOException {
@@ -60,10 +60,10 @@ final class ReadAhead implements Route {
     }
   }
 
-  ReadAhead(Route inner, long size, Engine engine, Limits limits) {
+  ReadAhead(RangeReader inner, long size, IoContext context, Limits limits) {
     this.inner = inner;
     this.size = size;
-    this.engine = engine;
+    this.context = context;
     this.limits = limits;
   }
 
@@ -73,7 +73,7 @@ final class ReadAhead implements Route {
 
   /** A page of direct I/O is cheap to read by itself; a request never is. */
   @Override
-  public Route afterSeek() {
+  public RangeReader afterSeek() {
     return inner.alignment() > 1 ? inner : this;
   }
 
@@ -141,8 +141,8 @@ final class ReadAhead implements Route {
 
   private void loadInBackground(Piece piece) {
     loadingAhead++;
-    engine.counters().usedPrefetch();
-    engine
+    context.counters().usedPrefetch();
+    context
         .background()
         .execute(
             () -> {
@@ -193,7 +193,7 @@ final class ReadAhead implements Route {
       if (piece.readers == 0 && piece.load.isDone()) {
         oldest.remove();
         forget(piece);
-        engine.buffers().give(piece.bytes);
+        context.buffers().give(piece.bytes);
       }
     }
   }

@@ -5,9 +5,9 @@ import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Cursor;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.io.Ranges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ import java.util.OptionalDouble;
 import java.util.concurrent.FutureTask;
 
 /**
- * One way of crossing a file, timed with the engine that restores use.
+ * One way of crossing a file, timed with the code that restores use.
  *
  * @param bytes the distance from one seek to the next, or the size of a read when reading through
  * @param concurrency the reads in flight
@@ -32,8 +32,8 @@ public record Trial(
    * @return the bytes crossed per second; empty if the platform lacks what the trial needs
    */
   OptionalDouble run(Path file, long start, long end, long nanos) throws IOException {
-    Engine engine = new Engine(options());
-    try (Input input = engine.open(ByteSource.open(file))) {
+    IoContext context = new IoContext(options());
+    try (Input input = context.open(ByteSource.open(file))) {
       if (prefetch && move == SkipStrategy.Move.SEEK) {
         input.plan(pagesToVisit(input, start, end));
       }
@@ -42,7 +42,7 @@ public record Trial(
               ? readThrough(input, start, end, nanos)
               : seekTogether(input, start, end, nanos);
       boolean lacking =
-          (directIo && !engine.stats().directIo()) || (prefetch && !engine.stats().prefetch());
+          (directIo && !context.stats().directIo()) || (prefetch && !context.stats().prefetch());
       return lacking ? OptionalDouble.empty() : OptionalDouble.of(rate);
     }
   }
@@ -97,7 +97,7 @@ public record Trial(
       long from = start + thread * share;
       FutureTask<Long> seeker = new FutureTask<>(() -> seek(input, from, from + share, deadline));
       seekers.add(seeker);
-      input.engine().background().execute(seeker);
+      input.context().background().execute(seeker);
     }
     long crossed = 0;
     for (FutureTask<Long> seeker : seekers) {

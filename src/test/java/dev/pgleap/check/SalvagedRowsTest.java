@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
 import dev.pgleap.format.TinyArchives;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;

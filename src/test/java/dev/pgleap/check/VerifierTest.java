@@ -11,7 +11,7 @@ import dev.pgleap.api.Verification;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
 import dev.pgleap.format.TinyArchives;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.testing.Server;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.pgleap.codec;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.ReadOptions;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.EntryData;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.io.RunsStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,7 +13,7 @@ import java.util.Random;
 
 /** Decodes streams that are held in memory. Its decoders are reused, as an archive's are. */
 final class Decoding {
-  private static final Decoders DECODERS = new Decoders(new Engine(ReadOptions.defaults()));
+  private static final Decoders DECODERS = new Decoders(new IoContext(ReadOptions.defaults()));
 
   private Decoding() {}
 

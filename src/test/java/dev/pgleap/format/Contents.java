@@ -1,11 +1,11 @@
 package dev.pgleap.format;
 
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.Engine;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.io.RunsStream;
-import dev.pgleap.locate.Purpose;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -21,12 +21,13 @@ public final class Contents {
   private Contents() {}
 
   public static Container open(Path path) throws IOException {
-    return Opener.open(new Engine(ReadOptions.defaults()), path);
+    return Opener.open(new IoContext(ReadOptions.defaults()), path);
   }
 
   public static Container pipe(byte[] bytes) throws IOException {
     return Opener.open(
-        new Engine(ReadOptions.defaults()), ByteSource.of(new ByteArrayInputStream(bytes), "pipe"));
+        new IoContext(ReadOptions.defaults()),
+        ByteSource.of(new ByteArrayInputStream(bytes), "pipe"));
   }
 
   public static List<TocEntry> withData(Container container) {

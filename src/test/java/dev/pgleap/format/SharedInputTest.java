@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.Engine;
 import dev.pgleap.io.EntryData;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.io.IoContext;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
@@ -153,6 +153,6 @@ class SharedInputTest {
                 into, offset, Math.min(length, 1 + random.nextInt(1 << random.nextInt(14))));
           }
         };
-    return Opener.open(new Engine(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"));
+    return Opener.open(new IoContext(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"));
   }
 }

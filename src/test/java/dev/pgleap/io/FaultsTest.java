@@ -30,7 +30,7 @@ class FaultsTest {
   }
 
   private static Input open(ByteSource source, ReadOptions.Builder options) {
-    return new Engine(options.ioCombineLimit(8192).build()).open(source);
+    return new IoContext(options.ioCombineLimit(8192).build()).open(source);
   }
 
   @ParameterizedTest
@@ -82,7 +82,7 @@ class FaultsTest {
       Path newer = Files.write(folder.resolve("b"), new byte[contents.length]);
       Files.move(newer, file, StandardCopyOption.REPLACE_EXISTING);
       Cursor cursor = input.cursor(0);
-      cursor.follow(input.direct(true), 8192);
+      cursor.use(input.direct(true), 8192);
       assertThat(cursor.stream().readAllBytes()).isEqualTo(contents);
       assertThat(input.nativeFile()).isEmpty();
     }

@@ -32,7 +32,7 @@ class PrefetchTest {
                 + " 1000+100, planned 500");
   }
 
-  private Route recording(String name) {
+  private RangeReader recording(String name) {
     return (position, into) -> {
       calls.add(name + " " + position);
       return 1;

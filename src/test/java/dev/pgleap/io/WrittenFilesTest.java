@@ -75,8 +75,8 @@ class WrittenFilesTest {
     ByteSource file = ByteSource.open(Files.write(folder.resolve("a"), bytes));
     for (ByteSource source :
         new ByteSource[] {file, new MemorySource(bytes, ByteSource.Access.LOCAL)}) {
-      Engine engine = new Engine(ReadOptions.defaults());
-      try (Input input = engine.open(source)) {
+      IoContext context = new IoContext(ReadOptions.defaults());
+      try (Input input = context.open(source)) {
         WholeFile.write(
             copy,
             (channel, path) -> {
@@ -85,7 +85,7 @@ class WrittenFilesTest {
             });
       }
       assertThat(copy).hasBinaryContent(Arrays.copyOfRange(bytes, 7, 201_007));
-      assertThat(engine.stats().reads() == 0).isEqualTo(source.equals(file));
+      assertThat(context.stats().reads() == 0).isEqualTo(source.equals(file));
     }
   }
 
@@ -112,7 +112,7 @@ class WrittenFilesTest {
   }
 
   private static int concurrency(Path file, ReadOptions.Builder options) throws IOException {
-    try (Input input = new Engine(options.build()).open(ByteSource.open(file))) {
+    try (Input input = new IoContext(options.build()).open(ByteSource.open(file))) {
       return input.concurrency();
     }
   }

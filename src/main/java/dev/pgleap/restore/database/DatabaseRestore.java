@@ -11,7 +11,7 @@ import dev.pgleap.api.Section;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
 import dev.pgleap.format.Container;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.plan.Pass;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;

@@ -5,7 +5,7 @@ import static dev.pgleap.restore.script.Comments.oneLine;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.format.Container;
-import dev.pgleap.locate.Purpose;
+import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.plan.Plan;
 import dev.pgleap.plan.Step;
 import dev.pgleap.restore.Activity;

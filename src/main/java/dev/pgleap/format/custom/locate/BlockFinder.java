@@ -1,0 +1,310 @@
+package dev.pgleap.format.custom.locate;
+
+import dev.pgleap.api.Compression;
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.Locator;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Input;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses among the locators, and lets one thread at a time run them for all. Everything but {@link
+ * #offsets} and the volatile fields is guarded by the turn to search.
+ */
+final class BlockFinder {
+  /** A walk over less than this takes no time, and is exact. */
+  private static final long WORTH_A_TAIL_SEARCH = 1 << 20;
+
+  /**
+   * Before it weighs going on against a walk, {@code auto} searches this fraction of the file from
+   * its end, so that a search in vain adds little to the walk.
+   */
+  private static final int TAIL_TRIAL_DIVISOR = 1024;
+
+  private static final long SHORTEST_TAIL_TRIAL = 2 << 20;
+
+  private final Input input;
+  private final Framing framing;
+  private final IdleCursors cursors;
+  private final LocatorMessages messages;
+  private final BlockOffsets offsets;
+  private final Walker walker;
+  private final boolean useIndex;
+  private final BitSet expected = new BitSet();
+  private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
+  private volatile Locator locator;
+  private Purpose purpose = Purpose.EXACT;
+  private @Nullable TailSearch tail;
+  private volatile boolean prepared;
+  private volatile @Nullable BlockRecovery salvage;
+
+  BlockFinder(
+      Input input,
+      Framing framing,
+      IdleCursors cursors,
+      LocatorMessages messages,
+      Locator locator,
+      boolean useIndex) {
+    this.input = input;
+    this.framing = framing;
+    this.cursors = cursors;
+    this.messages = messages;
+    this.locator = locator;
+    this.useIndex = useIndex;
+    offsets = new BlockOffsets(framing);
+    walker =
+        new Walker(
+            input, framing, offsets, cursors, locator, () -> messages.using(Locator.PARALLEL));
+  }
+
+  BlockOffsets offsets() {
+    return offsets;
+  }
+
+  /** Present once salvage has been asked for. */
+  Optional<BlockRecovery> salvage() {
+    return Optional.ofNullable(salvage);
+  }
+
+  void expect(BitSet blocks, Purpose wantedFor) throws IOException {
+    offsets.awaitTurn();
+    try {
+      expected.or(blocks);
+      purpose = wantedFor;
+      if (purpose != Purpose.OUTPUT && locator == Locator.AUTO && tail != null) {
+        tail = null;
+        offsets.dropHints();
+      }
+      if (!blocks.isEmpty()) {
+        prepare();
+      }
+      if (purpose == Purpose.SALVAGE && salvage == null && !blocks.isEmpty()) {
+        salvage = new BlockRecovery(input, framing, offsets, cursors, walker);
+      }
+    } finally {
+      offsets.endTurn();
+    }
+  }
+
+  /** The start of a block, or the end of the last; it is still to be checked against the header. */
+  long find(int goal) throws IOException {
+    BlockRecovery done = salvage;
+    if (done != null && goal < framing.count()) {
+      done.checkFound(goal);
+    }
+    if (!prepared) {
+      offsets.awaitTurn();
+      try {
+        prepare();
+      } finally {
+        offsets.endTurn();
+      }
+    }
+    long start;
+    while ((start = offsets.awaitStartOrTurn(goal)) == BlockOffsets.UNKNOWN) {
+      try {
+        search(goal);
+      } finally {
+        offsets.endTurn();
+      }
+    }
+    messages.usingWalkByDefault();
+    return start;
+  }
+
+  /** Whether an exact search would be a plain walk. */
+  boolean walks() {
+    return locator == Locator.AUTO || locator == Locator.WALK;
+  }
+
+  /** Gives up the shortcut that misplaced a block. */
+  void distrustHints(int block) {
+    if (offsets.dropHints()) {
+      messages.misled(framing.describe(Math.min(block, framing.count() - 1)));
+    }
+  }
+
+  void close() {
+    offsets.close();
+    walker.stopParallelWalk();
+  }
+
+  /** Takes what can be had without a search, and gives up a named locator that does not apply. */
+  private void prepare() throws IOException {
+    if (prepared) {
+      return;
+    }
+    if (offsets.recorded()) {
+      messages.using("offsets");
+    } else if (locator == Locator.AUTO) {
+      Optional<Path> named = input.context().options().offsetIndex();
+      if (!(named.isPresent() && loadIndex(named.get())) && !loadSecondToc() && named.isEmpty()) {
+        loadIndexBeside();
+      }
+    } else {
+      Optional<String> obstacle = obstacle();
+      if (obstacle.isPresent()) {
+        giveUpNamedLocator(obstacle.get());
+      } else {
+        messages.using(locator);
+      }
+    }
+    prepared = true;
+  }
+
+  private Optional<String> obstacle() throws IOException {
+    if (locator != Locator.WALK && !framing.standard()) {
+      return Optional.of("the archive's framing is of an unusual kind");
+    }
+    return switch (locator) {
+      case TRAILER ->
+          loadSecondToc()
+              ? Optional.empty()
+              : Optional.of("the file does not end in a second table of contents");
+      case TAIL -> TailSearch.obstacle(framing);
+      case LEAP ->
+          framing.toc().header().compression() == Compression.GZIP
+              ? Optional.empty()
+              : Optional.of("the archive is not compressed with gzip");
+      default -> Optional.empty();
+    };
+  }
+
+  private void giveUpNamedLocator(String reason) {
+    messages.doesNotApply(locator, reason);
+    locator = Locator.WALK;
+  }
+
+  private boolean loadSecondToc() throws IOException {
+    Optional<long[]> starts = SecondToc.find(input, framing);
+    if (starts.isPresent()) {
+      offsets.hint(starts.get());
+      messages.using(Locator.TRAILER);
+    }
+    return starts.isPresent();
+  }
+
+  private void loadIndexBeside() throws IOException {
+    Optional<Path> archive = input.path();
+    if (archive.isPresent() && Files.exists(DataArea.indexBeside(archive.get()))) {
+      loadIndex(DataArea.indexBeside(archive.get()));
+    }
+  }
+
+  private boolean loadIndex(Path file) throws IOException {
+    if (!useIndex) {
+      return false;
+    }
+    try {
+      offsets.hint(OffsetIndex.read(file, input, framing));
+      messages.using("index");
+      return true;
+    } catch (OffsetIndex.Unusable e) {
+      messages.indexIgnored(file, String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+
+  private void search(int goal) throws IOException {
+    int from = offsets.lastKnownUpTo(goal);
+    if (from == goal) {
+      return;
+    }
+    long start = from < 0 ? framing.toc().layout().end() : offsets.start(from);
+    from = Math.max(from, 0);
+    CorruptArchiveException damage = impassable.get(from);
+    if (damage != null) {
+      throw framing.unreachable(goal, damage);
+    }
+    if (start == BlockOffsets.UNKNOWN || searchTail(from, start, goal)) {
+      return;
+    }
+    if (locator == Locator.LEAP) {
+      leap(from, start);
+    } else {
+      walk(from, start, goal);
+    }
+  }
+
+  private boolean searchTail(int from, long start, int goal) throws IOException {
+    boolean byChoice =
+        locator == Locator.AUTO
+            && purpose == Purpose.OUTPUT
+            && !offsets.recorded()
+            && expected.get(goal)
+            && !expected.get(from)
+            && input.size() - start >= WORTH_A_TAIL_SEARCH
+            && framing.standard()
+            && TailSearch.obstacle(framing).isEmpty();
+    if (!(byChoice || locator == Locator.TAIL) || goal == framing.count() || salvage != null) {
+      return false;
+    }
+    if (tail == null) {
+      tail = new TailSearch(input, framing);
+    }
+    boolean found = byChoice ? tryTail(tail, from, start, goal) : tail.search(goal, start);
+    if (found) {
+      offsets.hint(tail.starts());
+      messages.using(Locator.TAIL);
+    } else if (!byChoice) {
+      giveUpNamedLocator("the file does not end with the blocks that its table of contents lists");
+    }
+    return found;
+  }
+
+  /** Sizes are unknown, so the number of unwanted blocks on each side stands in for them. */
+  private boolean tryTail(TailSearch back, int from, long start, int goal) throws IOException {
+    long trial = Math.max(SHORTEST_TAIL_TRIAL, (input.size() - start) / TAIL_TRIAL_DIVISOR);
+    if (back.search(goal, Math.max(start, input.size() - trial))) {
+      return true;
+    }
+    int behind = unwantedBetween(goal, Math.min(back.earliestFound(), framing.count()));
+    return !back.broken()
+        && (input.remote() || !back.chunksAreLong())
+        && 2 * behind < unwantedBetween(from, goal)
+        && back.search(goal, start + (input.size() - start) / 2);
+  }
+
+  private int unwantedBetween(int first, int end) {
+    return end - first - expected.get(first, end).cardinality();
+  }
+
+  private void leap(int block, long start) throws IOException {
+    long end = BlockOffsets.UNKNOWN;
+    if (!framing.largeObjects(block)) {
+      Cursor cursor = cursors.take(start);
+      try {
+        end = new LeapSearch(input, framing, cursor).endOf(block, start);
+      } finally {
+        cursors.give(cursor);
+      }
+    }
+    if (end == BlockOffsets.UNKNOWN) {
+      walk(block, start, block + 1);
+    } else {
+      offsets.reached(block + 1, end);
+    }
+  }
+
+  private void walk(int from, long start, int goal) throws IOException {
+    boolean keep = unwantedBetween(from, goal) < goal - from;
+    long began = input.context().nanoTime();
+    try {
+      walker.walk(from, start, goal, keep);
+    } catch (CorruptArchiveException damage) {
+      impassable.put(walker.block(), damage);
+      throw framing.unreachable(goal, damage);
+    }
+    if (!keep && expected.get(goal) && locator != Locator.LEAP) {
+      messages.walkedPast(
+          framing, purpose, offsets.start(goal), input.context().nanoTime() - began);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.pgleap.io;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** One way to a file's bytes: through the page cache, around it, or by reading ahead. */
+public interface RangeReader {
+  /** Reads at least one byte, or returns -1 at the end; a file that ends early is an error. */
+  int read(long position, ByteBuffer into) throws IOException;
+
+  /** Fills the buffer, or reads up to {@code size}, the end of the file, if that comes first. */
+  default void readFully(long position, ByteBuffer into, long size) throws IOException {
+    long next = position;
+    while (into.hasRemaining() && next < size) {
+      next += read(next, into);
+    }
+  }
+
+  /** What positions, lengths and buffer addresses must be multiples of. */
+  default int alignment() {
+    return 1;
+  }
+
+  /** The way to take for the one small read that follows a seek. */
+  default RangeReader afterSeek() {
+    return this;
+  }
+}
