@@ -68,7 +68,9 @@ final class SideFileTargets {
     Path file = Files.write(folder.resolve("selection"), input);
     for (String option : List.of("--use-list", "--filter")) {
       Result result = Pgleap.run("--list", option, file, ARCHIVE);
-      assertFalse(result.err().contains("please report this"), result::toString);
+      assertFalse(
+          result.err().lines().anyMatch(line -> line.startsWith("pgleap: error: internal error")),
+          result::toString);
       if (result.exitCode() == 0) {
         List<String> listed = result.out().lines().filter(line -> !line.startsWith(";")).toList();
         assertEquals(listed.stream().distinct().toList(), listed);
