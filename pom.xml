@@ -138,6 +138,21 @@
 
   <build>
     <finalName>pgleap</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/generated-resources</directory>
+      </resource>
+      <resource>
+        <directory>src/dist</directory>
+        <includes>
+          <include>THIRD-PARTY.md</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-clean-plugin</artifactId>
@@ -209,6 +224,28 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
+          <!-- ISA-L for Linux x86-64, to where JNA looks in the jar. Intel publishes it in GKL. -->
+          <execution>
+            <id>isa-l</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.intel.gkl</groupId>
+                  <artifactId>gkl</artifactId>
+                  <version>0.9.1</version>
+                  <includes>LICENSE,**/libgkl_compression.so</includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/generated-resources/linux-x86-64</outputDirectory>
+            </configuration>
+          </execution>
           <execution>
             <phase>process-classes</phase>
             <goals>

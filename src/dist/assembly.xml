@@ -34,6 +34,12 @@
 
   <fileSets>
     <fileSet>
+      <directory>${project.build.directory}/generated-resources/linux-x86-64</directory>
+      <outputDirectory>lib/pgleap/native/linux-x86-64</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>fixtures/archives</directory>
       <includes>
         <include>small-*-piped.dump</include>

@@ -23,6 +23,14 @@ public interface IoStats {
   /** {@return whether any read bypassed the page cache} */
   boolean directIo();
 
+  /**
+   * {@return what decompressed the data, with commas and in the order of first use: {@code zlib},
+   * {@code isa-l}, {@code lz4}, {@code zstd}, {@code xz} or {@code bzip2}; or {@code none}}
+   */
+  default String decoder() {
+    return "none";
+  }
+
   /** {@return the number of reads, or of requests for a URL} */
   long reads();
 

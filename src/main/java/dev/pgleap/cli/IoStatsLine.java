@@ -15,7 +15,7 @@ final class IoStatsLine {
     return String.format(
         Locale.ROOT,
         "locator=%s skip=%s prefetch=%s direct_io=%s reads=%d seeks=%d bytes_walked=%d"
-            + " bytes_requested=%d bytes_from_storage=%s seconds=%.3f",
+            + " bytes_requested=%d bytes_from_storage=%s seconds=%.3f decoder=%s",
         io.locator(),
         io.skip(),
         io.prefetch() ? "on" : "off",
@@ -25,7 +25,8 @@ final class IoStatsLine {
         io.bytesWalked(),
         io.bytesRequested(),
         io.bytesFromStorage().isPresent() ? io.bytesFromStorage().getAsLong() : "unknown",
-        io.elapsed().toMillis() / 1000.0);
+        io.elapsed().toMillis() / 1000.0,
+        io.decoder());
   }
 
   static String json(IoStats io) throws IOException {
@@ -47,6 +48,7 @@ final class IoStatsLine {
         json.writeNull();
       }
       json.writeNumberField("seconds", io.elapsed().toMillis() / 1000.0);
+      json.writeStringField("decoder", io.decoder());
       json.writeEndObject();
     }
     return line.toString();

@@ -2,6 +2,7 @@ package dev.pgleap.codec;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.BufferPool;
+import dev.pgleap.io.Counters;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.IoContext;
 import java.util.ArrayDeque;
@@ -11,10 +12,18 @@ import java.util.Map;
 /** Puts decoding on top of stored bytes, and keeps decoders for reuse. Thread-safe. */
 public final class Decoders implements AutoCloseable {
   final BufferPool buffers;
+  private final Counters counters;
+  private final InflaterChoice inflaterChoice;
   private final Map<Codec, ArrayDeque<Decoder>> idle = new EnumMap<>(Codec.class);
   private boolean closed;
 
   public Decoders(IoContext context) {
+    this(context, InflaterChoice.USUAL_ZLIB_BYTES);
+  }
+
+  Decoders(IoContext context, long zlibBytes) {
+    counters = context.counters();
+    inflaterChoice = new InflaterChoice(zlibBytes, counters);
     buffers = context.buffers();
   }
 
@@ -30,12 +39,15 @@ public final class Decoders implements AutoCloseable {
         return used;
       }
     }
+    if (codec != Codec.ZLIB && codec != Codec.GZIP) {
+      counters.usedDecoder(codec.label);
+    }
     try {
       return switch (codec) {
         case LZ4 -> new Lz4Decoder();
         case ZSTD, ZSTD_LONG -> new ZstdDecoder(codec);
         case XZ, BZIP2 -> new StreamDecoder(codec);
-        default -> new DeflateDecoder(codec);
+        default -> new DeflateDecoder(codec, inflaterChoice);
       };
     } catch (LinkageError e) {
       throw new PgleapException(

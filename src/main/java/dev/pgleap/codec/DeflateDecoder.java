@@ -11,7 +11,6 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.Checksum;
 import java.util.zip.DataFormatException;
-import java.util.zip.Inflater;
 
 /**
  * One zlib stream (RFC 1950), which a custom archive calls gzip, or the members of a gzip file (RFC
@@ -29,13 +28,14 @@ final class DeflateDecoder implements Decoder {
   /** Of a zlib header's bits: the method, a window above 32 kB, and a preset dictionary. */
   private static final int FIXED_ZLIB_BITS = 0x8f20;
 
-  private final Inflater inflater = new Inflater(true);
+  private final RawInflater inflater;
   private final boolean gzip;
   private final Checksum sum;
   private boolean insideData;
-  private boolean outputPending;
+  private int lengthModulo4Gb;
 
-  DeflateDecoder(Codec codec) {
+  DeflateDecoder(Codec codec, InflaterChoice choice) {
+    inflater = new RawInflater(choice);
     gzip = codec == Codec.GZIP;
     sum = gzip ? new CRC32() : new Adler32();
   }
@@ -54,10 +54,11 @@ final class DeflateDecoder implements Decoder {
       insideData = true;
     }
     int start = out.position();
-    inflater.setInput(in.run(!outputPending));
-    sum.update(out.slice(start, inflater.inflate(out)));
-    outputPending = !out.hasRemaining();
-    return !inflater.finished() || readTrailer(in);
+    boolean finished = inflater.inflate(in, out);
+    int count = out.position() - start;
+    sum.update(out.slice(start, count));
+    lengthModulo4Gb += count;
+    return !finished || readTrailer(in);
   }
 
   private static boolean readZlibHeader(RunsStream in) throws IOException {
@@ -83,7 +84,7 @@ final class DeflateDecoder implements Decoder {
 
   /** Returns whether another member follows. Like zlib, it ignores other bytes after a member. */
   private boolean readTrailer(RunsStream in) throws IOException, DataFormatException {
-    DataInputStream trailer = new DataInputStream(in);
+    DataInputStream trailer = new DataInputStream(inflater.rest(in));
     int stored = gzip ? Integer.reverseBytes(trailer.readInt()) : trailer.readInt();
     require(stored == (int) sum.getValue(), "incorrect data check");
     if (!gzip) {
@@ -91,7 +92,7 @@ final class DeflateDecoder implements Decoder {
       return false;
     }
     int length = Integer.reverseBytes(trailer.readInt());
-    require(length == (int) inflater.getBytesWritten(), "incorrect length check");
+    require(length == lengthModulo4Gb, "incorrect length check");
     reset();
     return in.peek() == GZIP_MAGIC >> 8;
   }
@@ -101,11 +102,11 @@ final class DeflateDecoder implements Decoder {
     inflater.reset();
     sum.reset();
     insideData = false;
-    outputPending = false;
+    lengthModulo4Gb = 0;
   }
 
   @Override
   public void free() {
-    inflater.end();
+    inflater.free();
   }
 }

@@ -3,6 +3,8 @@ package dev.pgleap.io;
 import dev.pgleap.api.IoStats;
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What reading one archive has cost, and the choices made on the way. Thread-safe. */
@@ -13,6 +15,7 @@ public final class Counters {
   private final AtomicLong seeks = new AtomicLong();
   private final AtomicLong walked = new AtomicLong();
   private final AtomicLong requested = new AtomicLong();
+  private final Set<String> decoders = new CopyOnWriteArraySet<>();
   private volatile String locator = "none";
   private volatile String skip;
   private volatile boolean prefetch;
@@ -23,6 +26,7 @@ public final class Counters {
       String skip,
       boolean prefetch,
       boolean directIo,
+      String decoder,
       long reads,
       long seeks,
       long bytesWalked,
@@ -42,6 +46,7 @@ public final class Counters {
         skip,
         prefetch,
         directIo,
+        decoders.isEmpty() ? "none" : String.join(",", decoders),
         reads.get(),
         seeks.get(),
         walked.get(),
@@ -62,6 +67,10 @@ public final class Counters {
 
   public void usedSkip(String name) {
     skip = name;
+  }
+
+  public void usedDecoder(String name) {
+    decoders.add(name);
   }
 
   void usedPrefetch() {

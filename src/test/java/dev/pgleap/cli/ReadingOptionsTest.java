@@ -70,7 +70,7 @@ class ReadingOptionsTest {
         .matches(
             "\\{\"locator\":\"walk\",\"skip\":\"hybrid\",\"prefetch\":false,\"direct_io\":false,"
                 + "\"reads\":1,\"seeks\":0,\"bytes_walked\":\\d+,\"bytes_requested\":\\d+,"
-                + "\"bytes_from_storage\":(\\d+|null),\"seconds\":[\\d.]+}");
+                + "\"bytes_from_storage\":(\\d+|null),\"seconds\":[\\d.]+,\"decoder\":\"\\w+\"}");
   }
 
   @Test

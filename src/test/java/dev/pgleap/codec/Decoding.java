@@ -12,19 +12,45 @@ import java.util.Arrays;
 import java.util.Random;
 
 /** Decodes streams that are held in memory. Its decoders are reused, as an archive's are. */
-final class Decoding {
-  private static final Decoders DECODERS = new Decoders(new IoContext(ReadOptions.defaults()));
+public final class Decoding {
+  private static final IoContext CONTEXT = new IoContext(ReadOptions.defaults());
+  private static final Decoders DECODERS = new Decoders(CONTEXT, Long.MAX_VALUE);
+  private static final Decoders ISAL_DECODERS = new Decoders(CONTEXT, 0);
 
   private Decoding() {}
 
   /** Feeds the stream in chunks of the given size. Returns null if it is reported as damaged. */
-  static byte[] decode(Codec codec, byte[] stream, int chunk) {
-    try (EntryData decoded = DECODERS.decode(codec, chunks(stream, chunk))) {
+  public static byte[] decode(Codec codec, byte[] stream, int chunk) {
+    return decode(DECODERS, codec, stream, chunk);
+  }
+
+  /** The same, with ISA-L from the given number of compressed bytes on. */
+  public static byte[] decode(Codec codec, byte[] stream, int chunk, long zlibBytes) {
+    if (zlibBytes == 0) {
+      return decode(ISAL_DECODERS, codec, stream, chunk);
+    }
+    try (Decoders decoders = new Decoders(CONTEXT, zlibBytes)) {
+      return decode(decoders, codec, stream, chunk);
+    }
+  }
+
+  private static byte[] decode(Decoders decoders, Codec codec, byte[] stream, int chunk) {
+    try (EntryData decoded = decoders.decode(codec, chunks(stream, chunk))) {
       return new RunsStream(decoded).readAllBytes();
     } catch (CorruptArchiveException e) {
       return null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether zlib refuses one of the stream's Huffman codes. ISA-L accepts an incomplete one. */
+  public static boolean hasRefusedCode(Codec codec, byte[] stream) throws IOException {
+    try (EntryData decoded = DECODERS.decode(codec, chunks(stream, 4096))) {
+      new RunsStream(decoded).readAllBytes();
+      return false;
+    } catch (CorruptArchiveException e) {
+      return e.problem().matches(".*invalid (code lengths|literal/lengths|distances) set");
     }
   }
 

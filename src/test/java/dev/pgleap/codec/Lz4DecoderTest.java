@@ -88,7 +88,7 @@ class Lz4DecoderTest {
     assertThat(accepted).isBetween(100, 2900);
   }
 
-  static byte[] judge(byte[] frames) throws IOException {
+  private static byte[] judge(byte[] frames) throws IOException {
     try (InputStream in =
         new FramedLZ4CompressorInputStream(new ByteArrayInputStream(frames), true)) {
       return in.readAllBytes();

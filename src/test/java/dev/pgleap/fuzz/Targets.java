@@ -20,7 +20,11 @@ import java.util.stream.Stream;
 final class Targets {
   private static final List<Class<?>> CLASSES =
       List.of(
-          ArchiveTargets.class, ConnectionTargets.class, SideFileTargets.class, TextTargets.class);
+          ArchiveTargets.class,
+          CodecTargets.class,
+          ConnectionTargets.class,
+          SideFileTargets.class,
+          TextTargets.class);
 
   private static final Path FIXTURES = Fixtures.ROOT.resolve("fixtures");
   private static final Path SAVED = Fixtures.ROOT.resolve("src/test/resources/fuzz");
