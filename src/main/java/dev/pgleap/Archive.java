@@ -12,6 +12,7 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.api.Verification;
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.Repacker;
 import dev.pgleap.check.TocCheck;
 import dev.pgleap.check.Verifier;
@@ -33,6 +34,7 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +54,13 @@ import org.jspecify.annotations.Nullable;
 public final class Archive implements Closeable {
   private final IoContext context;
   private final Container container;
+  private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
 
   private Archive(IoContext context, Container container, @Nullable Path path) {
     this.context = context;
     this.container = container;
+    catalog = Catalog.onDemand(container.toc());
     outputs = new OutputFiles(path, container.format());
   }
 
@@ -431,11 +435,11 @@ public final class Archive implements Closeable {
     if (!salvage) {
       TocCheck.requireWhole(container);
     }
-    return new Extraction(container, table, messages());
+    return new Extraction(container, catalog.get(), table, messages());
   }
 
   private Restoration restoration() {
-    return new Restoration(container, outputs, messages());
+    return new Restoration(container, catalog, outputs, messages());
   }
 
   private MessageListener messages() {

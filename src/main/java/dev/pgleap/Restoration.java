@@ -6,14 +6,17 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.TocCheck;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Connectors;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.OutputFiles;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.planner.Planner;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.select.Selection;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
+import dev.pgleap.restore.Observers;
 import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.database.DryRun;
 import dev.pgleap.restore.script.Listing;
@@ -23,44 +26,59 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The restoring side of {@link Archive}. */
 final class Restoration {
   private final Container container;
+  private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
   private final MessageListener messages;
 
-  Restoration(Container container, OutputFiles outputs, MessageListener messages) {
+  Restoration(
+      Container container,
+      Supplier<Catalog> catalog,
+      OutputFiles outputs,
+      MessageListener messages) {
     this.container = container;
+    this.catalog = catalog;
     this.outputs = outputs;
     this.messages = messages;
   }
 
   void writeListing(OutputStream out, RestoreOptions options) throws IOException {
-    Listing.write(container, options, out, messages);
+    Planner.Listed listed = planner(options).forListing(messages);
+    Listing.write(container, listed.entries(), options.has(RestoreFlag.VERBOSE), out);
+    // pg_restore too prints the list before it fails on a name.
+    Selection unchecked = listed.unchecked();
+    if (unchecked != null) {
+      unchecked.checkNames(messages);
+    }
   }
 
   void writeScript(OutputStream out, RestoreOptions options) throws IOException {
-    ScriptRestore.write(container, planScript(options), out, messages);
+    writeScript(planScript(options), options, out);
   }
 
   /** Plans first, so that a mistake in the options leaves an existing file as it was. */
   void writeScript(Path file, RestoreOptions options) throws IOException {
     Plan plan = planScript(options);
     try (OutputStream out = outputs.create(file)) {
-      ScriptRestore.write(container, plan, out, messages);
+      writeScript(plan, options, out);
     }
   }
 
   /** Tries a script of all but the stored data, which a changed type of entry can make fail. */
   @Nullable CorruptArchiveException damageToDefinitions() throws IOException {
     try {
-      Plan plan = Planner.plan(container.toc(), RestoreOptions.defaults(), MessageListener.NONE);
-      List<Step> steps = plan.steps().stream().filter(step -> !step.readsData()).toList();
+      Plan plan = planner(RestoreOptions.defaults()).forScript(MessageListener.NONE);
+      List<Step> steps =
+          plan.steps().stream().filter(step -> !(step instanceof Step.Load)).toList();
       OutputStream nowhere = OutputStream.nullOutputStream();
-      ScriptRestore.write(container, plan.with(List.of(), steps), nowhere, MessageListener.NONE);
+      new ScriptRestore(plan.with(List.of(), steps), false, "unused", nowhere)
+          .write(container, new Observers(MessageListener.NONE, null, null));
       return null;
     } catch (PgleapException e) {
       return new CorruptArchiveException(
@@ -81,7 +99,7 @@ final class Restoration {
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
     checkBeforeChanging(options);
-    return DryRun.report(container, connector(target, options), options, report, messages);
+    return DryRun.report(container, connector(target, options), planner(options), report, messages);
   }
 
   private Connector connector(ConnectionOptions target, RestoreOptions options) {
@@ -93,15 +111,27 @@ final class Restoration {
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
     checkBeforeChanging(options);
-    DatabaseRestore.restore(container, connector, options, messages);
+    DatabaseRestore.restore(container, connector, planner(options), observers(options));
   }
 
   private Plan planScript(RestoreOptions options) throws IOException {
-    if (options.has(RestoreFlag.RESUME)) {
-      throw new PgleapException("option --resume requires option -d/--dbname", null);
-    }
     checkToc(options);
-    return Planner.plan(container.toc(), options, messages);
+    return planner(options).forScript(messages);
+  }
+
+  private void writeScript(Plan plan, RestoreOptions options, OutputStream out) throws IOException {
+    new ScriptRestore(
+            plan, options.has(RestoreFlag.VERBOSE), options.restrictKey().orElse(null), out)
+        .write(container, observers(options));
+  }
+
+  private Planner planner(RestoreOptions options) {
+    return new Planner(container.toc(), catalog, options);
+  }
+
+  private Observers observers(RestoreOptions options) {
+    return new Observers(
+        messages, options.progress().orElse(null), options.cancellation().orElse(null));
   }
 
   /** Salvage lists the damage among its losses instead, but drops nothing unless told to. */

@@ -3,7 +3,7 @@ package dev.pgleap;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Compression;
-import dev.pgleap.plan.Roles;
+import dev.pgleap.plan.step.Roles;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;

@@ -7,6 +7,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,10 +35,14 @@ class ArchitectureTest {
               ".db",
               ".db.transport",
               ".db.settings",
-              ".planner",
-              ".plan.table",
               ".plan",
+              ".plan.forecast",
+              ".plan.table",
+              ".plan.select",
+              ".plan.schedule",
+              ".plan.step",
               ".plan.target",
+              ".catalog",
               ".format",
               ".format.custom.locate",
               ".codec",
@@ -106,10 +112,22 @@ class ArchitectureTest {
   void planningDoesNoInputOrOutput() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.pgleap.plan..", "dev.pgleap.planner")
+        .resideInAnyPackage("dev.pgleap.plan..", "dev.pgleap.catalog")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void optionsStopAtThePlanner() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "dev.pgleap.restore..", "dev.pgleap.plan.step", "dev.pgleap.plan.schedule")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(RestoreOptions.class, RestoreFlag.class)
         .check(PRODUCT);
   }
 

@@ -8,6 +8,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.TocCheck;
 import dev.pgleap.format.Container;
 import dev.pgleap.io.Failures;
@@ -35,10 +36,11 @@ public final class Extraction {
   private record Result(long rows, List<Damage> damage) implements ExtractResult {}
 
   /** Fails, saying why, unless the name is that of one table whose rows can be extracted. */
-  public Extraction(Container container, String tableName, MessageListener messages)
+  public Extraction(
+      Container container, Catalog catalog, String tableName, MessageListener messages)
       throws PgleapException {
     this.container = container;
-    this.table = new TableLookup(container.toc(), container.name(), messages).find(tableName);
+    this.table = new TableLookup(catalog, container.name(), messages).find(tableName);
     this.messages = messages;
   }
 

@@ -1,7 +1,7 @@
 package dev.pgleap.export;
 
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.export.DeclaredColumns.Declared;
-import dev.pgleap.plan.Partitions;
 import dev.pgleap.sql.ColumnList;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -31,7 +31,7 @@ record StoredTable(List<String> columns, List<ValueKind> kinds, boolean typed, L
     Map<String, Declared> declared =
         definition == null ? Map.of() : DeclaredColumns.of(toc, definition);
     Set<String> names = new LinkedHashSet<>();
-    if (definition != null && Partitions.isPartitioned(definition)) {
+    if (definition != null && Catalog.isPartitioned(definition)) {
       declared.entrySet().stream()
           .filter(column -> !column.getValue().generated())
           .forEach(column -> names.add(column.getKey()));

@@ -3,9 +3,10 @@ package dev.pgleap.export;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.Spelling;
-import dev.pgleap.plan.TableNames;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.Spelling;
+import dev.pgleap.catalog.TableHierarchy;
+import dev.pgleap.catalog.TableNames;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -19,13 +20,15 @@ final class TableLookup {
   private final Toc toc;
   private final String archive;
   private final MessageListener messages;
-  private final Partitions partitions;
+  private final Catalog catalog;
+  private final TableHierarchy hierarchy;
 
-  TableLookup(Toc toc, String archive, MessageListener messages) {
-    this.toc = toc;
+  TableLookup(Catalog catalog, String archive, MessageListener messages) {
+    this.catalog = catalog;
+    toc = catalog.toc();
     this.archive = archive;
     this.messages = messages;
-    this.partitions = new Partitions(toc);
+    hierarchy = catalog.hierarchy();
   }
 
   StoredTable find(String typed) throws PgleapException {
@@ -33,11 +36,11 @@ final class TableLookup {
     if (relation.kind() == EntryKind.TABLE_DATA) {
       return StoredTable.of(toc, null, dataOf(relation));
     }
-    if (!Partitions.isTable(relation)) {
+    if (!Catalog.isTable(relation)) {
       throw notATable(relation);
     }
     StoredTable table = StoredTable.of(toc, relation, dataOf(relation));
-    partitions.warnIfDumpedAlone(relation, messages);
+    hierarchy.warnIfDumpedAlone(relation, messages);
     warnOfHeirs(relation);
     for (StoredTable.Part part : table.parts()) {
       int missing = part.places().indexOf(-1);
@@ -52,7 +55,7 @@ final class TableLookup {
 
   /** A query on the table shows their rows too, so a user may well expect them. */
   private void warnOfHeirs(TocEntry table) {
-    List<TocEntry> heirs = partitions.heirs(table);
+    List<TocEntry> heirs = hierarchy.heirs(table);
     if (!heirs.isEmpty()) {
       messages.report(
           Message.warning(
@@ -80,11 +83,11 @@ final class TableLookup {
   private List<TocEntry> dataOf(TocEntry table) throws PgleapException {
     List<TocEntry> stored = new ArrayList<>();
     List<TocEntry> lacking = new ArrayList<>();
-    for (TocEntry member : partitions.tree(table)) {
-      TocEntry data = partitions.data(member);
+    for (TocEntry member : hierarchy.withPartitions(table)) {
+      TocEntry data = catalog.data(member);
       if (data != null && data.hasData()) {
         stored.add(requireCopy(data));
-      } else if (!Partitions.isPartitioned(member)) {
+      } else if (!Catalog.isPartitioned(member)) {
         lacking.add(member);
       }
     }

@@ -3,9 +3,8 @@ package dev.pgleap.restore;
 import dev.pgleap.api.Progress;
 import dev.pgleap.api.ProgressListener;
 import dev.pgleap.format.Container;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.toc.TocEntry;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,25 +27,26 @@ public final class Activity implements AutoCloseable {
   private final @Nullable ProgressListener listener;
   private final @Nullable Timer timer;
   private final Object reporting = new Object();
-  private final @Nullable TocEntry[] current;
+  private final @Nullable Step[] current;
   private final List<Timing> slowest = new ArrayList<>();
   private final List<String> phases = new ArrayList<>();
   private int entriesDone;
   private OptionalLong bytesTotal = OptionalLong.empty();
   private boolean closed;
 
-  private record Timing(TocEntry entry, long nanos) {}
+  private record Timing(Step step, long nanos) {}
 
   private record Snapshot(
       int entriesDone, int entriesTotal, long bytesDone, OptionalLong bytesTotal, List<String> jobs)
       implements Progress {}
 
-  public Activity(Plan plan, Container container, int jobs) throws IOException {
+  public Activity(Plan plan, Container container, @Nullable ProgressListener listener)
+      throws IOException {
     this.plan = plan;
     this.container = container;
     bytesBefore = container.storedBytesRead();
-    current = new TocEntry[jobs];
-    listener = plan.options().progress().orElse(null);
+    current = new Step[plan.settings().jobs()];
+    this.listener = listener;
     timer = listener == null ? null : new Timer("pgleap progress", true);
     if (timer != null) {
       bytesTotal = DataSizes.totalWithoutScanning(plan, container);
@@ -64,13 +64,13 @@ public final class Activity implements AutoCloseable {
   /** Shows the job as busy with the step, and counts the step as done afterwards. */
   public void run(int job, Step step, Work work) throws IOException {
     long start = System.nanoTime();
-    show(job, step.entry(), work);
-    finished(new Timing(step.entry(), System.nanoTime() - start));
+    show(job, step, work);
+    finished(new Timing(step, System.nanoTime() - start));
   }
 
-  /** Shows the job as busy with an entry, and counts nothing. */
-  public void show(int job, TocEntry entry, Work work) throws IOException {
-    setCurrent(job, entry);
+  /** Shows the job as busy with a step, and counts nothing. */
+  public void show(int job, Step step, Work work) throws IOException {
+    setCurrent(job, step);
     try {
       work.run();
     } finally {
@@ -96,7 +96,7 @@ public final class Activity implements AutoCloseable {
   public synchronized List<String> timings() {
     List<String> lines = new ArrayList<>(phases);
     for (Timing timing : slowest) {
-      lines.add("slowest entries: " + seconds(timing.nanos()) + ", " + describe(timing.entry()));
+      lines.add("slowest entries: " + seconds(timing.nanos()) + ", " + describe(timing.step()));
     }
     return lines;
   }
@@ -109,8 +109,8 @@ public final class Activity implements AutoCloseable {
     }
   }
 
-  private synchronized void setCurrent(int job, @Nullable TocEntry entry) {
-    current[job] = entry;
+  private synchronized void setCurrent(int job, @Nullable Step step) {
+    current[job] = step;
   }
 
   private synchronized void finished(Timing timing) {
@@ -140,11 +140,11 @@ public final class Activity implements AutoCloseable {
         bytesTotal.isEmpty()
             ? bytesTotal
             : OptionalLong.of(finished ? bytes : Math.max(bytes, bytesTotal.getAsLong())),
-        Arrays.stream(current).map(entry -> entry == null ? "" : describe(entry)).toList());
+        Arrays.stream(current).map(step -> step == null ? "" : describe(step)).toList());
   }
 
-  private String describe(TocEntry entry) {
-    return entry.description() + ' ' + plan.toc().displayName(entry);
+  private String describe(Step step) {
+    return step.description() + ' ' + plan.toc().encoding().display(step.label());
   }
 
   private static String seconds(long nanos) {

@@ -6,7 +6,6 @@ import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.check.FoundDamage;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.db.SqlError;
@@ -14,7 +13,7 @@ import dev.pgleap.format.Container;
 import dev.pgleap.format.LargeObjects;
 import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.io.ByteRuns;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -37,7 +36,7 @@ public final class ArchiveData {
     this.container = container;
     this.plan = plan;
     this.messages = messages;
-    salvage = plan.has(RestoreFlag.SALVAGE) ? new Salvage(container) : null;
+    salvage = plan.settings().loading().salvage() ? new Salvage(container) : null;
     container.expect(plan.dataEntries(), salvage == null ? purpose : Purpose.SALVAGE);
     if (salvage != null) {
       container.allowRereading();
@@ -50,9 +49,9 @@ public final class ArchiveData {
    */
   public void verifyIfIrreversible(Stop stop) throws IOException {
     boolean rollsBackAnyway =
-        container.forwardOnly() && plan.has(RestoreFlag.SINGLE_TRANSACTION) && salvage == null;
+        container.forwardOnly() && plan.settings().transactions().single() && salvage == null;
     boolean drops = !plan.drops().isEmpty() && !rollsBackAnyway;
-    boolean journalsBlindly = plan.has(RestoreFlag.RESUME) && container.checksummedOnlyAtEnd();
+    boolean journalsBlindly = plan.settings().resumes() && container.checksummedOnlyAtEnd();
     if (!(drops || journalsBlindly) || !verifies()) {
       return;
     }
@@ -103,7 +102,7 @@ public final class ArchiveData {
   public void finish() throws IOException {
     try {
       container.finish();
-      if (!plan.drops().isEmpty() && plan.has(RestoreFlag.SINGLE_TRANSACTION) && verifies()) {
+      if (!plan.drops().isEmpty() && plan.settings().transactions().single() && verifies()) {
         container.checkWrapping();
       }
     } catch (CorruptArchiveException damage) {
@@ -129,7 +128,7 @@ public final class ArchiveData {
   }
 
   private boolean verifies() {
-    return !plan.has(RestoreFlag.NO_VERIFY);
+    return plan.settings().loading().verifies();
   }
 
   private Salvage salvageOrThrow(CorruptArchiveException damage) throws CorruptArchiveException {

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Copies decoded data into the caller's arrays, and counts it. */
+/** CopyCommand decoded data into the caller's arrays, and counts it. */
 public final class DataReader implements Closeable {
   private final ByteRuns runs;
   private @Nullable ByteBuffer run = ByteBuffer.allocate(0);

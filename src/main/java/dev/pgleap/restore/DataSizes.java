@@ -2,7 +2,7 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.format.Container;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

@@ -1,20 +1,17 @@
 package dev.pgleap.restore;
 
-import static dev.pgleap.api.RestoreFlag.NO_OWNER;
-import static dev.pgleap.api.RestoreFlag.NO_TABLE_ACCESS_METHOD;
-import static dev.pgleap.api.RestoreFlag.USE_SET_SESSION_AUTHORIZATION;
-
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Pass;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Pass;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -25,7 +22,7 @@ public final class DefinitionWriter {
   private final StatementSink sink;
   private final MessageListener messages;
   private final Counter counter;
-  private final Switches switches;
+  private final SessionState sessionState;
 
   /** Hears of the work that counts towards {@code --transaction-size}. */
   public interface Counter {
@@ -42,24 +39,32 @@ public final class DefinitionWriter {
     this.sink = sink;
     this.messages = messages;
     this.counter = counter;
-    switches = new Switches(plan, sink);
+    sessionState = new SessionState(plan, sink);
   }
 
-  public Switches switches() {
-    return switches;
+  public SessionState sessionState() {
+    return sessionState;
   }
 
-  /** Writes all of a step but its stored data. */
+  /** Writes a step that neither drops an entry nor reads stored data. */
   public void write(Step step) throws IOException {
-    TocEntry entry = step.entry();
-    if (step.schema()) {
-      log("creating " + entry.description() + " \"" + entry.label() + '"');
-      define(entry, "");
-    } else if (step.data() && !step.readsData()) {
-      log("executing " + entry.description() + ' ' + entry.tag());
-      define(entry, "");
-    } else if (step.statistics() && !step.isStatisticsUnknownTo(sink.serverVersion())) {
-      define(entry, "Statistics for ");
+    if (step instanceof Step.Added added) {
+      log("running " + added.description() + " \"" + added.label() + '"');
+      sessionState.toOwnerAndSchema(
+          "", added instanceof Step.Change change ? change.schema() : null);
+      sink.banner(added);
+      sink.statement(added.sql() + "\n\n");
+    } else if (step instanceof Step.Define define && !define.isUnknownTo(sink.serverVersion())) {
+      TocEntry entry = define.entry();
+      switch (define.content()) {
+        case SCHEMA -> log("creating " + entry.description() + " \"" + entry.label() + '"');
+        case DATA -> log("executing " + entry.description() + ' ' + entry.tag());
+        case STATISTICS -> {}
+      }
+      define(
+          entry,
+          define.content() == Step.Content.STATISTICS ? "Statistics for " : "",
+          define.setsOwner());
     }
   }
 
@@ -71,52 +76,39 @@ public final class DefinitionWriter {
     return "ALTER TABLE " + Quoting.qualified(entry.schema(), entry.tag()) + ' ';
   }
 
-  void define(TocEntry entry, String bannerPrefix) throws IOException {
-    switches.toAllOf(entry);
+  void define(TocEntry entry, String bannerPrefix, boolean setsOwner) throws IOException {
+    sessionState.toAllOf(entry);
     sink.banner(entry, bannerPrefix);
     writeDefinition(entry);
-    writeOwner(entry);
+    if (setsOwner) {
+      writeOwner(entry);
+    }
     String accessMethod = entry.accessMethod();
-    if (entry.partitioned() && accessMethod != null && !plan.has(NO_TABLE_ACCESS_METHOD)) {
+    if (entry.partitioned() && accessMethod != null) {
       sink.statement(
           alterTable(entry) + "SET ACCESS METHOD " + Quoting.identifier(accessMethod) + ";\n\n",
           "could not alter table access method");
     }
     if (Pass.of(entry) == Pass.ACL) {
-      switches.forgetUser(); // Grants may switch the user themselves.
+      sessionState.forgetUser(); // Grants may switch the user themselves.
     }
   }
 
   private void writeDefinition(TocEntry entry) throws IOException {
     String sql = entry.definition();
-    if (entry.kind() == EntryKind.SCHEMA && plan.has(NO_OWNER) && !sql.startsWith("--")) {
-      sink.statement("CREATE SCHEMA " + Quoting.identifier(entry.tag()) + ";\n\n\n");
-    } else if (entry.kind() == EntryKind.BLOB_METADATA) {
+    if (entry.kind() == EntryKind.BLOB_METADATA) {
       forEachLargeObject(entry, oid -> "SELECT pg_catalog.lo_create('" + oid + "');\n");
     } else if (EntrySql.isLargeObjectGroup(entry)) {
       writeLargeObjectGrants(entry);
     } else if (!sql.isEmpty()) {
-      sink.statement(sql + "\n\n");
+      sink.definition(sql + "\n\n");
       counter.countStatementsOf(entry);
     }
   }
 
   private void writeOwner(TocEntry entry) throws IOException {
-    String owner = entry.owner();
-    String drop = entry.dropStatement();
-    // A schema that is not created, such as public, cannot get its owner by being created as one.
-    boolean ownedByCreation =
-        plan.has(USE_SET_SESSION_AUTHORIZATION)
-            && !(entry.kind() == EntryKind.SCHEMA && entry.definition().startsWith("--"));
-    if (plan.has(NO_OWNER)
-        || ownedByCreation
-        || owner == null
-        || owner.isEmpty()
-        || drop == null
-        || drop.isEmpty()) {
-      return;
-    }
-    String toOwner = " OWNER TO " + Quoting.identifier(owner) + ";\n";
+    String toOwner =
+        " OWNER TO " + Quoting.identifier(Objects.requireNonNull(entry.owner())) + ";\n";
     if (entry.kind() == EntryKind.BLOB_METADATA) {
       forEachLargeObject(entry, oid -> "ALTER LARGE OBJECT " + oid + toOwner);
       return;
@@ -141,7 +133,7 @@ public final class DefinitionWriter {
   }
 
   public void forEachLargeObject(TocEntry group, UnaryOperator<String> sql) throws IOException {
-    for (String oid : EntrySql.largeObjectOids(group)) {
+    for (String oid : group.largeObjectOids()) {
       sink.statement(sql.apply(oid));
       counter.countObject();
     }

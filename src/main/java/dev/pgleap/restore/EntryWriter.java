@@ -1,13 +1,10 @@
 package dev.pgleap.restore;
 
-import static dev.pgleap.api.RestoreFlag.IF_EXISTS;
-import static dev.pgleap.api.RestoreFlag.SINGLE_TRANSACTION;
-
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -22,7 +19,7 @@ public final class EntryWriter implements DefinitionWriter.Counter {
   private final SqlSink sink;
   private final MessageListener messages;
   private final DefinitionWriter definitions;
-  private final Switches switches;
+  private final SessionState sessionState;
 
   /** Zero where {@code --transaction-size} does not govern this session. */
   private int transactionSize;
@@ -35,15 +32,15 @@ public final class EntryWriter implements DefinitionWriter.Counter {
     this.messages = messages;
     this.transactionSize = transactionSize;
     definitions = new DefinitionWriter(plan, sink, messages, this);
-    switches = definitions.switches();
+    sessionState = definitions.sessionState();
   }
 
-  public Switches switches() {
-    return switches;
+  public SessionState sessionState() {
+    return sessionState;
   }
 
   public void start() throws IOException {
-    if (plan.has(SINGLE_TRANSACTION)) {
+    if (plan.settings().transactions().single()) {
       sink.begin("\n\n");
     }
     setUpSession();
@@ -51,28 +48,48 @@ public final class EntryWriter implements DefinitionWriter.Counter {
 
   /** Commits the transaction that the user asked for; later statements stand alone. */
   public void finish() throws IOException {
-    if (plan.has(SINGLE_TRANSACTION) || transactionSize > 0) {
+    if (plan.settings().transactions().single() || transactionSize > 0) {
       sink.commit("\n\n");
     }
     transactionSize = 0;
   }
 
-  public void drop(TocEntry entry) throws IOException {
+  /** Carries out any step. */
+  public void write(Step step) throws IOException {
+    if (step instanceof Step.Drop drop) {
+      drop(drop.entry(), drop.ifExists());
+      return;
+    }
+    if (step instanceof Step.Load load) {
+      load(load.entry());
+    } else if (step instanceof Step.Define define && EntrySql.isDatabase(define.entry())) {
+      if (transactionSize > 0) {
+        sink.commit("\n\n");
+      }
+      definitions.write(step);
+      reconnect(define.entry().tag());
+    } else {
+      definitions.write(step);
+    }
+    countObject();
+  }
+
+  private void drop(TocEntry entry, boolean ifExists) throws IOException {
     definitions.log("dropping " + entry.description() + ' ' + entry.tag());
     boolean leavesTransaction = transactionSize > 0 && EntrySql.isDatabase(entry);
     if (leavesTransaction) {
       sink.commit("\n");
     }
-    switches.toOwnerAndSchemaOf(entry);
+    sessionState.toOwnerAndSchemaOf(entry);
     String drop = entry.dropStatement();
     if (entry.kind() == EntryKind.BLOB_METADATA) {
       definitions.forEachLargeObject(
           entry,
-          plan.has(IF_EXISTS)
+          ifExists
               ? EntrySql::unlinkIfExists
               : oid -> "SELECT pg_catalog.lo_unlink('" + oid + "');\n");
     } else if (drop != null && !drop.isEmpty()) {
-      sink.statement(plan.has(IF_EXISTS) ? withIfExists(entry, drop) : drop);
+      sink.statement(ifExists ? withIfExists(entry, drop) : drop);
     }
     if (leavesTransaction) {
       sink.begin("\n");
@@ -80,22 +97,6 @@ public final class EntryWriter implements DefinitionWriter.Counter {
     } else {
       countObject("\n");
     }
-  }
-
-  public void restore(Step step) throws IOException {
-    TocEntry entry = step.entry();
-    boolean reconnects = step.schema() && EntrySql.isDatabase(entry);
-    if (reconnects && transactionSize > 0) {
-      sink.commit("\n\n");
-    }
-    definitions.write(step);
-    if (reconnects) {
-      reconnect(entry.tag());
-    }
-    if (step.readsData()) {
-      load(entry);
-    }
-    countObject();
   }
 
   @Override
@@ -114,10 +115,10 @@ public final class EntryWriter implements DefinitionWriter.Counter {
   }
 
   /** Moves to another database, or to the same one so that its new settings take effect. */
-  public void reconnect(String database) throws IOException {
+  private void reconnect(String database) throws IOException {
     definitions.log("connecting to new database \"" + database + '"');
     sink.reconnect(database);
-    switches.forgetAll();
+    sessionState.forgetAll();
     setUpSession();
   }
 
@@ -133,10 +134,10 @@ public final class EntryWriter implements DefinitionWriter.Counter {
   }
 
   private void load(TocEntry entry) throws IOException {
-    definitions.define(entry, "Data for ");
+    definitions.define(entry, "Data for ", false);
     if (entry.kind() == EntryKind.BLOBS || entry.kind() == EntryKind.BLOB_COMMENTS) {
       definitions.log("processing " + entry.description());
-      switches.toSchema("pg_catalog");
+      sessionState.toSchema("pg_catalog");
       if (entry.kind() == EntryKind.BLOBS) {
         sink.largeObjects(entry);
       } else {
@@ -145,15 +146,15 @@ public final class EntryWriter implements DefinitionWriter.Counter {
       return;
     }
     alterTriggers(entry, "DISABLE");
-    switches.toOwnerAndSchemaOf(entry);
+    sessionState.toOwnerAndSchemaOf(entry);
     definitions.log("processing data for table \"" + entry.label() + '"');
     sink.rows(entry);
     alterTriggers(entry, "ENABLE");
   }
 
   private void alterTriggers(TocEntry entry, String verb) throws IOException {
-    if (plan.disablesTriggers()) {
-      switches.toUser(SessionSetup.raw(plan.toc(), plan.options().superuser().orElse("")));
+    if (plan.settings().loading().disablesTriggers()) {
+      sessionState.toUser(SessionSetup.raw(plan.toc(), plan.settings().identity().superuser()));
       sink.statement(DefinitionWriter.alterTable(entry) + verb + " TRIGGER ALL;\n\n");
     }
   }

@@ -1,8 +1,7 @@
 package dev.pgleap.restore;
 
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Plan;
 
 /** Before version 1.12 large objects had no entries, so their data drops and creates them. */
 public final class LargeObjectSql {
@@ -14,7 +13,7 @@ public final class LargeObjectSql {
 
   /** The statement that makes room for the object; empty if none is due. */
   public static String unlinkFirst(Plan plan, long oid) {
-    return createdByData(plan) && plan.has(RestoreFlag.CLEAN)
+    return createdByData(plan) && plan.settings().loading().cleans()
         ? EntrySql.unlinkIfExists(Long.toString(oid))
         : "";
   }

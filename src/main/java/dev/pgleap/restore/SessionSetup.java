@@ -1,13 +1,11 @@
 package dev.pgleap.restore;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The SET block that starts a script and every connection. */
 public final class SessionSetup {
@@ -34,9 +32,9 @@ public final class SessionSetup {
       sql.add("SET client_encoding = " + toc.literal(toc.encoding().name()) + ";\n");
     }
     sql.add("SET standard_conforming_strings = " + onOff(toc.standardStrings()));
-    Optional<String> role = plan.options().role();
-    if (role.isPresent()) {
-      sql.add("SET ROLE " + Quoting.identifier(raw(toc, role.get())) + ";\n");
+    String role = plan.settings().identity().role();
+    if (role != null) {
+      sql.add("SET ROLE " + Quoting.identifier(raw(toc, role)) + ";\n");
     }
     if (toc.searchPath() != null) {
       sql.add(toc.searchPath());
@@ -48,7 +46,7 @@ public final class SessionSetup {
       sql.add("SET escape_string_warning = off;\n");
     }
     if (serverVersion >= 9_05_00) {
-      sql.add("SET row_security = " + onOff(plan.has(RestoreFlag.ENABLE_ROW_SECURITY)));
+      sql.add("SET row_security = " + onOff(plan.settings().identity().rowSecurity()));
     }
     return sql;
   }

@@ -1,5 +1,6 @@
 package dev.pgleap.restore;
 
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 
@@ -7,6 +8,13 @@ import java.io.IOException;
 public interface StatementSink {
   /** Introduces an entry; only a script shows it. */
   default void banner(TocEntry entry, String prefix) throws IOException {}
+
+  default void banner(Step.Added step) throws IOException {}
+
+  /** The SQL that creates an entry's object, as opposed to that which gives it an owner, say. */
+  default void definition(String sql) throws IOException {
+    statement(sql);
+  }
 
   /** One piece of SQL that succeeds or fails as a unit, with the line feeds of its script form. */
   void statement(String sql) throws IOException;

@@ -2,7 +2,6 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.Cancellation;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreOptions;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -12,36 +11,32 @@ public final class Stop implements AutoCloseable {
   /** How long a waiting thread may go without looking here. */
   public static final int POLL_MILLIS = 100;
 
-  private final RestoreOptions options;
+  private final @Nullable Cancellation cancellation;
   private final AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
 
   private final Thread caller = Thread.currentThread();
   private volatile boolean interrupted;
 
   /** To be made and closed on the thread that asked for the work. */
-  public Stop(RestoreOptions options) {
-    this.options = options;
+  public Stop(@Nullable Cancellation cancellation) {
+    this.cancellation = cancellation;
   }
 
-  public static void checkCancellation(RestoreOptions options) throws PgleapException {
-    if (isCancelled(options)) {
-      throw cancelled();
-    }
-  }
-
-  /** Later failures are mostly echoes of the first, which alone is kept. */
+  /** Keeps only the first failure, since later ones are usually caused by it. */
   public void because(Throwable failure) {
-    cause.compareAndSet(null, isCancelled(options) ? cancelled() : failure);
+    cause.compareAndSet(null, isCancelled() ? cancelled() : failure);
   }
 
   public boolean isRequested() {
-    return cause.get() != null || isCancelled(options);
+    return cause.get() != null || isCancelled();
   }
 
   /** Throws the reason to stop, if there is one. */
   public void check() throws IOException {
     rethrow(cause.get());
-    checkCancellation(options);
+    if (isCancelled()) {
+      throw cancelled();
+    }
   }
 
   /** Waits a moment on a monitor that the caller holds, then checks. */
@@ -107,8 +102,8 @@ public final class Stop implements AutoCloseable {
     because(cancelled());
   }
 
-  private static boolean isCancelled(RestoreOptions options) {
-    return options.cancellation().map(Cancellation::isCancelled).orElse(false);
+  private boolean isCancelled() {
+    return cancellation != null && cancellation.isCancelled();
   }
 
   private static PgleapException cancelled() {

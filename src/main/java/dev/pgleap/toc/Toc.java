@@ -55,9 +55,10 @@ public final class Toc {
     Arrays.setAll(sortedIds, index -> (long) entries.get(index).dumpId() << 32 | index);
     Arrays.sort(sortedIds);
     String encodingSql = setting(EntryKind.ENCODING);
-    encoding = encodingSql == null ? Encoding.SQL_ASCII : new Encoding(Settings.value(encodingSql));
+    encoding =
+        encodingSql == null ? Encoding.SQL_ASCII : new Encoding(SettingEntries.value(encodingSql));
     String stringsSql = setting(EntryKind.STDSTRINGS);
-    standardStrings = stringsSql != null && Settings.value(stringsSql).equals("on");
+    standardStrings = stringsSql != null && SettingEntries.value(stringsSql).equals("on");
     searchPath = setting(EntryKind.SEARCHPATH);
   }
 

@@ -140,7 +140,7 @@ public final class TocReader {
     LongStream.Builder ends = LongStream.builder();
     while (entries.size() < count) {
       TocEntry entry = readEntry();
-      Settings.check(entry, fields);
+      SettingEntries.check(entry, fields);
       entries.add(entry);
       ends.add(fields.position());
     }

@@ -10,8 +10,9 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Section;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.planner.Planner;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.step.Plan;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Header;
@@ -49,11 +50,11 @@ class ManyPartitionsTest {
     Toc toc = partitioned(partitions);
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = threads.getCurrentThreadAllocatedBytes();
-    Plan plan = Planner.plan(toc, options, MessageListener.NONE);
+    Plan plan = new Planner(toc, Catalog.onDemand(toc), options).forScript(MessageListener.NONE);
     long work = threads.getCurrentThreadAllocatedBytes() - before;
     assertEquals(
         partitions + 1,
-        plan.steps().stream()
+        plan.entrySteps().stream()
             .filter(step -> step.entry().kind() == EntryKind.TABLE)
             .map(step -> step.entry().tag())
             .distinct()

@@ -1,9 +1,9 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.Toc;
@@ -16,36 +16,36 @@ import java.util.Set;
 /** Finds the names that the chosen tables and their parts would take, and the target has. */
 final class Clashes {
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
   private final boolean replaces;
 
-  Clashes(Toc toc, Anatomy anatomy, TableChoice choice, boolean replaces) {
+  Clashes(Toc toc, Catalog catalog, TableChoice choice, boolean replaces) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     this.choice = choice;
     this.replaces = replaces;
   }
 
   /** Says nothing more of the parts and partitions of a table that is itself in the way. */
-  List<Obstacle> of(Picks picks, Target target) {
+  List<Obstacle> of(PickedEntries picked, Target target) {
     List<Obstacle> obstacles = new ArrayList<>();
     Set<Integer> inTheWay = new HashSet<>();
-    for (Step step : picks.steps()) {
+    for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
-      TocEntry table = anatomy.outermost(entry);
+      TocEntry table = catalog.outermost(entry);
       if (!choice.isMember(table) || inTheWay.contains(table.dumpId())) {
         continue;
       }
-      List<ObjectName> names = new ArrayList<>(anatomy.namesOf(entry));
+      List<ObjectName> names = new ArrayList<>(catalog.namesOf(entry));
       names.removeIf(
           name -> name.type() != ObjectClass.RELATION && name.type() != ObjectClass.STATISTICS);
-      if (Anatomy.isRelation(entry)) {
+      if (Catalog.isRelation(entry)) {
         names.add(ObjectClass.TYPE.named(entry.schema(), entry.tag()));
       }
       for (ObjectName name : names) {
         // A copy's parts have names that were chosen to be free.
-        if (target.has(name) && (Anatomy.isRelation(entry) || !choice.isCopied(table))) {
+        if (target.has(name) && (Catalog.isRelation(entry) || !choice.isCopied(table))) {
           obstacles.add(existing(name, entry));
           choice.tree(entry).forEach(member -> inTheWay.add(member.dumpId()));
           break;
@@ -59,7 +59,7 @@ final class Clashes {
     String cure;
     if (choice.isCopied(entry)) {
       cure = "choose another name for the copy, or drop " + name.display(toc);
-    } else if (Anatomy.isRelation(entry) && !replaces) {
+    } else if (Catalog.isRelation(entry) && !replaces) {
       cure = "add --clean to replace it, or restore a copy beside it with --rename-table";
     } else {
       cure = "rename " + name.display(toc) + " first, or restore a copy with --rename-table";

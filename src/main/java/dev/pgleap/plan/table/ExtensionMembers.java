@@ -1,9 +1,8 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -21,17 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExtensionMembers {
   private final Toc toc;
-  private final Anatomy anatomy;
-  private final Picks picks;
+  private final Catalog catalog;
+  private final PickedEntries picked;
   private final Omissions omissions;
   private final Set<TocEntry> needed;
   private final List<TocEntry> pickedRows = new ArrayList<>();
 
   ExtensionMembers(
-      Toc toc, Anatomy anatomy, Picks picks, Omissions omissions, Set<TocEntry> needed) {
+      Toc toc, Catalog catalog, PickedEntries picked, Omissions omissions, Set<TocEntry> needed) {
     this.toc = toc;
-    this.anatomy = anatomy;
-    this.picks = picks;
+    this.catalog = catalog;
+    this.picked = picked;
     this.omissions = omissions;
     this.needed = needed;
   }
@@ -41,9 +40,9 @@ final class ExtensionMembers {
     if (needed.isEmpty()) {
       return;
     }
-    boolean createsAny = needed.stream().anyMatch(picks::runs);
+    boolean createsAny = needed.stream().anyMatch(picked::runs);
     for (TocEntry entry : toc.entries()) {
-      if (anatomy.whole(entry) != null || Anatomy.relationName(entry).schema().isEmpty()) {
+      if (catalog.whole(entry) != null || Catalog.relationName(entry).schema().isEmpty()) {
         continue;
       }
       switch (entry.kind()) {
@@ -62,17 +61,17 @@ final class ExtensionMembers {
 
   private void considerRows(TocEntry rows, boolean script) {
     TocEntry extension = extensionOf(rows);
-    boolean exists = picks.targetHas(Anatomy.relationName(rows));
+    boolean exists = picked.targetHas(Catalog.relationName(rows));
     if (extension == null) {
       omissions.skip(rows, "the archive does not tell which extension has the table");
-    } else if (picks.runs(extension) && !script && !exists) {
-      picks.put(rows);
+    } else if (picked.runs(extension) && !script && !exists) {
+      picked.put(rows);
       pickedRows.add(rows);
     } else if (needed.contains(extension)) {
       omissions.skip(
           rows,
           "it configures %s; if rows were added there that the target lacks, load them with -a -t"
-              .formatted(anatomy.describe(extension)));
+              .formatted(catalog.describe(extension)));
     }
   }
 
@@ -82,8 +81,8 @@ final class ExtensionMembers {
             rows ->
                 Objects.equals(rows.schema(), value.schema())
                     && value.tag().startsWith(rows.tag() + '_'))) {
-      picks.put(value);
-    } else if (!picks.targetHas(Anatomy.relationName(value))) {
+      picked.put(value);
+    } else if (!picked.targetHas(Catalog.relationName(value))) {
       omissions.skip(value, "it is about a member of an extension");
     }
   }
@@ -93,7 +92,7 @@ final class ExtensionMembers {
    * renumbers it. PostGIS is too common to be left to that.
    */
   private @Nullable TocEntry extensionOf(TocEntry rows) {
-    TocEntry postgis = anatomy.find(ObjectClass.EXTENSION.named("postgis"));
+    TocEntry postgis = catalog.find(ObjectClass.EXTENSION.named("postgis"));
     if (postgis != null && rows.tag().equals("spatial_ref_sys")) {
       return postgis;
     }
@@ -107,9 +106,9 @@ final class ExtensionMembers {
   /** An index or a constraint may read the configuration, which parallel jobs must load first. */
   private void makeIndexesWait() {
     List<Integer> ids = pickedRows.stream().map(TocEntry::dumpId).toList();
-    for (Step step : ids.isEmpty() ? List.<Step>of() : picks.steps()) {
+    for (Step.OfEntry step : ids.isEmpty() ? List.<Step.OfEntry>of() : picked.steps()) {
       if (step.entry().kind() == EntryKind.INDEX || step.entry().kind() == EntryKind.CONSTRAINT) {
-        picks.put(Entries.after(step.entry(), ids));
+        picked.put(step.entry().with(copy -> copy.dependencies.addAll(ids)));
       }
     }
   }

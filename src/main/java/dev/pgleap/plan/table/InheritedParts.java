@@ -1,9 +1,8 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SqlText;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -13,39 +12,36 @@ import java.util.Set;
 /** Picks or lists what a partition has from tables above it that are not restored with it. */
 final class InheritedParts {
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
-  private final Picks picks;
+  private final PickedEntries picked;
   private final Omissions omissions;
-  private final Entries madeUp;
+
+  /** Each derived entry gets a dump ID beyond the archive's. */
+  private int lastId;
 
   InheritedParts(
-      Toc toc,
-      Anatomy anatomy,
-      TableChoice choice,
-      Picks picks,
-      Omissions omissions,
-      Entries madeUp) {
+      Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked, Omissions omissions) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     this.choice = choice;
-    this.picks = picks;
+    this.picked = picked;
     this.omissions = omissions;
-    this.madeUp = madeUp;
+    lastId = toc.highestDumpId();
   }
 
   void pick(TocEntry partition) {
-    if (!choice.isTop(partition) || !picks.runs(partition)) {
+    if (!choice.isTop(partition) || !picked.runs(partition)) {
       return;
     }
     Set<String> constraints = constraintsOf(partition);
-    for (ObjectName name : anatomy.tablesAbove(partition)) {
-      TocEntry above = anatomy.find(name);
+    for (ObjectName name : catalog.hierarchy().tablesAbove(partition)) {
+      TocEntry above = catalog.find(name);
       if (above == null) {
         return;
       }
-      for (TocEntry part : anatomy.parts(above)) {
-        if (anatomy.isUnvalidated(part)) {
+      for (TocEntry part : catalog.parts(above)) {
+        if (catalog.isUnvalidated(part)) {
           if (constraints.add(key(SqlText.of(toc, part), part))) {
             addOwn(part, above, partition);
           }
@@ -60,7 +56,7 @@ final class InheritedParts {
     return switch (part.kind()) {
       case FK_CONSTRAINT, PUBLICATION_TABLE -> true;
       case TRIGGER -> part.definition().contains(" FOR EACH ROW ");
-      case SEQUENCE -> Anatomy.isIdentity(part);
+      case SEQUENCE -> Catalog.isIdentity(part);
       default -> false;
     };
   }
@@ -71,21 +67,27 @@ final class InheritedParts {
         "ALTER %s %s\n    ADD %s"
             .formatted(
                 partition.description(),
-                Anatomy.relationName(partition).sql(),
+                Catalog.relationName(partition).sql(),
                 sql.sql().substring(sql.get(sql.after("add")).start()));
     TocEntry own =
-        madeUp.inherited(constraint, above, partition, anatomy.ownName(constraint), definition);
-    anatomy.addPart(own, partition);
-    picks.addBehind(constraint, own);
+        constraint.with(
+            copy -> {
+              copy.dumpId = ++lastId;
+              copy.schema = partition.schema();
+              copy.tag = partition.tag() + ' ' + catalog.ownName(constraint);
+              copy.definition = definition;
+              copy.dependencies.replaceAll(id -> id == above.dumpId() ? partition.dumpId() : id);
+            });
+    picked.addBehind(constraint, own);
   }
 
   private void skipIfAlone(TocEntry part, TocEntry partition) {
-    String reason = "%s has it only while attached".formatted(anatomy.describe(partition));
-    ObjectName parent = anatomy.attachedTo(partition);
+    String reason = "%s has it only while attached".formatted(catalog.describe(partition));
+    ObjectName parent = catalog.hierarchy().attachedTo(partition);
     if (choice.isCopied(partition)) {
       omissions.skip(part, reason + ", and a copy stands alone");
     } else if (parent != null) {
-      omissions.skipUnless(Picks.Condition.has(parent), part, reason);
+      omissions.skipUnless(PickedEntries.Condition.has(parent), part, reason);
     }
   }
 
@@ -106,8 +108,8 @@ final class InheritedParts {
         keys.add("not null " + sql.get(namesColumn ? at + 2 : element).value());
       }
     }
-    anatomy.parts(table).stream()
-        .filter(anatomy::isUnvalidated)
+    catalog.parts(table).stream()
+        .filter(catalog::isUnvalidated)
         .forEach(part -> keys.add(key(SqlText.of(toc, part), part)));
     return keys;
   }
@@ -115,7 +117,7 @@ final class InheritedParts {
   /** The server matches a parent's NOT NULL with a partition's by column, and a check by name. */
   private String key(SqlText sql, TocEntry constraint) {
     return constraint.kind() == EntryKind.CHECK_CONSTRAINT
-        ? "check " + anatomy.ownName(constraint)
+        ? "check " + catalog.ownName(constraint)
         : "not null " + sql.get(sql.after("not", "null")).value();
   }
 }

@@ -1,15 +1,13 @@
 package dev.pgleap.plan.table;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableNames;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SqlText;
+import dev.pgleap.catalog.TableNames;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -24,46 +22,48 @@ import org.jspecify.annotations.Nullable;
  */
 final class LonePartitions {
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
-  private final Picks picks;
+  private final PickedEntries picked;
   private final List<Step> attachments = new ArrayList<>();
 
-  LonePartitions(Toc toc, Anatomy anatomy, TableChoice choice, Picks picks) {
+  LonePartitions(Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     this.choice = choice;
-    this.picks = picks;
+    this.picked = picked;
   }
 
   /** Does nothing for a table that is no partition, or whose parent is restored too. */
-  void separate(TocEntry table, Entries madeUp, Omissions omissions) throws PgleapException {
-    if (!Partitions.isTable(table) || !choice.isTop(table)) {
+  void separate(TocEntry table, Omissions omissions) throws PgleapException {
+    if (!Catalog.isTable(table) || !choice.isTop(table)) {
       return;
     }
-    if (picks.runs(table) && SqlText.of(toc, table).after("partition", "of") >= 0) {
+    if (picked.runs(table) && SqlText.of(toc, table).after("partition", "of") >= 0) {
       throw refusal(table, "this old archive defines it only in terms of its parent");
     }
-    SqlText attachment = anatomy.attachment(table);
-    ObjectName parent = anatomy.attachedTo(table);
-    if (attachment == null || parent == null || !picks.runs(table)) {
+    SqlText attachment = catalog.hierarchy().attachment(table);
+    ObjectName parent = catalog.hierarchy().attachedTo(table);
+    if (attachment == null || parent == null || !picked.runs(table)) {
       return;
     }
-    picks.put(Entries.withDefinition(table, table.definition().replace(attachment.sql(), "")));
+    picked.put(table.withDefinition(table.definition().replace(attachment.sql(), "")));
     for (TocEntry member : choice.tree(table)) {
-      for (TocEntry part : anatomy.parts(member)) {
-        if (part.kind() == EntryKind.TABLE_DATA && picks.runs(part)) {
+      for (TocEntry part : catalog.parts(member)) {
+        if (part.kind() == EntryKind.TABLE_DATA && picked.runs(part)) {
           loadThrough(table, part);
         }
       }
     }
-    Picks.Condition hasParent = Picks.Condition.has(parent);
+    PickedEntries.Condition hasParent = PickedEntries.Condition.has(parent);
     if (choice.isCopied(table)) {
       return;
     }
-    if (picks.mayHold(hasParent)) {
-      String sql = picks.provided(hasParent, attachment.sql().strip() + '\n');
-      attachments.add(madeUp.step("TABLE ATTACH", table.schema(), table.tag(), sql));
+    if (picked.mayHold(hasParent)) {
+      String sql = picked.provided(hasParent, attachment.sql().strip() + '\n');
+      attachments.add(
+          new Step.Change(
+              Step.Verb.ALTER, EntryKind.TABLE_ATTACH, table.schema(), table.tag(), sql));
     }
     omissions.noteUnless(
         hasParent,
@@ -78,13 +78,13 @@ final class LonePartitions {
   @Nullable ObjectName outerTriggerOf(TocEntry trigger) {
     ObjectName origin = null;
     if (SqlText.of(toc, trigger).is(0, "alter")) {
-      for (ObjectName table : anatomy.tablesAbove(anatomy.outermost(trigger))) {
+      for (ObjectName table : catalog.hierarchy().tablesAbove(catalog.outermost(trigger))) {
         origin =
             ObjectClass.TRIGGER.named(
-                table.schema(), table.name() + ' ' + anatomy.ownName(trigger));
-        TocEntry entry = anatomy.find(origin);
+                table.schema(), table.name() + ' ' + catalog.ownName(trigger));
+        TocEntry entry = catalog.find(origin);
         if (entry != null && SqlText.of(toc, entry).is(0, "create")) {
-          return choice.isMember(anatomy.whole(entry)) ? null : origin;
+          return choice.isMember(catalog.whole(entry)) ? null : origin;
         }
       }
     }
@@ -99,8 +99,8 @@ final class LonePartitions {
   void insertAttachments(List<Step> steps) {
     int at = 0;
     while (at < steps.size()
-        && steps.get(at).entry().kind() != EntryKind.TRIGGER
-        && steps.get(at).entry().kind() != EntryKind.FK_CONSTRAINT) {
+        && !steps.get(at).is(EntryKind.TRIGGER)
+        && !steps.get(at).is(EntryKind.FK_CONSTRAINT)) {
       at++;
     }
     steps.addAll(at, attachments);
@@ -115,8 +115,8 @@ final class LonePartitions {
       throw refusal(top, "its rows are INSERT statements that name its parent");
     }
     String columns = copy.sql().substring(copy.get(copy.nameEnd(1)).start());
-    String statement = "COPY " + Anatomy.relationName(top).sql() + ' ' + columns;
-    picks.put(Entries.withSql(data, data.kind(), data.definition(), null, statement));
+    String statement = "COPY " + Catalog.relationName(top).sql() + ' ' + columns;
+    picked.put(data.with(rewritten -> rewritten.copyStatement = statement));
   }
 
   private PgleapException refusal(TocEntry table, String reason) {

@@ -2,15 +2,14 @@ package dev.pgleap.plan.table;
 
 import static dev.pgleap.plan.target.Loss.OR_COPY;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableNames;
-import dev.pgleap.plan.target.Casualty;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SqlText;
+import dev.pgleap.catalog.TableNames;
+import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.AffectedObject;
 import dev.pgleap.plan.target.Loss;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -21,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,42 +28,42 @@ import org.jspecify.annotations.Nullable;
  */
 final class Losses {
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
   private final Replacement replacement;
   private final List<Obstacle> obstacles = new ArrayList<>();
 
-  Losses(Toc toc, Anatomy anatomy, TableChoice choice, Replacement replacement) {
+  Losses(Toc toc, Catalog catalog, TableChoice choice, Replacement replacement) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     this.choice = choice;
     this.replacement = replacement;
   }
 
-  /** Names each casualty that the picked entries would not put back. */
-  List<Obstacle> of(Picks picks) {
-    Map<ObjectName, TocEntry> restored = restoredBy(picks.steps());
-    for (Casualty casualty : replacement.casualties()) {
-      TocEntry entry = restored.get(casualty.name());
-      String what = toc.encoding().display(casualty.description());
-      switch (casualty.kind()) {
+  /** Names each affected object that the picked entries would not put back. */
+  List<Obstacle> of(PickedEntries picked) {
+    Map<ObjectName, TocEntry> restored = restoredBy(picked.steps());
+    for (AffectedObject affected : replacement.affectedObjects()) {
+      TocEntry entry = restored.get(affected.name());
+      String what = toc.encoding().display(affected.description());
+      switch (affected.kind()) {
         case IMPLIED -> {}
-        case ROWS -> checkRows(casualty.table(), picks);
-        case OUTSIDER -> obstacles.add(blocker(what, cure(casualty, what)));
+        case ROWS -> checkRows(affected.table(), picked);
+        case OUTSIDER -> obstacles.add(blocker(what, cure(affected, what)));
         case PARENT -> {
           // The picked entry of a partition may have had its attachment taken out.
           TocEntry table = entry == null ? null : toc.find(entry.dumpId());
-          if (table != null && !parentsOf(table).contains(casualty.table())) {
+          if (table != null && !catalog.hierarchy().parentNames(table).contains(affected.table())) {
             Obstacle loss =
                 Loss.of(
                     "take %s out of %s, where the archive does not have it"
-                        .formatted(what, casualty.table().display(toc)));
+                        .formatted(what, affected.table().display(toc)));
             obstacles.add(Loss.avoidable(loss, "detach " + what + " first"));
           }
         }
         default -> {
-          if (entry == null || !isPutBackBy(casualty, entry)) {
-            obstacles.add(loss(casualty, what));
+          if (entry == null || !isPutBackBy(affected, entry)) {
+            obstacles.add(loss(affected, what));
           }
         }
       }
@@ -74,15 +72,15 @@ final class Losses {
     return obstacles;
   }
 
-  private Map<ObjectName, TocEntry> restoredBy(List<Step> steps) {
+  private Map<ObjectName, TocEntry> restoredBy(List<Step.OfEntry> steps) {
     Map<ObjectName, TocEntry> restored = new HashMap<>();
-    for (Step step : steps) {
+    for (Step.OfEntry step : steps) {
       TocEntry entry = step.entry();
-      anatomy.namesOf(entry).forEach(name -> restored.put(name, entry));
+      catalog.namesOf(entry).forEach(name -> restored.put(name, entry));
       if (entry.kind() == EntryKind.SEQUENCE_OWNED_BY) {
-        restored.putIfAbsent(Anatomy.relationName(entry), entry);
+        restored.putIfAbsent(Catalog.relationName(entry), entry);
       }
-      SqlText sql = new SqlText(toc, Partitions.isTable(entry) ? entry.definition() : "");
+      SqlText sql = new SqlText(toc, Catalog.isTable(entry) ? entry.definition() : "");
       for (int at = 0; at < sql.size(); at++) {
         if (sql.follows(at, "constraint")) {
           String name = entry.tag() + ' ' + sql.get(at).value();
@@ -93,11 +91,11 @@ final class Losses {
     return restored;
   }
 
-  private boolean isPutBackBy(Casualty casualty, TocEntry entry) {
-    return switch (casualty.kind()) {
-      case DROPPED -> relationKinds(entry).contains(casualty.detail());
+  private boolean isPutBackBy(AffectedObject affected, TocEntry entry) {
+    return switch (affected.kind()) {
+      case DROPPED -> relationKinds(entry).contains(affected.detail());
       case INCOMING_KEY ->
-          keyWords(SqlText.of(toc, entry)).equals(keyWords(new SqlText(toc, casualty.detail())));
+          keyWords(SqlText.of(toc, entry)).equals(keyWords(new SqlText(toc, affected.detail())));
       default -> true;
     };
   }
@@ -124,9 +122,9 @@ final class Losses {
     return words;
   }
 
-  private Obstacle loss(Casualty casualty, String what) {
-    TocEntry archived = archived(casualty);
-    return switch (casualty.kind()) {
+  private Obstacle loss(AffectedObject affected, String what) {
+    TocEntry archived = archived(affected);
+    return switch (affected.kind()) {
       case DROPPED -> {
         String cure = "detach or rename " + what + " first";
         // Only a partition that the archive has never heard of is newer.
@@ -136,7 +134,7 @@ final class Losses {
       case DEPENDENT ->
           archived == null
               ? Loss.drop(what)
-              : Loss.avoidable(Loss.drop(what), cure(casualty, what));
+              : Loss.avoidable(Loss.drop(what), cure(affected, what));
       default -> Loss.drop(what);
     };
   }
@@ -145,31 +143,25 @@ final class Losses {
     return new Obstacle(Loss.dropProblem(what), cure + OR_COPY);
   }
 
-  private String cure(Casualty casualty, String what) {
-    TocEntry archived = archived(casualty);
-    return archived != null && Anatomy.isRelation(archived)
+  private String cure(AffectedObject affected, String what) {
+    TocEntry archived = archived(affected);
+    return archived != null && Catalog.isRelation(archived)
         ? "replace %s too with -t %s".formatted(what, TableNames.typeable(toc, archived))
         : "save the definition of " + what + " and drop it first";
   }
 
-  private @Nullable TocEntry archived(Casualty casualty) {
-    return casualty.name() == null ? null : anatomy.find(casualty.name());
-  }
-
-  private List<ObjectName> parentsOf(TocEntry table) {
-    return Stream.concat(
-            anatomy.inheritsFrom(table).stream(), Stream.ofNullable(anatomy.attachedTo(table)))
-        .toList();
+  private @Nullable TocEntry archived(AffectedObject affected) {
+    return affected.name() == null ? null : catalog.find(affected.name());
   }
 
   /** A partition that was detached since the dump is a table that the user did not name. */
   private void checkDetached() {
     Set<ObjectName> detached = new HashSet<>(replacement.dropped(Replacement.TABLES + 'f'));
-    replacement.casualties().stream()
-        .filter(casualty -> casualty.kind() == Casualty.Kind.PARENT)
-        .forEach(casualty -> detached.remove(casualty.name()));
+    replacement.affectedObjects().stream()
+        .filter(affected -> affected.kind() == AffectedObject.Kind.PARENT)
+        .forEach(affected -> detached.remove(affected.name()));
     for (TocEntry member : choice.members()) {
-      if (!choice.isNamed(member) && detached.contains(Anatomy.relationName(member))) {
+      if (!choice.isNamed(member) && detached.contains(Catalog.relationName(member))) {
         String name = TableNames.typeable(toc, member);
         obstacles.add(
             new Obstacle(
@@ -180,13 +172,13 @@ final class Losses {
   }
 
   /** No option replaces rows with none: whoever wants that can drop the table. */
-  private void checkRows(ObjectName name, Picks picks) {
-    TocEntry table = anatomy.find(name);
-    if (table == null || !choice.isMember(table) || Partitions.isPartitioned(table)) {
+  private void checkRows(ObjectName name, PickedEntries picked) {
+    TocEntry table = catalog.find(name);
+    if (table == null || !choice.isMember(table) || Catalog.isPartitioned(table)) {
       return;
     }
     List<TocEntry> rows =
-        anatomy.parts(table).stream()
+        catalog.parts(table).stream()
             .filter(part -> part.hasData() || part.kind() == EntryKind.MATERIALIZED_VIEW_DATA)
             .toList();
     String problem = "--clean would empty " + name.display(toc) + ", whose rows ";
@@ -194,7 +186,7 @@ final class Losses {
     if (rows.isEmpty()) {
       obstacles.add(
           new Obstacle(problem + "the archive lacks", "use an archive that has the rows" + orDrop));
-    } else if (!rows.stream().allMatch(picks::runs)) {
+    } else if (!rows.stream().allMatch(picked::runs)) {
       obstacles.add(
           new Obstacle(
               problem + "the options leave out",

@@ -1,8 +1,8 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.SqlText;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -33,7 +33,7 @@ final class Mentions {
   private static final int STRING_DEPTH = 3;
 
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final List<TocEntry> extensions = new ArrayList<>();
 
   /** What SQL may name, by its name without schema or arguments. */
@@ -42,9 +42,9 @@ final class Mentions {
   /** Text search configurations and dictionaries, by their name without schema. */
   private final Map<String, List<TocEntry>> searchObjects = new HashMap<>();
 
-  Mentions(Toc toc, Anatomy anatomy) {
+  Mentions(Toc toc, Catalog catalog) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     for (TocEntry entry : toc.entries()) {
       ObjectClass type = ObjectClass.of(entry);
       if (type == ObjectClass.EXTENSION) {
@@ -142,7 +142,7 @@ final class Mentions {
         sql.follows(at, ".") ? List.of(sql.get(at - 2).value()) : List.of("public", schemaOf(user));
     return byName.getOrDefault(sql.get(at).value(), List.of()).stream()
         .filter(each -> schemas.contains(schemaOf(each)))
-        .filter(each -> anatomy.dependencies(each).stream().noneMatch(Anatomy::isRelation))
+        .filter(each -> catalog.dependencies(each).stream().noneMatch(Catalog::isRelation))
         .toList();
   }
 

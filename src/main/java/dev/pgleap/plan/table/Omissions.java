@@ -2,11 +2,10 @@ package dev.pgleap.plan.table;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.SqlText;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -17,73 +16,73 @@ import java.util.Set;
 /** Tells what hangs on the restored tables in the archive and is not restored with them. */
 final class Omissions {
   private final Toc toc;
-  private final Anatomy anatomy;
-  private final Picks picks;
+  private final Catalog catalog;
+  private final PickedEntries picked;
   private final MessageListener messages;
 
-  Omissions(Toc toc, Anatomy anatomy, Picks picks, MessageListener messages) {
+  Omissions(Toc toc, Catalog catalog, PickedEntries picked, MessageListener messages) {
     this.toc = toc;
-    this.anatomy = anatomy;
-    this.picks = picks;
+    this.catalog = catalog;
+    this.picked = picked;
     this.messages = messages;
   }
 
   /** Says nothing of an entry that the options leave out anyway. */
   void skip(TocEntry entry, String reason) {
-    if (picks.isAllowed(entry)) {
+    if (picked.isAllowed(entry)) {
       messages.report(Message.note(skipped(entry, reason)));
     }
   }
 
   /** As {@link #skip} where all conditions hold, which a script finds out when it runs. */
-  void skipIf(List<Picks.Condition> conditions, TocEntry entry, String reason) {
-    if (picks.isAllowed(entry)) {
+  void skipIf(List<PickedEntries.Condition> conditions, TocEntry entry, String reason) {
+    if (picked.isAllowed(entry)) {
       noteIf(conditions, skipped(entry, reason));
     }
   }
 
-  void skipUnless(Picks.Condition condition, TocEntry entry, String reason) {
+  void skipUnless(PickedEntries.Condition condition, TocEntry entry, String reason) {
     skipIf(List.of(condition.negated()), entry, reason);
   }
 
-  void noteUnless(Picks.Condition condition, String text) {
+  void noteUnless(PickedEntries.Condition condition, String text) {
     noteIf(List.of(condition.negated()), text);
   }
 
-  private void noteIf(List<Picks.Condition> conditions, String text) {
-    if (!picks.warnsInScript(conditions, text) && conditions.stream().allMatch(picks::mayHold)) {
+  private void noteIf(List<PickedEntries.Condition> conditions, String text) {
+    if (!picked.warnsInScript(conditions, text) && conditions.stream().allMatch(picked::mayHold)) {
       messages.report(Message.note(text));
     }
   }
 
   private String skipped(TocEntry entry, String reason) {
-    return "skipped " + anatomy.describe(entry) + ": " + reason;
+    return "skipped " + catalog.describe(entry) + ": " + reason;
   }
 
   /** Lists the views, children and other users of the relations and sequences to be created. */
   void skipUsers(TableChoice choice) {
     Set<Integer> lost = new HashSet<>();
-    for (Step step : picks.steps()) {
+    for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
       if (ObjectClass.of(entry) == ObjectClass.RELATION
           && entry.kind() != EntryKind.INDEX
-          && choice.isRestored(anatomy.outermost(entry))) {
+          && choice.isRestored(catalog.outermost(entry))) {
         lost.add(entry.dumpId());
       }
     }
     for (TocEntry entry : toc.entries()) {
-      TocEntry user = isBodyOfView(entry) ? anatomy.outermost(entry) : entry;
-      TocEntry whole = anatomy.whole(user);
-      if (picks.isPicked(user)
+      TocEntry user = isBodyOfView(entry) ? catalog.outermost(entry) : entry;
+      TocEntry whole = catalog.whole(user);
+      if (picked.isPicked(user)
           || entry.kind() == EntryKind.FK_CONSTRAINT
           || !isObject(entry)
           || (whole != null && lost.contains(whole.dumpId()))
           || (whole != null && choice.isMember(whole))) {
         continue;
       }
-      for (TocEntry used : anatomy.dependencies(entry)) {
+      for (TocEntry used : catalog.dependencies(entry)) {
         if (lost.contains(used.dumpId()) && lost.add(user.dumpId())) {
-          skip(user, "it depends on " + anatomy.describe(used) + " and is not selected");
+          skip(user, "it depends on " + catalog.describe(used) + " and is not selected");
         }
       }
     }
@@ -93,13 +92,13 @@ final class Omissions {
   void tellOfRowsElsewhere(TableChoice choice) {
     for (TocEntry member : choice.members()) {
       if (choice.isNamed(member)) {
-        choice.partitions().warnIfDumpedAlone(member, messages);
+        catalog.hierarchy().warnIfDumpedAlone(member, messages);
       }
     }
     for (TocEntry copied : choice.newNames().keySet()) {
-      for (TocEntry heir : choice.partitions().heirs(copied)) {
+      for (TocEntry heir : catalog.hierarchy().heirs(copied)) {
         if (!choice.isMember(heir)) {
-          skip(heir, "it inherits from " + anatomy.describe(copied) + " and is not renamed too");
+          skip(heir, "it inherits from " + catalog.describe(copied) + " and is not renamed too");
         }
       }
     }
@@ -108,15 +107,15 @@ final class Omissions {
   /** Rows hold only the OIDs of their large objects, and nothing says which those are. */
   void tellOfLargeObjects(TableChoice choice) {
     if (toc.entries().stream()
-        .noneMatch(each -> each.kind() == EntryKind.BLOBS && picks.isAllowed(each))) {
+        .noneMatch(each -> each.kind() == EntryKind.BLOBS && picked.isAllowed(each))) {
       return;
     }
     for (TocEntry table : choice.members()) {
-      if (Partitions.isTable(table) && choice.isTop(table) && hasOidColumn(table)) {
+      if (Catalog.isTable(table) && choice.isTop(table) && hasOidColumn(table)) {
         messages.report(
             Message.note(
                 "skipped any large objects that %s points at: restore those with -L"
-                    .formatted(anatomy.describe(table))));
+                    .formatted(catalog.describe(table))));
       }
     }
   }
@@ -136,6 +135,6 @@ final class Omissions {
 
   /** pg_dump makes this a rule where the view needs a key of one of its tables. */
   private boolean isBodyOfView(TocEntry entry) {
-    return entry.kind() == EntryKind.RULE && anatomy.ownName(entry).equals("_RETURN");
+    return entry.kind() == EntryKind.RULE && catalog.ownName(entry).equals("_RETURN");
   }
 }

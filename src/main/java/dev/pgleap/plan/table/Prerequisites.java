@@ -1,10 +1,9 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.TableNames;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -20,9 +19,9 @@ import java.util.stream.Stream;
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
 final class Prerequisites {
   private final Toc toc;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
-  private final Picks picks;
+  private final PickedEntries picked;
   private final List<Obstacle> obstacles;
   private final Mentions mentions;
   private final Deque<TocEntry> unexamined = new ArrayDeque<>();
@@ -30,34 +29,38 @@ final class Prerequisites {
   private final Set<TocEntry> extensions = new HashSet<>();
 
   Prerequisites(
-      Toc toc, Anatomy anatomy, TableChoice choice, Picks picks, List<Obstacle> obstacles) {
+      Toc toc,
+      Catalog catalog,
+      TableChoice choice,
+      PickedEntries picked,
+      List<Obstacle> obstacles) {
     this.toc = toc;
-    this.anatomy = anatomy;
+    this.catalog = catalog;
     this.choice = choice;
-    this.picks = picks;
+    this.picked = picked;
     this.obstacles = obstacles;
-    mentions = new Mentions(toc, anatomy);
+    mentions = new Mentions(toc, catalog);
   }
 
   void pick() {
-    picks.steps().forEach(step -> unexamined.add(step.entry()));
+    picked.steps().forEach(step -> unexamined.add(step.entry()));
     for (TocEntry sequence : choice.sequences()) {
-      if (!choice.isMember(anatomy.whole(sequence))) {
+      if (!choice.isMember(catalog.whole(sequence))) {
         need(sequence, sequence);
-        anatomy.parts(sequence).stream()
+        catalog.parts(sequence).stream()
             .filter(part -> part.kind() == EntryKind.SEQUENCE_SET)
-            .forEach(picks::put);
+            .forEach(picked::put);
       }
     }
     List<TocEntry> casts =
         toc.entries().stream().filter(each -> each.kind() == EntryKind.CAST).toList();
     while (!unexamined.isEmpty()) {
       for (TocEntry entry; (entry = unexamined.poll()) != null; ) {
-        if (picks.runs(entry) && hasNeeds(entry)) {
+        if (picked.runs(entry) && hasNeeds(entry)) {
           examine(entry);
         }
       }
-      casts.stream().filter(cast -> !picks.isPicked(cast)).forEach(this::considerCast);
+      casts.stream().filter(cast -> !picked.isPicked(cast)).forEach(this::considerCast);
     }
   }
 
@@ -68,18 +71,19 @@ final class Prerequisites {
 
   /** Nothing depends on a cast, but the target lacks it if it lacks the cast's function or type. */
   private void considerCast(TocEntry cast) {
-    List<TocEntry> used = anatomy.dependencies(cast);
+    List<TocEntry> used = catalog.dependencies(cast);
     boolean needsTable =
         used.stream()
-            .flatMap(each -> Stream.concat(Stream.of(each), anatomy.dependencies(each).stream()))
-            .anyMatch(Anatomy::isRelation);
+            .flatMap(each -> Stream.concat(Stream.of(each), catalog.dependencies(each).stream()))
+            .anyMatch(Catalog::isRelation);
     used.stream()
-        .filter(each -> !needsTable && picks.runs(each))
+        .filter(each -> !needsTable && picked.runs(each))
         .filter(
             each -> ObjectClass.of(each) == ObjectClass.TYPE || each.kind() == EntryKind.FUNCTION)
         .findFirst()
-        .map(each -> Picks.Condition.lacks(anatomy.namesOf(each).get(0)))
-        .ifPresent(lacking -> unexamined.addAll(picks.addIf(List.of(lacking), cast, part -> true)));
+        .map(each -> PickedEntries.Condition.lacks(catalog.namesOf(each).get(0)))
+        .ifPresent(
+            lacking -> unexamined.addAll(picked.addIf(List.of(lacking), cast, part -> true)));
   }
 
   /** The others depend on their whole, and on tables whose absence only rules them out. */
@@ -92,39 +96,39 @@ final class Prerequisites {
   }
 
   private void examine(TocEntry entry) {
-    TocEntry whole = anatomy.outermost(entry);
-    for (TocEntry dependency : anatomy.dependencies(entry)) {
-      if (Anatomy.isRelation(dependency)) {
+    TocEntry whole = catalog.outermost(entry);
+    for (TocEntry dependency : catalog.dependencies(entry)) {
+      if (Catalog.isRelation(dependency)) {
         // A table depends on its parents, and a sequence on the table that owns it.
-        boolean parent = Partitions.isTable(entry) && isParent(dependency, entry);
+        boolean parent =
+            Catalog.isTable(entry)
+                && catalog
+                    .hierarchy()
+                    .parentNames(entry)
+                    .contains(Catalog.relationName(dependency));
         if (!parent && entry.kind() != EntryKind.SEQUENCE) {
-          needExisting(Anatomy.relationName(dependency), entry);
+          needExisting(Catalog.relationName(dependency), entry);
         }
       } else if (dependency.kind() != EntryKind.SCHEMA) {
         need(dependency, entry);
       }
     }
     // A copy may go elsewhere, and no dependency is recorded on public.
-    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(schemaOf(entry)));
+    TocEntry schema = catalog.find(ObjectClass.SCHEMA.named(schemaOf(entry)));
     if (entry.kind() == EntryKind.EXTENSION) {
-      anatomy.dependencies(entry).forEach(dependency -> need(dependency, entry));
+      catalog.dependencies(entry).forEach(dependency -> need(dependency, entry));
     } else if (schema != null && !choice.isCopied(whole)) {
       need(schema, entry);
     }
-    if (Partitions.isTable(entry) && !choice.isCopied(entry)) {
-      anatomy.inheritsFrom(entry).forEach(parent -> needExisting(parent, entry));
+    if (Catalog.isTable(entry) && !choice.isCopied(entry)) {
+      catalog.hierarchy().inheritsFrom(entry).forEach(parent -> needExisting(parent, entry));
     }
     mentions.in(entry).forEach(mentioned -> need(mentioned, entry));
   }
 
-  private boolean isParent(TocEntry other, TocEntry table) {
-    ObjectName name = Anatomy.relationName(other);
-    return name.equals(anatomy.attachedTo(table)) || anatomy.inheritsFrom(table).contains(name);
-  }
-
   /** Picks the schema that a copy goes into, if the archive has it. */
   void needSchema(String name) {
-    TocEntry schema = anatomy.find(ObjectClass.SCHEMA.named(name));
+    TocEntry schema = catalog.find(ObjectClass.SCHEMA.named(name));
     if (schema != null) {
       need(schema, schema);
     }
@@ -132,20 +136,20 @@ final class Prerequisites {
 
   /** Picks what the target lacks. A part comes with its whole, except for an owned sequence. */
   private void need(TocEntry needed, TocEntry user) {
-    List<ObjectName> names = anatomy.namesOf(needed);
-    TocEntry table = anatomy.whole(needed);
+    List<ObjectName> names = catalog.namesOf(needed);
+    TocEntry table = catalog.whole(needed);
     if (names.isEmpty() || (table != null && needed.kind() != EntryKind.SEQUENCE)) {
       return;
     }
     if (needed.kind() == EntryKind.EXTENSION) {
       extensions.add(needed);
     }
-    if (table != null && (Anatomy.isIdentity(needed) || choice.isCopied(table))) {
+    if (table != null && (Catalog.isIdentity(needed) || choice.isCopied(table))) {
       needExisting(names.get(0), user);
-    } else if (!picks.isPicked(needed) && !needed.definition().startsWith("--")) {
+    } else if (!picked.isPicked(needed) && !needed.isOnlyComment()) {
       unexamined.addAll(
-          picks.addIf(
-              List.of(Picks.Condition.lacks(names.get(0))),
+          picked.addIf(
+              List.of(PickedEntries.Condition.lacks(names.get(0))),
               needed,
               part -> part.kind() != EntryKind.SEQUENCE_OWNED_BY));
     }
@@ -153,17 +157,17 @@ final class Prerequisites {
 
   /** Another table is never brought back unasked. */
   private void needExisting(ObjectName relation, TocEntry user) {
-    TocEntry defined = anatomy.find(relation);
-    TocEntry table = defined == null ? null : anatomy.outermost(defined);
+    TocEntry defined = catalog.find(relation);
+    TocEntry table = defined == null ? null : catalog.outermost(defined);
     boolean restored =
         choice.isRestored(table)
-            || (choice.isCopied(table) && choice.isCopied(anatomy.outermost(user)));
-    if (!restored && !picks.mayHold(Picks.Condition.has(relation))) {
+            || (choice.isCopied(table) && choice.isCopied(catalog.outermost(user)));
+    if (!restored && !picked.mayHold(PickedEntries.Condition.has(relation))) {
       String name = table == null ? relation.display(toc) : TableNames.typeable(toc, table);
       obstacles.add(
           new Obstacle(
               "%s needs %s, which the target lacks"
-                  .formatted(anatomy.describe(user), relation.display(toc)),
+                  .formatted(catalog.describe(user), relation.display(toc)),
               "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));
     }
   }

@@ -1,10 +1,11 @@
 package dev.pgleap.plan.table;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.target.ObjectLookup;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -41,7 +42,7 @@ final class Privileges {
   static String resetRelations(Toc toc, List<TocEntry> relations) {
     String names =
         relations.stream()
-            .map(each -> Snippets.literal(toc, Anatomy.relationName(each).sql()))
+            .map(each -> Snippets.literal(toc, Catalog.relationName(each).sql()))
             .collect(Collectors.joining(",\n    "));
     return Snippets.block(
         RESET.formatted(
@@ -75,7 +76,7 @@ final class Privileges {
             RESET.formatted(
                 Snippets.literal(toc, object),
                 columnPrefix,
-                type.locate(toc, name),
+                ObjectLookup.locate(toc, name),
                 open ? "PUBLIC, " : "")));
   }
 }

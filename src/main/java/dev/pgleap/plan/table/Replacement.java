@@ -1,15 +1,13 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.Casualty;
-import dev.pgleap.plan.target.CasualtyQuery;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.AffectedObject;
 import dev.pgleap.plan.target.DefinitionQuery;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
@@ -39,29 +37,27 @@ public final class Replacement {
   private final Toc toc;
   private final TableChoice choice;
   private final Target target;
-  private final Entries madeUp;
 
-  Replacement(Toc toc, TableChoice choice, Target target, Entries madeUp) {
+  Replacement(Toc toc, TableChoice choice, Target target) {
     this.toc = toc;
     this.choice = choice;
     this.target = target;
-    this.madeUp = madeUp;
   }
 
   /** Null if nothing is chosen. */
-  public static @Nullable CasualtyQuery query(Toc toc, TableChoice choice) {
-    List<ObjectName> names = choice.members().stream().map(Anatomy::relationName).toList();
-    return names.isEmpty() ? null : new CasualtyQuery(toc, names);
+  public static @Nullable DropImpactQuery query(Toc toc, TableChoice choice) {
+    List<ObjectName> names = choice.members().stream().map(Catalog::relationName).toList();
+    return names.isEmpty() ? null : new DropImpactQuery(toc, names);
   }
 
   /** The target as the drops leave it. A shared sequence is set free, and stays. */
   Target targetAfterDrops() {
     Set<ObjectName> gone = new HashSet<>();
-    for (Casualty casualty : target.casualties()) {
-      ObjectName name = casualty.name();
+    for (AffectedObject affected : target.affectedObjects()) {
+      ObjectName name = affected.name();
       if (name != null) {
         gone.add(ObjectClass.OWNED_SEQUENCE.named(name.schema(), name.name()));
-        if (casualty.kind() != Casualty.Kind.SHARED_SEQUENCE) {
+        if (affected.kind() != AffectedObject.Kind.SHARED_SEQUENCE) {
           gone.add(name);
         }
       }
@@ -69,49 +65,49 @@ public final class Replacement {
     return target.without(gone::contains);
   }
 
-  List<TocEntry> drops() {
-    List<TocEntry> drops = new ArrayList<>();
+  List<Step> drops() {
+    List<Step> drops = new ArrayList<>();
     List<ObjectName> tables = dropped(TABLES);
     List<ObjectName> others = dropped(OTHER_RELATIONS);
-    CasualtyQuery query = query(toc, choice);
+    DropImpactQuery query = query(toc, choice);
     if (query == null || (tables.isEmpty() && others.isEmpty())) {
       return drops;
     }
     // Verifying the archive can take long, and meanwhile the live table may gain a partition.
     drops.add(
-        madeUp.drop(
-            Entries.CHECK,
+        new Step.Check(
             "that nothing new depends on the tables",
             (tables.isEmpty() ? "" : "LOCK TABLE " + list(tables) + ";\n")
                 + failIfChanged(toc, query.fingerprint(), target.fingerprint())));
-    for (Casualty casualty : target.casualties()) {
-      ObjectName name = casualty.name();
-      String sql = name == null ? "" : release(casualty, name);
+    for (AffectedObject affected : target.affectedObjects()) {
+      ObjectName name = affected.name();
+      String sql = name == null ? "" : release(affected, name);
       if (name != null && !sql.isEmpty()) {
-        String what =
-            switch (casualty.kind()) {
-              case INCOMING_KEY -> "FK CONSTRAINT";
-              case SHARED_SEQUENCE -> "SEQUENCE OWNED BY";
-              default -> "SEQUENCE";
+        EntryKind what =
+            switch (affected.kind()) {
+              case INCOMING_KEY -> EntryKind.FK_CONSTRAINT;
+              case SHARED_SEQUENCE -> EntryKind.SEQUENCE_OWNED_BY;
+              default -> EntryKind.SEQUENCE;
             };
-        drops.add(madeUp.drop(what, label(name), sql));
+        drops.add(dropping(what, label(name), sql));
       }
     }
     // Losses has named all that a cascade reaches, and the check above holds the target to that.
-    boolean cascades = casualties().stream().anyMatch(it -> it.kind() == Casualty.Kind.DEPENDENT);
+    boolean cascades =
+        affectedObjects().stream().anyMatch(it -> it.kind() == AffectedObject.Kind.DEPENDENT);
     String drop = cascades ? "DROP %s IF EXISTS %s CASCADE;\n" : "DROP %s %s;\n";
     List<TocEntry> latestFirst = new ArrayList<>(choice.members());
     latestFirst.sort(Comparator.comparing(member -> -toc.indexOf(member.dumpId())));
     for (TocEntry member : latestFirst) {
-      ObjectName name = Anatomy.relationName(member);
+      ObjectName name = Catalog.relationName(member);
       if (others.contains(name)) {
-        String kind = member.description();
-        drops.add(madeUp.drop(kind, label(name), drop.formatted(kind, name.sql())));
+        drops.add(
+            dropping(member.kind(), label(name), drop.formatted(member.description(), name.sql())));
       }
     }
     if (!tables.isEmpty()) {
       // One statement, since the tables may depend on each other.
-      drops.add(madeUp.drop("TABLE", list(tables), drop.formatted("TABLE", list(tables))));
+      drops.add(dropping(EntryKind.TABLE, list(tables), drop.formatted("TABLE", list(tables))));
     }
     return drops;
   }
@@ -119,29 +115,29 @@ public final class Replacement {
   /** The plan, made to stop unless the query still gives that fingerprint under the lock. */
   public static Plan guarded(Plan plan, DefinitionQuery query, String fingerprint) {
     String check = failIfChanged(plan.toc(), query.fingerprint(), fingerprint);
-    List<TocEntry> drops = new ArrayList<>(plan.drops());
+    List<Step> drops = new ArrayList<>(plan.drops());
     drops.replaceAll(
         drop ->
-            drop.description().equals(Entries.CHECK)
-                ? Entries.withSql(drop, drop.kind(), "", drop.dropStatement() + check, "")
+            drop instanceof Step.Check lock
+                ? new Step.Check(lock.label(), lock.sql() + check)
                 : drop);
     return plan.with(drops, plan.steps());
   }
 
   /** The steps that define things, less the foreign keys that live rows need the archive's for. */
   public static List<Step> stepsWithoutRows(Plan plan) {
-    Anatomy anatomy = new Anatomy(plan.toc());
     Set<Integer> created = new HashSet<>();
-    plan.steps().forEach(step -> created.add(step.entry().dumpId()));
-    List<Step> steps = new ArrayList<>();
-    for (Step step : plan.steps()) {
-      TocEntry entry = step.entry();
-      TocEntry outermost = anatomy.outermost(entry);
-      boolean onLiveTable = Partitions.isTable(outermost) && !created.contains(outermost.dumpId());
-      if (step.schema() && !onLiveTable && entry.kind() != EntryKind.MATERIALIZED_VIEW_DATA) {
-        steps.add(step);
-      }
-    }
+    plan.entrySteps().forEach(step -> created.add(step.entry().dumpId()));
+    List<Step> steps = new ArrayList<>(plan.steps());
+    steps.removeIf(
+        step -> {
+          if (!(step instanceof Step.OfEntry archived)) {
+            return false;
+          }
+          TocEntry outermost = plan.catalog().get().outermost(archived.entry());
+          boolean onLiveTable = Catalog.isTable(outermost) && !created.contains(outermost.dumpId());
+          return !step.definesSchema() || onLiveTable || step.is(EntryKind.MATERIALIZED_VIEW_DATA);
+        });
     return steps;
   }
 
@@ -154,31 +150,31 @@ public final class Replacement {
   }
 
   /** Takes each sequence that was dropped with its table and made anew up to its live value. */
-  List<Step> catchUps(Picks picks) {
+  List<Step> catchUps(PickedEntries picked) {
     Set<ObjectName> restored =
-        picks.steps().stream()
-            .map(Step::entry)
+        picked.steps().stream()
+            .map(Step.OfEntry::entry)
             .filter(entry -> entry.kind() == EntryKind.SEQUENCE)
-            .map(Anatomy::relationName)
+            .map(Catalog::relationName)
             .collect(Collectors.toSet());
     List<Step> steps = new ArrayList<>();
-    for (Casualty casualty : target.casualties()) {
-      ObjectName name = casualty.name();
-      if (name != null && casualty.kind() == Casualty.Kind.SEQUENCE && restored.contains(name)) {
-        String sql = SequenceValues.catchUp(toc, name, slot(casualty));
-        steps.add(
-            madeUp.step(
-                Entries.CHECK, null, "that sequence " + label(name) + " keeps its place", sql));
+    for (AffectedObject affected : target.affectedObjects()) {
+      ObjectName name = affected.name();
+      if (name != null
+          && affected.kind() == AffectedObject.Kind.SEQUENCE
+          && restored.contains(name)) {
+        String sql = SequenceValues.catchUp(toc, name, slot(affected));
+        steps.add(new Step.Check("that sequence " + label(name) + " keeps its place", sql));
       }
     }
     return steps;
   }
 
-  /** What has to happen to a casualty before its table is dropped, if anything. */
-  private String release(Casualty casualty, ObjectName name) {
-    ObjectName table = casualty.table();
-    return switch (casualty.kind()) {
-      case SEQUENCE -> SequenceValues.remember(name, slot(casualty));
+  /** What has to happen to an affected object before its table is dropped, if anything. */
+  private String release(AffectedObject affected, ObjectName name) {
+    ObjectName table = affected.table();
+    return switch (affected.kind()) {
+      case SEQUENCE -> SequenceValues.remember(name, slot(affected));
       case SHARED_SEQUENCE -> "ALTER SEQUENCE " + name.sql() + " OWNED BY NONE;\n";
       case INCOMING_KEY ->
           "ALTER TABLE %s DROP CONSTRAINT %s;\n"
@@ -190,21 +186,25 @@ public final class Replacement {
   }
 
   /** Numbers the settings in which a sequence's value waits out the drop. */
-  private int slot(Casualty sequence) {
-    return target.casualties().indexOf(sequence);
+  private int slot(AffectedObject sequence) {
+    return target.affectedObjects().indexOf(sequence);
   }
 
-  List<Casualty> casualties() {
-    return target.casualties();
+  List<AffectedObject> affectedObjects() {
+    return target.affectedObjects();
   }
 
   /** The live relations to be dropped that have one of these {@code relkind} letters. */
   List<ObjectName> dropped(String relationKinds) {
-    return target.casualties().stream()
-        .filter(each -> each.kind() == Casualty.Kind.DROPPED)
+    return target.affectedObjects().stream()
+        .filter(each -> each.kind() == AffectedObject.Kind.DROPPED)
         .filter(each -> relationKinds.contains(each.detail()))
         .map(each -> Objects.requireNonNull(each.name()))
         .toList();
+  }
+
+  private static Step dropping(EntryKind kind, String name, String sql) {
+    return new Step.Change(Step.Verb.DROP, kind, null, name, sql);
   }
 
   private static String list(List<ObjectName> names) {

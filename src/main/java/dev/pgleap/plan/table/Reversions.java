@@ -1,12 +1,11 @@
 package dev.pgleap.plan.table;
 
 import dev.pgleap.api.Message;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.target.Definition;
 import dev.pgleap.plan.target.Loss;
-import dev.pgleap.plan.target.ObjectName;
 import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.toc.Toc;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,14 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares the definitions of live relations with those of their replacements. */
 public final class Reversions {
-  private final Plan plan;
+  private final Toc toc;
+  private final boolean keepsOwners;
   private final Map<String, Definition> live;
   private final Map<String, Definition> restored;
   private final List<Obstacle> losses = new ArrayList<>();
   private final List<Message> warnings = new ArrayList<>();
 
-  public Reversions(Plan plan, List<Definition> live, List<Definition> restored) {
-    this.plan = plan;
+  public Reversions(
+      Toc toc, boolean keepsOwners, List<Definition> live, List<Definition> restored) {
+    this.toc = toc;
+    this.keepsOwners = keepsOwners;
     this.live = byTitle(live);
     this.restored = byTitle(restored);
     Set<ObjectName> replaced = new HashSet<>();
@@ -79,7 +81,7 @@ public final class Reversions {
     } else if (!before.value().equals(after.value())) {
       String change =
           display("%s from %s to %s".formatted(before.title(), shown(before), shown(after)));
-      if (before.kind() == Definition.Kind.OWNER && plan.has(RestoreFlag.NO_OWNER)) {
+      if (before.kind() == Definition.Kind.OWNER && !keepsOwners) {
         warnings.add(Message.warning("-O changes " + change, null));
       } else {
         losses.add(Loss.of("change " + change));
@@ -117,6 +119,6 @@ public final class Reversions {
   }
 
   private String display(String raw) {
-    return plan.toc().encoding().display(raw);
+    return toc.encoding().display(raw);
   }
 }

@@ -1,11 +1,10 @@
 package dev.pgleap.plan.table;
 
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SqlText;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -22,8 +21,8 @@ import java.util.stream.Collectors;
  */
 final class Schemas {
   private final Toc toc;
-  private final Anatomy anatomy;
-  private final Picks picks;
+  private final Catalog catalog;
+  private final PickedEntries picked;
   private final Omissions omissions;
 
   /** Those that get an object. */
@@ -36,25 +35,25 @@ final class Schemas {
   /** To be made once everything else is picked, and the copies have their names. */
   Schemas(
       Toc toc,
-      Anatomy anatomy,
+      Catalog catalog,
       TableChoice choice,
-      Picks picks,
+      PickedEntries picked,
       Omissions omissions,
       List<ObjectName> copies) {
     this.toc = toc;
-    this.anatomy = anatomy;
-    this.picks = picks;
+    this.catalog = catalog;
+    this.picked = picked;
     this.omissions = omissions;
     ofCopies = copies.stream().map(ObjectName::schema).collect(Collectors.toSet());
-    for (Step step : picks.steps()) {
+    for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
       if (entry.kind() == EntryKind.SCHEMA) {
         used.add(entry.tag());
-      } else if (step.schema() && entry.schema() != null && anatomy.whole(entry) == null) {
+      } else if (step.definesSchema() && entry.schema() != null && catalog.whole(entry) == null) {
         used.add(entry.schema());
       }
       if (entry.kind() == EntryKind.TABLE && choice.isRestored(entry)) {
-        ofRestoredTables.add(Anatomy.relationName(entry).schema());
+        ofRestoredTables.add(Catalog.relationName(entry).schema());
         tableIds.add(entry.dumpId());
       }
     }
@@ -64,9 +63,9 @@ final class Schemas {
   void pickSettings() {
     for (TocEntry entry : toc.entries()) {
       switch (entry.kind()) {
-        case DEFAULT_ACL -> pickIfCreated(entry, Anatomy.relationName(entry).schema());
+        case DEFAULT_ACL -> pickIfCreated(entry, Catalog.relationName(entry).schema());
         case ACL, COMMENT, SECURITY_LABEL -> {
-          if (entry.tag().startsWith("SCHEMA ") && !picks.isPicked(entry)) {
+          if (entry.tag().startsWith("SCHEMA ") && !picked.isPicked(entry)) {
             pickIfCreated(entry, new SqlText(toc, entry.tag()).get(1).value());
           }
         }
@@ -74,7 +73,7 @@ final class Schemas {
         case PUBLICATION -> {
           if (!tableIds.isEmpty() && SqlText.of(toc, entry).is(3, "for", "all", "tables")) {
             omissions.skipUnless(
-                Picks.Condition.has(ObjectClass.ALL_TABLES_PUBLICATION.named(entry.tag())),
+                PickedEntries.Condition.has(ObjectClass.ALL_TABLES_PUBLICATION.named(entry.tag())),
                 entry,
                 "the target has no such publication of all tables");
           }
@@ -85,17 +84,17 @@ final class Schemas {
   }
 
   /** A dump of single tables has no schemas, and no dump creates {@code public}. */
-  List<Step> undefined(Entries madeUp) {
+  List<Step> undefined() {
     List<Step> steps = new ArrayList<>();
     for (String schema : used) {
       ObjectName name = ObjectClass.SCHEMA.named(schema);
-      TocEntry archived = anatomy.find(name);
-      Picks.Condition lacking = Picks.Condition.lacks(name);
-      if (picks.mayHold(lacking) && (archived == null || !picks.isPicked(archived))) {
-        String sql = picks.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
-        steps.add(madeUp.step("SCHEMA", null, schema, sql));
+      TocEntry archived = catalog.find(name);
+      PickedEntries.Condition lacking = PickedEntries.Condition.lacks(name);
+      if (picked.mayHold(lacking) && (archived == null || !picked.isPicked(archived))) {
+        String sql = picked.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
+        steps.add(new Step.Change(Step.Verb.CREATE, EntryKind.SCHEMA, null, schema, sql));
         omissions.noteUnless(
-            Picks.Condition.has(name),
+            PickedEntries.Condition.has(name),
             "creating %s, which the archive does not define: check its owner and privileges"
                 .formatted(name.describe(toc)));
       }
@@ -105,27 +104,29 @@ final class Schemas {
 
   private void pickIfCreated(TocEntry entry, String schema) {
     if (used.contains(schema)) {
-      picks.addIf(List.of(isCreated(schema)), entry, part -> true);
+      picked.addIf(List.of(isCreated(schema)), entry, part -> true);
     }
   }
 
   private void considerMembership(TocEntry entry) {
-    String schema = Anatomy.relationName(entry).schema();
+    String schema = Catalog.relationName(entry).schema();
     if (!used.contains(schema)) {
       return;
     }
     String publication = SqlText.of(toc, entry).get(2).value();
-    Picks.Condition isPublished =
-        Picks.Condition.has(ObjectClass.SCHEMA_PUBLICATION.named(schema, publication));
+    PickedEntries.Condition isPublished =
+        PickedEntries.Condition.has(ObjectClass.SCHEMA_PUBLICATION.named(schema, publication));
     if (ofCopies.contains(schema)) {
       omissions.skipUnless(isPublished, entry, "it would publish the copy");
       return;
     }
-    Picks.Condition hasPublication =
-        Picks.Condition.has(ObjectClass.PUBLICATION.named(publication));
+    PickedEntries.Condition hasPublication =
+        PickedEntries.Condition.has(ObjectClass.PUBLICATION.named(publication));
     // Waiting for the tables keeps parallel jobs from publishing their rows as inserts.
-    picks.addIf(
-        List.of(isCreated(schema), hasPublication), Entries.after(entry, tableIds), part -> true);
+    picked.addIf(
+        List.of(isCreated(schema), hasPublication),
+        entry.with(copy -> copy.dependencies.addAll(tableIds)),
+        part -> true);
     if (ofRestoredTables.contains(schema)) {
       omissions.skipIf(
           List.of(isCreated(schema).negated(), hasPublication, isPublished.negated()),
@@ -140,7 +141,7 @@ final class Schemas {
     }
   }
 
-  private static Picks.Condition isCreated(String schema) {
-    return Picks.Condition.lacks(ObjectClass.SCHEMA.named(schema));
+  private static PickedEntries.Condition isCreated(String schema) {
+    return PickedEntries.Condition.lacks(ObjectClass.SCHEMA.named(schema));
   }
 }

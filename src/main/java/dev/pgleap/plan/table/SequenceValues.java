@@ -1,10 +1,9 @@
 package dev.pgleap.plan.table;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.SqlText;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.sql.Token;
 import dev.pgleap.toc.Toc;
@@ -27,8 +26,7 @@ final class SequenceValues {
           "could not read the value of sequence " + toc.displayName(set),
           "leave its SEQUENCE SET entry out with -L");
     }
-    return Entries.withDefinition(
-        set, advance(toc, Anatomy.relationName(set), values[1], values[2]));
+    return set.withDefinition(advance(toc, Catalog.relationName(set), values[1], values[2]));
   }
 
   /** Keeps a sequence's value until the transaction ends, and stops others from drawing on it. */

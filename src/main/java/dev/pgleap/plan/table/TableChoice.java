@@ -5,10 +5,10 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Partitions;
-import dev.pgleap.plan.Spelling;
-import dev.pgleap.plan.TableNames;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.Spelling;
+import dev.pgleap.catalog.TableHierarchy;
+import dev.pgleap.catalog.TableNames;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -28,18 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class TableChoice {
   private final Toc toc;
   private final RestoreOptions options;
-  private final Partitions partitions;
+  private final TableHierarchy hierarchy;
   private final Set<TocEntry> named = new LinkedHashSet<>();
   private final Map<Integer, TocEntry> members = new LinkedHashMap<>();
   private final Map<TocEntry, String> newNames = new LinkedHashMap<>();
   private final Set<Integer> copied = new HashSet<>();
   private final List<TocEntry> sequences = new ArrayList<>();
 
-  public TableChoice(Toc toc, RestoreOptions options, MessageListener messages)
+  public TableChoice(Catalog catalog, RestoreOptions options, MessageListener messages)
       throws PgleapException {
-    this.toc = toc;
+    toc = catalog.toc();
     this.options = options;
-    partitions = new Partitions(toc);
+    hierarchy = catalog.hierarchy();
     for (Map.Entry<String, String> rename : options.renamedTables().entrySet()) {
       chooseCopy(rename.getKey(), rename.getValue());
     }
@@ -74,15 +74,11 @@ public final class TableChoice {
 
   /** Whether the member is not a partition of another. */
   boolean isTop(TocEntry member) {
-    return !isMember(partitions.parent(member));
-  }
-
-  Partitions partitions() {
-    return partitions;
+    return !isMember(hierarchy.partitionParent(member));
   }
 
   List<TocEntry> tree(TocEntry member) {
-    return partitions.tree(member);
+    return hierarchy.withPartitions(member);
   }
 
   /** As typed. */
@@ -107,7 +103,7 @@ public final class TableChoice {
           "make one copy of a table at a time");
     }
     add(table);
-    partitions.tree(table).forEach(member -> copied.add(member.dumpId()));
+    hierarchy.withPartitions(table).forEach(member -> copied.add(member.dumpId()));
   }
 
   private void choose(String typed, MessageListener messages) throws PgleapException {
@@ -130,7 +126,7 @@ public final class TableChoice {
     for (TocEntry entry : options.has(RestoreFlag.CLEAN) ? List.of(theOnly(typed, found)) : found) {
       if (entry.kind() == EntryKind.SEQUENCE) {
         sequences.add(entry);
-      } else if (partitions.tree(entry).stream().anyMatch(this::isCopied)) {
+      } else if (hierarchy.withPartitions(entry).stream().anyMatch(this::isCopied)) {
         throw new PgleapException(
             "table \"" + typed + "\" is selected, and --rename-table names a partition of it",
             "restore the table and the copy in two runs");
@@ -141,14 +137,14 @@ public final class TableChoice {
   }
 
   private void add(TocEntry relation) throws PgleapException {
-    if (!Anatomy.isRelation(relation) && relation.kind() != EntryKind.SEQUENCE) {
+    if (!Catalog.isRelation(relation) && relation.kind() != EntryKind.SEQUENCE) {
       throw new PgleapException(
           "the archive has the data of %s but not its definition"
               .formatted(TableNames.typeable(toc, relation)),
           "load the rows with -a -t, or read them with pgleap extract");
     }
     named.add(relation);
-    partitions.tree(relation).forEach(member -> members.put(member.dumpId(), member));
+    hierarchy.withPartitions(relation).forEach(member -> members.put(member.dumpId(), member));
   }
 
   private List<TocEntry> find(String typed) {

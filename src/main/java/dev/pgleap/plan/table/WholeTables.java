@@ -5,13 +5,11 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.plan.Anatomy;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Selection;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
-import dev.pgleap.plan.target.ObjectName;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.select.Selection;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
@@ -20,7 +18,9 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
@@ -29,95 +29,89 @@ public final class WholeTables {
   private final RestoreOptions options;
   private final MessageListener messages;
   private final List<Obstacle> obstacles;
-  private final Entries madeUp;
-  private final Anatomy anatomy;
+  private final Catalog catalog;
   private final TableChoice choice;
   private final @Nullable Replacement replacement;
 
   /** As the drops, if any, leave it; null for a script. */
   private final @Nullable Target target;
 
-  private final Picks picks;
+  private final PickedEntries picked;
   private final Omissions omissions;
   private final LonePartitions lonePartitions;
 
   /** Adds to the obstacles what speaks against the plan in this target. */
   public WholeTables(
-      Toc toc,
+      Catalog catalog,
       RestoreOptions options,
       @Nullable Target live,
-      Entries madeUp,
       List<Obstacle> obstacles,
       MessageListener messages)
       throws PgleapException {
-    this.toc = toc;
+    toc = catalog.toc();
     this.options = options;
-    this.madeUp = madeUp;
     this.obstacles = obstacles;
     this.messages = messages;
-    anatomy = new Anatomy(toc);
-    choice = new TableChoice(toc, options, messages);
+    this.catalog = catalog;
+    choice = new TableChoice(catalog, options, messages);
     replacement =
-        live != null && options.has(RestoreFlag.CLEAN)
-            ? new Replacement(toc, choice, live, madeUp)
-            : null;
+        live != null && options.has(RestoreFlag.CLEAN) ? new Replacement(toc, choice, live) : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
-    Selection allowed = Selection.of(toc, WholeTableOptions.withoutNames(options), messages);
-    picks = new Picks(toc, anatomy, target, allowed.steps());
-    omissions = new Omissions(toc, anatomy, picks, messages);
-    lonePartitions = new LonePartitions(toc, anatomy, choice, picks);
+    Selection allowed = Selection.ofAnyName(toc, options, messages);
+    picked = new PickedEntries(toc, catalog, target, allowed.steps());
+    omissions = new Omissions(toc, catalog, picked, messages);
+    lonePartitions = new LonePartitions(toc, catalog, choice, picked);
   }
 
-  public Plan plan() throws PgleapException {
+  /** The drops and steps of a plan, and whether they must share one transaction. */
+  public record Steps(List<Step> drops, List<Step> steps, boolean inOneTransaction) {}
+
+  public Steps plan() throws PgleapException {
     for (TocEntry member : choice.members()) {
-      picks.add(member, part -> comesAlong(part, member));
-      anatomy.parts(member).forEach(part -> pickIfPossible(part, member));
+      picked.add(member, part -> comesAlong(part, member));
+      catalog.parts(member).forEach(part -> pickIfPossible(part, member));
     }
-    InheritedParts inherited = new InheritedParts(toc, anatomy, choice, picks, omissions, madeUp);
+    InheritedParts inherited = new InheritedParts(toc, catalog, choice, picked, omissions);
     for (TocEntry member : choice.members()) {
-      lonePartitions.separate(member, madeUp, omissions);
+      lonePartitions.separate(member, omissions);
       inherited.pick(member);
     }
-    ForeignKeys keys = new ForeignKeys(toc, anatomy, choice, picks, omissions);
+    ForeignKeys keys = new ForeignKeys(toc, catalog, choice, picked, omissions);
     toc.entries().stream().filter(e -> e.kind() == EntryKind.FK_CONSTRAINT).forEach(keys::consider);
-    Prerequisites prerequisites = new Prerequisites(toc, anatomy, choice, picks, obstacles);
+    Prerequisites prerequisites = new Prerequisites(toc, catalog, choice, picked, obstacles);
     prerequisites.pick();
-    new ExtensionMembers(toc, anatomy, picks, omissions, prerequisites.extensions())
+    new ExtensionMembers(toc, catalog, picked, omissions, prerequisites.extensions())
         .pick(target == null);
     omissions.tellOfLargeObjects(choice);
     omissions.skipUsers(choice);
     omissions.tellOfRowsElsewhere(choice);
     keepLiveSequencesFromGoingBack();
-    TableCopies copies = new TableCopies(toc, anatomy, choice, picks);
+    RenamedTables copies = new RenamedTables(toc, catalog, choice, picked);
     copies.rewrite(messages);
     copies.tables().forEach(copy -> prerequisites.needSchema(copy.schema()));
-    Schemas schemas = new Schemas(toc, anatomy, choice, picks, omissions, copies.tables());
+    Schemas schemas = new Schemas(toc, catalog, choice, picked, omissions, copies.tables());
     schemas.pickSettings();
     if (target != null) {
       obstacles.addAll(copies.publishers(target));
-      obstacles.addAll(new Clashes(toc, anatomy, choice, replacement != null).of(picks, target));
+      obstacles.addAll(new Clashes(toc, catalog, choice, replacement != null).of(picked, target));
       warnOfPublishers(target);
     }
     List<Step> steps =
-        assemble(schemas.undefined(madeUp), target == null ? copies.publicationCheck() : "");
+        assemble(schemas.undefined(), target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
-      obstacles.addAll(new Losses(toc, anatomy, choice, replacement).of(picks));
-      steps.addAll(replacement.catchUps(picks));
+      obstacles.addAll(new Losses(toc, catalog, choice, replacement).of(picked));
+      steps.addAll(replacement.catchUps(picked));
     }
     boolean serial = target == null || options.jobs() == 1 || lonePartitions.attachesAny();
     if (serial && target != null && options.jobs() > 1) {
       messages.report(Message.note("a partition is attached in one transaction, so -j is ignored"));
     }
-    return new Plan(
-        toc,
-        WholeTableOptions.forPlan(options, serial),
-        replacement == null ? List.of() : replacement.drops(),
-        steps);
+    return new Steps(replacement == null ? List.of() : replacement.drops(), steps, serial);
   }
 
   /** Whether a part, at any depth, is restored with its member whatever the target has. */
   private boolean comesAlong(TocEntry part, TocEntry member) {
-    if (choice.isCopied(member) && TableCopies.leavesOut(part)) {
+    if (choice.isCopied(member) && RenamedTables.leavesOut(part)) {
       return false;
     }
     return switch (part.kind()) {
@@ -130,19 +124,21 @@ public final class WholeTables {
   }
 
   private void pickIfPossible(TocEntry part, TocEntry member) {
-    if (choice.isCopied(member) && TableCopies.leavesOut(part)) {
+    if (choice.isCopied(member) && RenamedTables.leavesOut(part)) {
       omissions.skip(part, "a copy has none");
     } else if (part.kind() == EntryKind.PUBLICATION_TABLE) {
-      ObjectName publication = ObjectClass.PUBLICATION.named(anatomy.ownName(part));
-      picks.addIf(List.of(Picks.Condition.has(publication)), part, each -> true);
+      ObjectName publication = ObjectClass.PUBLICATION.named(catalog.ownName(part));
+      picked.addIf(List.of(PickedEntries.Condition.has(publication)), part, each -> true);
       omissions.skipUnless(
-          Picks.Condition.has(publication), part, "the target has no such publication");
+          PickedEntries.Condition.has(publication), part, "the target has no such publication");
     } else if (part.kind() == EntryKind.TRIGGER) {
       ObjectName outer = lonePartitions.outerTriggerOf(part);
       if (outer != null) {
-        picks.addIf(List.of(Picks.Condition.has(outer)), part, each -> true);
+        picked.addIf(List.of(PickedEntries.Condition.has(outer)), part, each -> true);
         omissions.skipUnless(
-            Picks.Condition.has(outer), part, "the target has no such trigger above the partition");
+            PickedEntries.Condition.has(outer),
+            part,
+            "the target has no such trigger above the partition");
       }
     } else if (part.kind() == EntryKind.SEQUENCE && isLiveSequence(part, member)) {
       adopt(part);
@@ -152,17 +148,17 @@ public final class WholeTables {
   /** An identity column cannot take over a sequence, so there the name is simply in the way. */
   private boolean isLiveSequence(TocEntry sequence, TocEntry member) {
     return choice.isRestored(member)
-        && !Anatomy.isIdentity(sequence)
-        && picks.targetHas(Anatomy.relationName(sequence));
+        && !Catalog.isIdentity(sequence)
+        && picked.targetHas(Catalog.relationName(sequence));
   }
 
   /** A table's sequence that outlived it keeps its settings and grants, and is owned again. */
   private void adopt(TocEntry sequence) {
     boolean taken =
-        picks.targetHas(ObjectClass.OWNED_SEQUENCE.named(sequence.schema(), sequence.tag()));
-    for (TocEntry part : anatomy.parts(sequence)) {
+        picked.targetHas(ObjectClass.OWNED_SEQUENCE.named(sequence.schema(), sequence.tag()));
+    for (TocEntry part : catalog.parts(sequence)) {
       if (part.kind() == EntryKind.SEQUENCE_SET) {
-        picks.put(part);
+        picked.put(part);
       } else if (part.kind() == EntryKind.SEQUENCE_OWNED_BY && !taken) {
         // The server wants a sequence to have the owner of its table.
         String owner =
@@ -171,8 +167,8 @@ public final class WholeTables {
                 : Quoting.identifier(sequence.owner());
         String handOver =
             "ALTER SEQUENCE %s OWNER TO %s;\n"
-                .formatted(Anatomy.relationName(sequence).sql(), owner);
-        picks.put(Entries.withDefinition(part, handOver + part.definition()));
+                .formatted(Catalog.relationName(sequence).sql(), owner);
+        picked.put(part.withDefinition(handOver + part.definition()));
       }
     }
     if (taken) {
@@ -181,11 +177,11 @@ public final class WholeTables {
   }
 
   private void keepLiveSequencesFromGoingBack() throws PgleapException {
-    for (Step step : picks.steps()) {
-      TocEntry sequence = anatomy.whole(step.entry());
+    for (Step.OfEntry step : picked.steps()) {
+      TocEntry sequence = catalog.whole(step.entry());
       if (step.entry().kind() == EntryKind.SEQUENCE_SET
-          && (sequence == null || !picks.runs(sequence))) {
-        picks.put(SequenceValues.neverBack(toc, step.entry()));
+          && (sequence == null || !picked.runs(sequence))) {
+        picked.put(SequenceValues.neverBack(toc, step.entry()));
       }
     }
   }
@@ -194,7 +190,7 @@ public final class WholeTables {
   private void warnOfPublishers(Target target) {
     choice.members().stream()
         .filter(table -> table.kind() == EntryKind.TABLE && choice.isRestored(table))
-        .map(table -> Anatomy.relationName(table).schema())
+        .map(table -> Catalog.relationName(table).schema())
         .distinct()
         .flatMap(schema -> target.publishersOf(schema).stream())
         .distinct()
@@ -205,59 +201,62 @@ public final class WholeTables {
   /** Adds to the picked entries the SQL that the archive does not have. */
   private List<Step> assemble(List<Step> newSchemas, String lastCheck) throws PgleapException {
     List<Step> steps = new ArrayList<>();
-    if (!picks.inspection().isEmpty()) {
-      steps.add(madeUp.step(Entries.CHECK, null, "what the target has", picks.inspection()));
+    if (!picked.inspection().isEmpty()) {
+      steps.add(new Step.Check("what the target has", picked.inspection()));
     }
     steps.addAll(newSchemas);
     boolean resets =
         !options.has(RestoreFlag.NO_PRIVILEGES)
             && (target == null || !target.all(ObjectClass.DEFAULT_PRIVILEGES).isEmpty());
-    List<Step> picked = picks.steps();
+    List<Step.OfEntry> pickedSteps = picked.steps();
     List<TocEntry> relations =
-        picked.stream().map(Step::entry).filter(Anatomy::isRelation).toList();
+        pickedSteps.stream().map(Step.OfEntry::entry).filter(Catalog::isRelation).toList();
     if (resets && !relations.isEmpty()) {
       String sql = Privileges.resetRelations(toc, relations);
-      steps.add(madeUp.step(Entries.ACL, null, "without default privileges: the tables", sql));
+      steps.add(
+          new Step.Change(
+              Step.Verb.ALTER, EntryKind.ACL, null, "without default privileges: the tables", sql));
     }
-    for (Step step : commentsBehindConstraints(picked)) {
+    for (Step.OfEntry step : commentsBehindConstraints(pickedSteps)) {
       TocEntry entry = step.entry();
-      TocEntry guarded = picks.guarded(entry, !options.has(RestoreFlag.NO_OWNER));
-      steps.add(new Step(guarded, step.schema(), step.data(), step.statistics()));
+      steps.add(picked.guarded(step, !options.has(RestoreFlag.NO_OWNER)));
       Optional<String> reset = resets ? Privileges.reset(toc, entry) : Optional.empty();
       if (reset.isPresent()) {
         String tag = "without default privileges: " + entry.tag();
         steps.add(
-            madeUp.step(Entries.ACL, entry.schema(), tag, picks.alongWith(entry, reset.get())));
+            new Step.Change(
+                Step.Verb.ALTER,
+                EntryKind.ACL,
+                entry.schema(),
+                tag,
+                picked.alongWith(entry, reset.get())));
       }
     }
     lonePartitions.insertAttachments(steps);
     if (!lastCheck.isEmpty()) {
-      steps.add(madeUp.step(Entries.CHECK, null, "that no copy is published", lastCheck));
+      steps.add(new Step.Check("that no copy is published", lastCheck));
     }
     return steps;
   }
 
   /** The archive does not order a comment on an inherited constraint behind what creates that. */
-  private List<Step> commentsBehindConstraints(List<Step> steps) {
-    List<Step> ordered = new ArrayList<>();
-    List<TocEntry> comments = new ArrayList<>();
-    for (Step step : steps) {
-      if (anatomy.isCommentOnInheritedConstraint(step.entry())) {
-        comments.add(step.entry());
-      } else {
-        ordered.add(step);
-      }
-    }
+  private List<Step.OfEntry> commentsBehindConstraints(List<Step.OfEntry> steps) {
+    Map<Boolean, List<Step.OfEntry>> byIsComment =
+        steps.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    step -> catalog.isCommentOnInheritedConstraint(step.entry())));
+    List<Step.OfEntry> ordered = new ArrayList<>(byIsComment.getOrDefault(false, List.of()));
     List<Integer> unvalidated =
-        comments.isEmpty()
-            ? List.of()
-            : ordered.stream()
-                .map(Step::entry)
-                .filter(anatomy::isUnvalidated)
-                .map(TocEntry::dumpId)
-                .toList();
-    comments.forEach(
-        each -> ordered.add(new Step(Entries.after(each, unvalidated), true, false, false)));
+        ordered.stream()
+            .map(Step.OfEntry::entry)
+            .filter(catalog::isUnvalidated)
+            .map(TocEntry::dumpId)
+            .toList();
+    for (Step.OfEntry comment : byIsComment.getOrDefault(true, List.of())) {
+      ordered.add(
+          comment.with(comment.entry().with(copy -> copy.dependencies.addAll(unvalidated))));
+    }
     return ordered;
   }
 }

@@ -1,5 +1,7 @@
 package dev.pgleap.plan.target;
 
+import dev.pgleap.catalog.ObjectName;
+
 /**
  * One thing that a server says of a relation or of a part of it. Text is raw.
  *

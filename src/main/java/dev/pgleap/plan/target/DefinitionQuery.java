@@ -1,5 +1,7 @@
 package dev.pgleap.plan.target;
 
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.toc.Toc;
 import java.util.List;
 

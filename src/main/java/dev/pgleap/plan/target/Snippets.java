@@ -1,5 +1,6 @@
 package dev.pgleap.plan.target;
 
+import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.pgleap.plan.target;
 
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -12,11 +14,14 @@ import java.util.stream.Stream;
  * What a plan knows of the database that it is for. Text is raw.
  *
  * @param version as {@code server_version_num}
- * @param casualties what dropping the tables to be replaced would touch
- * @param fingerprint of the casualties, by which the restore sees that they have not changed
+ * @param affectedObjects what dropping the tables to be replaced would touch
+ * @param fingerprint of the affected objects, by which the restore sees that they have not changed
  */
 public record Target(
-    int version, Set<ObjectName> objects, List<Casualty> casualties, String fingerprint) {
+    int version,
+    Set<ObjectName> objects,
+    List<AffectedObject> affectedObjects,
+    String fingerprint) {
 
   public boolean has(ObjectName object) {
     return objects.contains(object);
@@ -31,8 +36,8 @@ public record Target(
 
   /** The live relations that the plan drops, in order to replace them or as partitions. */
   public List<ObjectName> replaced() {
-    return casualties.stream()
-        .filter(each -> each.kind() == Casualty.Kind.DROPPED)
+    return affectedObjects.stream()
+        .filter(each -> each.kind() == AffectedObject.Kind.DROPPED)
         .map(each -> Objects.requireNonNull(each.name()))
         .toList();
   }
@@ -49,6 +54,6 @@ public record Target(
   /** The same database once these objects are gone. */
   public Target without(Predicate<ObjectName> gone) {
     Set<ObjectName> left = objects.stream().filter(gone.negate()).collect(Collectors.toSet());
-    return new Target(version, left, casualties, fingerprint);
+    return new Target(version, left, affectedObjects, fingerprint);
   }
 }

@@ -3,10 +3,10 @@ package dev.pgleap.restore.database;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.Section;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.StatementSink;
-import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,19 +31,22 @@ final class Batch implements StatementSink, MessageListener {
   }
 
   /** Whether a step is quick, can run in a transaction, and does no harm if it is run again. */
-  static boolean admits(Step step, Tables tables) {
-    TocEntry entry = step.entry();
+  static boolean admits(Step step, TableOutcomes tables) {
+    if (!(step instanceof Step.Define define)) {
+      return false;
+    }
+    TocEntry entry = define.entry();
     return switch (entry.kind()) {
       case DATABASE, DATABASE_PROPERTIES, EXTENSION, SUBSCRIPTION, MATERIALIZED_VIEW_DATA, OTHER ->
           false;
       case INDEX, CONSTRAINT, CHECK_CONSTRAINT, FK_CONSTRAINT ->
           entry.section() != Section.POST_DATA || tables.bytesUnder(entry) <= SMALL_TABLE_BYTES;
-      default -> !step.readsData();
+      default -> true;
     };
   }
 
   /** The step's share of {@link #MAX_WEIGHT}. */
-  static int weight(Step step) {
+  static int weight(Step.OfEntry step) {
     return EntrySql.isLargeObjectGroup(step.entry())
         ? MAX_WEIGHT
         : 1 + step.entry().definition().length() / SQL_BYTES_PER_WEIGHT;

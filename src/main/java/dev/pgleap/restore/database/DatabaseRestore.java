@@ -5,19 +5,17 @@ import static java.util.stream.Collectors.partitioningBy;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Section;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.custom.locate.Purpose;
-import dev.pgleap.plan.Pass;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.Observers;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.resume.Resume;
@@ -25,7 +23,7 @@ import dev.pgleap.restore.session.CrashWatch;
 import dev.pgleap.restore.session.Durability;
 import dev.pgleap.restore.session.Errors;
 import dev.pgleap.restore.session.Sessions;
-import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
 import java.util.List;
@@ -36,30 +34,32 @@ import org.jspecify.annotations.Nullable;
 /** Carries out a restore into a database, from the first connection to the last flush. */
 public final class DatabaseRestore {
   private final Container container;
+  private final Observers observers;
   private final MessageListener messages;
   private final Stop stop;
   private final Sessions sessions;
   private @Nullable Durability durability;
 
   private DatabaseRestore(
-      Container container, Connector connector, Stop stop, MessageListener messages) {
+      Container container, Connector connector, Stop stop, Observers observers) {
     this.container = container;
-    this.messages = messages;
+    this.observers = observers;
+    messages = observers.messages();
     this.stop = stop;
     sessions = new Sessions(connector, container.toc().encoding(), stop);
   }
 
   public static void restore(
-      Container container, Connector connector, RestoreOptions options, MessageListener messages)
+      Container container, Connector connector, Planner planner, Observers observers)
       throws IOException {
-    try (Stop stop = new Stop(options)) {
-      new DatabaseRestore(container, connector, stop, messages).restoreAndCleanUp(options);
+    try (Stop stop = new Stop(observers.cancellation())) {
+      new DatabaseRestore(container, connector, stop, observers).restoreAndCleanUp(planner);
     }
   }
 
-  private void restoreAndCleanUp(RestoreOptions options) throws IOException {
+  private void restoreAndCleanUp(Planner planner) throws IOException {
     try (sessions) {
-      restore(options);
+      restore(planner);
     } catch (IOException | RuntimeException | Error e) {
       stop.because(e);
       if (durability != null) {
@@ -69,42 +69,31 @@ public final class DatabaseRestore {
     }
   }
 
-  private void restore(RestoreOptions options) throws IOException {
+  private void restore(Planner planner) throws IOException {
     messages.report(Message.verbose("connecting to database for restore"));
     Session session = sessions.open();
     if (sessions.arePooled()) {
       messages.report(Message.verbose("connected through a pooler or proxy"));
     }
-    Plan plan = Preparation.plan(container.toc(), options, session, messages);
-    TableFamilies families = new TableFamilies(plan.toc());
-    Tables tables = new Tables(families);
+    Plan plan = new Preparation(container.toc(), planner, session, messages).plan();
+    TableOutcomes tables = new TableOutcomes(plan.catalog());
     Errors errors = new Errors(plan, stop, messages);
     CrashWatch crashes = new CrashWatch(plan, sessions, session);
     Resume resume = null;
-    if (plan.has(RestoreFlag.RESUME)) {
-      resume = new Resume(plan, container, families, sessions, session, messages);
+    if (plan.settings().resumes()) {
+      resume = new Resume(plan, container.size(), sessions, session, messages);
       plan = resume.whatIsLeft(tables, errors);
       session = resume.openWorkingSession();
     }
     ArchiveData data = new ArchiveData(container, plan, Purpose.EXACT, messages);
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
-    try (Activity activity = new Activity(plan, container, plan.options().jobs())) {
+    try (Activity activity = new Activity(plan, container, observers.progress())) {
       Journal journal = resume == null ? null : resume.journal();
-      Run run =
-          new Run(
-              plan,
-              data,
-              families,
-              tables,
-              sessions,
-              durability,
-              journal,
-              errors,
-              stop,
-              activity,
-              messages);
-      carryOut(run, new Job(run, 0, session), resume, crashes);
+      RestoreContext context =
+          new RestoreContext(
+              plan, data, tables, sessions, durability, journal, errors, stop, activity, messages);
+      carryOut(context, new Job(context, 0, session), resume, crashes);
       activity.timings().forEach(line -> messages.report(Message.verbose(line)));
     } finally {
       errors.sumUpMissingRoles();
@@ -112,49 +101,51 @@ public final class DatabaseRestore {
     data.conclude(errors.count(), errors.first());
   }
 
-  private void carryOut(Run run, Job leader, @Nullable Resume resume, CrashWatch crashes)
+  private void carryOut(
+      RestoreContext context, Job leader, @Nullable Resume resume, CrashWatch crashes)
       throws IOException {
-    Plan plan = run.plan();
+    Plan plan = context.plan();
     List<Step> steps = plan.steps();
     leader.start();
     boolean createsDatabase = steps.stream().anyMatch(DatabaseRestore::isDatabase);
     if (resume != null && !createsDatabase) {
-      resume.begin(leader.link(), run.errors().count());
+      resume.begin(leader.connection(), context.errors().count());
     }
     if (!plan.drops().isEmpty()) {
-      run.activity().phase("drops", () -> leader.drop(plan.drops()));
+      context.activity().phase("drops", () -> leader.drop(plan.drops()));
     }
     if (resume != null && createsDatabase) {
       // The journal lives in the new database, so that comes first, after the roles made for it.
       Map<Boolean, List<Step>> first =
           steps.stream()
-              .collect(partitioningBy(step -> isDatabase(step) || plan.isMadeUp(step.entry())));
+              .collect(partitioningBy(step -> isDatabase(step) || step instanceof Step.Added));
       leader.runInOrder(requireNonNull(first.get(true)));
       steps = requireNonNull(first.get(false));
-      resume.begin(leader.link(), run.errors().count());
+      resume.begin(leader.connection(), context.errors().count());
     }
-    if (plan.options().jobs() > 1) {
-      new ParallelRestore(run, container, leader).restore(steps);
+    if (plan.settings().jobs() > 1) {
+      new ParallelRestore(context, container, leader).restore(steps);
     } else {
-      restoreSerially(run, leader, steps);
+      restoreSerially(context, leader, steps);
     }
-    run.data().finish();
+    context.data().finish();
     leader.commit();
-    crashes.check(leader.link().session());
+    crashes.check(leader.connection().session());
     if (resume != null) {
-      resume.journal().drop(leader.link());
+      resume.journal().drop(leader.connection());
     }
-    run.durability().flush(leader.link().session());
+    context.durability().flush(leader.connection().session());
   }
 
-  private static void restoreSerially(Run run, Job job, List<Step> steps) throws IOException {
+  private static void restoreSerially(RestoreContext context, Job job, List<Step> steps)
+      throws IOException {
     String phase = "pre-data";
     int from = 0;
     for (int to = 0; to <= steps.size(); to++) {
       String next = to < steps.size() ? phaseOf(steps.get(to), phase) : "";
       if (!next.equals(phase) && to > from) {
         List<Step> stretch = steps.subList(from, to);
-        run.activity().phase(phase, () -> job.runInOrder(stretch));
+        context.activity().phase(phase, () -> job.runInOrder(stretch));
         from = to;
       }
       phase = next;
@@ -162,8 +153,9 @@ public final class DatabaseRestore {
   }
 
   private static String phaseOf(Step step, String previous) {
-    Section section = step.entry().section();
-    return switch (Pass.of(step.entry())) {
+    Section section =
+        step instanceof Step.OfEntry archived ? archived.entry().section() : Section.NONE;
+    return switch (step.pass()) {
       case MAIN ->
           section == Section.NONE
               ? previous
@@ -174,6 +166,6 @@ public final class DatabaseRestore {
   }
 
   private static boolean isDatabase(Step step) {
-    return step.entry().kind() == EntryKind.DATABASE;
+    return step.is(EntryKind.DATABASE);
   }
 }

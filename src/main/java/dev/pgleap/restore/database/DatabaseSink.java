@@ -1,13 +1,13 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.LargeObjectSql;
 import dev.pgleap.restore.SqlSink;
 import dev.pgleap.restore.Work;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -16,22 +16,22 @@ import org.jspecify.annotations.Nullable;
 final class DatabaseSink implements SqlSink {
   private static final int LARGE_OBJECT_WRITE_BYTES = 256 * 1024;
 
-  private final Run run;
-  private final Link link;
+  private final RestoreContext context;
+  private final JobConnection connection;
   private final TableLoader tableLoader;
   private @Nullable TocEntry entry;
   private int errors;
   private boolean definitionFailed;
 
-  DatabaseSink(Run run, Link link, TableLoader tableLoader) {
-    this.run = run;
-    this.link = link;
+  DatabaseSink(RestoreContext context, JobConnection connection, TableLoader tableLoader) {
+    this.context = context;
+    this.connection = connection;
     this.tableLoader = tableLoader;
   }
 
-  /** Starts to count errors for an entry. */
-  void enter(TocEntry next) {
-    entry = next;
+  /** Starts to count errors for a step. */
+  void enter(Step step) {
+    entry = step instanceof Step.OfEntry next ? next.entry() : null;
     errors = 0;
     definitionFailed = false;
   }
@@ -46,13 +46,20 @@ final class DatabaseSink implements SqlSink {
   }
 
   @Override
+  public void definition(String sql) throws IOException {
+    int before = errors;
+    statement(sql);
+    definitionFailed = errors > before;
+  }
+
+  @Override
   public void statement(String sql) throws IOException {
     try {
       if (!sql.isBlank()) {
-        survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
+        survivably(
+            !context.plan().settings().transactions().explicit(), () -> connection.execute(sql));
       }
     } catch (SqlError e) {
-      definitionFailed |= entry != null && sql.startsWith(entry.definition());
       reportQuery(e, sql);
     }
   }
@@ -60,7 +67,8 @@ final class DatabaseSink implements SqlSink {
   @Override
   public void statement(String sql, String failure) throws IOException {
     try {
-      survivably(!run.plan().explicitTransactions(), () -> link.execute(sql));
+      survivably(
+          !context.plan().settings().transactions().explicit(), () -> connection.execute(sql));
     } catch (SqlError e) {
       report(failure, e, "");
     }
@@ -68,43 +76,44 @@ final class DatabaseSink implements SqlSink {
 
   @Override
   public void switchUser(String sql, String user) throws IOException {
-    String name = run.plan().toc().encoding().display(user);
+    String name = context.plan().toc().encoding().display(user);
     orFail(
         "could not set session user to \"" + name + '"',
         "restore as a superuser, into a server that has the role (see --create-roles)",
-        () -> link.execute(sql));
+        () -> connection.execute(sql));
   }
 
   @Override
   public void begin(String scriptEnding) throws IOException {
-    orFail("could not start database transaction", null, link::begin);
+    orFail("could not start database transaction", null, connection::begin);
   }
 
   @Override
   public void commit(String scriptEnding) throws IOException {
-    orFail("could not commit database transaction", null, link::commit);
+    orFail("could not commit database transaction", null, connection::commit);
   }
 
   @Override
   public void reconnect(String database) throws IOException {
-    link.reconnect(database);
-    run.prepare(link.session());
+    connection.reconnect(database);
+    context.prepare(connection.session());
   }
 
   @Override
   public void rows(TocEntry data) throws IOException {
     if (data.copyStatement().isEmpty()) {
-      new InsertLoader(run, link, this::reportQuery).load(data);
+      new InsertLoader(context, connection, this::reportQuery).load(data);
       return;
     }
     try {
       survivably(
-          !run.plan().explicitTransactions() || run.plan().has(RestoreFlag.SALVAGE),
+          !context.plan().settings().transactions().explicit()
+              || context.plan().settings().loading().salvage(),
           () -> tableLoader.load(data));
     } catch (SqlError e) {
       if (!tableLoader.copyStarted()) {
         reportQuery(e, data.copyStatement());
-      } else if (run.data().retriesAfter(data, e)) {
+      } else if (context.data().retriesAfter(data, e)) {
         rows(data);
       } else {
         report("COPY failed for table \"" + data.tag() + '"', e, "");
@@ -115,25 +124,26 @@ final class DatabaseSink implements SqlSink {
   @Override
   public void largeObjects(TocEntry data) throws IOException {
     byte[] piece = new byte[LARGE_OBJECT_WRITE_BYTES];
-    link.atomically(
+    connection.atomically(
         () ->
-            run.data()
+            context
+                .data()
                 .forEachLargeObject(data, (oid, contents) -> writeObject(oid, contents, piece)));
   }
 
   @Override
   public int serverVersion() throws IOException {
-    return link.session().serverVersion();
+    return connection.session().serverVersion();
   }
 
   private void writeObject(long oid, DataReader contents, byte[] piece) throws IOException {
-    if (LargeObjectSql.createdByData(run.plan())) {
+    if (LargeObjectSql.createdByData(context.plan())) {
       String sql =
-          LargeObjectSql.unlinkFirst(run.plan(), oid) + "SELECT " + LargeObjectSql.create(oid);
-      orFail("could not create large object " + oid, null, () -> link.execute(sql));
+          LargeObjectSql.unlinkFirst(context.plan(), oid) + "SELECT " + LargeObjectSql.create(oid);
+      orFail("could not create large object " + oid, null, () -> connection.execute(sql));
     }
     try {
-      pour(contents, piece, link.session().writeLargeObject(oid));
+      pour(contents, piece, connection.session().writeLargeObject(oid));
     } catch (SqlError e) {
       throw e.sqlState().equals(SqlError.UNDEFINED_OBJECT)
           ? e.fatal(
@@ -145,7 +155,7 @@ final class DatabaseSink implements SqlSink {
 
   private void pour(DataReader contents, byte[] piece, Session.Sink object) throws IOException {
     for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
-      run.stop().check();
+      context.stop().check();
       object.write(piece, 0, length);
     }
     object.finish();
@@ -153,8 +163,8 @@ final class DatabaseSink implements SqlSink {
 
   /** Keeps an error from spoiling an open transaction, where the restore may go on after it. */
   private void survivably(boolean mayGoOn, Work work) throws IOException {
-    if (link.inTransaction() && mayGoOn) {
-      link.atomically(work);
+    if (connection.inTransaction() && mayGoOn) {
+      connection.atomically(work);
     } else {
       work.run();
     }
@@ -166,7 +176,7 @@ final class DatabaseSink implements SqlSink {
 
   private void report(String before, SqlError error, String after) throws IOException {
     errors++;
-    run.errors().report(entry, before, error, after);
+    context.errors().report(entry, before, error, after);
   }
 
   private static void orFail(String failure, @Nullable String hint, Work work) throws IOException {

@@ -2,30 +2,28 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
 import dev.pgleap.format.Container;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.plan.Draft;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
-import dev.pgleap.planner.Forecast;
-import dev.pgleap.planner.Planner;
 import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says what a restore would do and what would fail, and changes nothing. */
 public final class DryRun {
@@ -44,7 +42,7 @@ public final class DryRun {
   public static boolean report(
       Container container,
       Connector connector,
-      RestoreOptions options,
+      Planner planner,
       Appendable out,
       MessageListener messages)
       throws IOException {
@@ -59,13 +57,13 @@ public final class DryRun {
           }
         };
     Target target;
-    Planner.Draft draft;
+    Draft draft;
     try (Session session = connector.connect(null, toc.encoding())) {
-      target = Preparation.inspect(toc, options, session, EnumSet.allOf(ObjectClass.class));
-      draft = Planner.draft(toc, options, target, listener);
-      draft = Preparation.weighLosses(draft, target, session, LOCK_SECONDS, listener);
+      Preparation preparation = new Preparation(toc, planner, session, listener);
+      target = preparation.inspect(EnumSet.allOf(ObjectClass.class));
+      draft = preparation.draft(target, LOCK_SECONDS);
     }
-    List<Obstacle> obstacles = Forecast.of(draft, target);
+    List<Obstacle> obstacles = planner.forecast(draft, target);
     DryRun report = new DryRun(toc, out);
     report.writePlan(draft.plan());
     report.writeRemarks(remarks, target.version());
@@ -74,16 +72,20 @@ public final class DryRun {
   }
 
   private void writePlan(Plan plan) throws IOException {
-    line(plan.has(RestoreFlag.SINGLE_TRANSACTION) ? "Plan, in one transaction:" : "Plan:");
-    for (TocEntry entry : plan.drops()) {
-      boolean drops = !List.of(Entries.CHECK, Entries.ROLE).contains(entry.description());
-      action(drops ? "drop" : "run", entry);
+    line(plan.settings().transactions().single() ? "Plan, in one transaction:" : "Plan:");
+    for (Step step : Stream.concat(plan.drops().stream(), plan.steps().stream()).toList()) {
+      String name = toc.encoding().display(step.label());
+      line("  %-6s %s %s".formatted(verb(step), step.description(), name));
     }
-    for (Step step : plan.steps()) {
-      boolean creates = step.schema() && !step.readsData();
-      boolean checks = step.entry().description().equals(Entries.CHECK);
-      action(checks ? "run" : creates ? "create" : "load", step.entry());
+  }
+
+  private static String verb(Step step) {
+    if (step instanceof Step.Added) {
+      return step instanceof Step.Change change
+          ? change.verb().name().toLowerCase(Locale.ROOT)
+          : "run";
     }
+    return step instanceof Step.Drop ? "drop" : step.definesSchema() ? "create" : "load";
   }
 
   private void writeRemarks(List<Message> remarks, int serverVersion) throws IOException {
@@ -117,10 +119,6 @@ public final class DryRun {
       }
       line("    hint: " + group.getKey());
     }
-  }
-
-  private void action(String verb, TocEntry entry) throws IOException {
-    line("  %-6s %s %s".formatted(verb, entry.description(), toc.displayName(entry)));
   }
 
   /** A name may hold line breaks and terminal escapes. */

@@ -2,7 +2,7 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.db.SqlError;
 import dev.pgleap.restore.DataReader;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.sql.QuoteTracker;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -17,8 +17,8 @@ import java.util.List;
 final class InsertLoader {
   private static final int GROUP_BYTES = 64 * 1024;
 
-  private final Run run;
-  private final Link link;
+  private final RestoreContext context;
+  private final JobConnection connection;
   private final ErrorHandler errors;
   private final List<String> group = new ArrayList<>();
   private int groupBytes;
@@ -27,29 +27,30 @@ final class InsertLoader {
     void report(SqlError error, String sql) throws IOException;
   }
 
-  InsertLoader(Run run, Link link, ErrorHandler errors) {
-    this.run = run;
-    this.link = link;
+  InsertLoader(RestoreContext context, JobConnection connection, ErrorHandler errors) {
+    this.context = context;
+    this.connection = connection;
     this.errors = errors;
   }
 
   void load(TocEntry data) throws IOException {
-    try (DataReader reader = new DataReader(run.data().rows(data))) {
-      link.atomically(
+    try (DataReader reader = new DataReader(context.data().rows(data))) {
+      connection.atomically(
           () -> {
-            if (!run.plan().explicitTransactions()) {
-              link.execute("SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
+            if (!context.plan().settings().transactions().explicit()) {
+              connection.execute(
+                  "SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
             }
             split(reader);
             sendGroup();
           });
-      run.tables().loaded(data, reader.bytesRead());
+      context.tables().loaded(data, reader.bytesRead());
     }
   }
 
   /** Cuts the data into statements, at semicolons outside quotes. */
   private void split(DataReader reader) throws IOException {
-    Toc toc = run.plan().toc();
+    Toc toc = context.plan().toc();
     QuoteTracker quotes = new QuoteTracker(toc.encoding(), toc.standardStrings());
     StringBuilder statement = new StringBuilder();
     byte[] buffer = new byte[GROUP_BYTES];
@@ -81,11 +82,11 @@ final class InsertLoader {
 
   private void sendGroup() throws IOException {
     try {
-      link.atomically(() -> link.execute(String.join("\n", group)));
+      connection.atomically(() -> connection.execute(String.join("\n", group)));
     } catch (SqlError somewhere) {
       for (String sql : group) {
         try {
-          link.atomically(() -> link.execute(sql));
+          connection.atomically(() -> connection.execute(sql));
         } catch (SqlError e) {
           errors.report(e, sql);
         }

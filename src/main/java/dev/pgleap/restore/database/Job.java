@@ -1,48 +1,46 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Message;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.restore.EntryWriter;
-import dev.pgleap.restore.Work;
 import dev.pgleap.restore.resume.Journal;
-import dev.pgleap.restore.session.Link;
-import dev.pgleap.toc.EntryKind;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One connection of a restore: runs the drops, steps and batches that it is handed. */
 final class Job {
-  private final Run run;
+  private final RestoreContext context;
   private final int number;
-  private final Link link;
+  private final JobConnection connection;
   private final TableLoader loader;
   private final DatabaseSink sink;
   private final EntryWriter writer;
   private boolean inParallel;
 
   /** The first job, number 0, alone follows {@code --transaction-size}. */
-  Job(Run run, int number, Session session) {
-    this.run = run;
+  Job(RestoreContext context, int number, Session session) {
+    this.context = context;
     this.number = number;
-    link = new Link(run.sessions(), run.stop(), session);
-    loader = new TableLoader(run, link);
-    sink = new DatabaseSink(run, link, loader);
-    int transactionSize = number == 0 ? run.plan().options().transactionSize() : 0;
-    writer = new EntryWriter(run.plan(), sink, run.messages(), transactionSize);
+    connection = new JobConnection(context.sessions(), context.stop(), session);
+    loader = new TableLoader(context, connection);
+    sink = new DatabaseSink(context, connection, loader);
+    int transactionSize = number == 0 ? context.plan().settings().transactions().size() : 0;
+    writer = new EntryWriter(context.plan(), sink, context.messages(), transactionSize);
   }
 
-  Link link() {
-    return link;
+  JobConnection connection() {
+    return connection;
   }
 
   void start() throws IOException {
-    run.prepare(link.session());
+    context.prepare(connection.session());
     writer.start();
   }
 
@@ -51,58 +49,67 @@ final class Job {
     writer.finish();
   }
 
-  /** Joins other jobs, or with {@link Crew#NONE} goes on alone. */
-  void workWith(Crew crew) {
-    inParallel |= !crew.equals(Crew.NONE);
-    loader.workWith(crew);
+  /** Joins other jobs, or with {@link OtherJobs#NONE} goes on alone. */
+  void workWith(OtherJobs otherJobs) {
+    inParallel |= !otherJobs.equals(OtherJobs.NONE);
+    loader.workWith(otherJobs);
   }
 
-  void drop(List<TocEntry> entries) throws IOException {
-    for (TocEntry entry : entries) {
-      sink.enter(entry);
-      journaled(entry, Journal.Action.DROP, () -> writer.drop(entry));
+  void drop(List<Step> drops) throws IOException {
+    for (Step drop : drops) {
+      runJournaled(drop);
     }
-    writer.switches().forgetSchema();
+    writer.sessionState().forgetSchema();
   }
 
   /** Runs steps in the order given, in batches where neighbours allow it. */
-  void runInOrder(List<Step> steps) throws IOException {
-    for (int from = 0; from < steps.size(); ) {
-      int to = from;
-      for (int weight = 0;
-          to < steps.size()
-              && Batch.admits(steps.get(to), run.tables())
-              && (weight += Batch.weight(steps.get(to))) <= Batch.MAX_WEIGHT; ) {
-        to++;
+  void runInOrder(List<? extends Step> steps) throws IOException {
+    List<Step.OfEntry> batch = new ArrayList<>();
+    int weight = 0;
+    for (Step step : steps) {
+      // What the batch creates decides whether later work on those tables is small.
+      if (!batch.isEmpty()
+          && !(step instanceof Step.OfEntry next
+              && Batch.admits(next, context.tables())
+              && weight + Batch.weight(next) <= Batch.MAX_WEIGHT)) {
+        runTogether(batch);
+        batch.clear();
+        weight = 0;
       }
-      to = Math.max(to, from + 1);
-      runTogether(steps.subList(from, to));
-      from = to;
+      if (step instanceof Step.OfEntry next && Batch.admits(next, context.tables())) {
+        batch.add(next);
+        weight += Batch.weight(next);
+      } else {
+        runAlone(step);
+      }
+    }
+    if (!batch.isEmpty()) {
+      runTogether(batch);
     }
   }
 
   /** Runs one step of any kind, or several that {@link Batch#admits}. */
-  void runTogether(List<Step> steps) throws IOException {
+  void runTogether(List<Step.OfEntry> steps) throws IOException {
     boolean worthBatching = steps.size() > 1 || EntrySql.isLargeObjectGroup(steps.get(0).entry());
-    if (worthBatching && !link.inTransaction() && tryAsBatch(steps)) {
+    if (worthBatching && !connection.inTransaction() && tryAsBatch(steps)) {
       return;
     }
     for (Step step : steps) {
-      run.activity().run(number, step, () -> runAlone(step));
+      runAlone(step);
     }
   }
 
   void help(SplitCopy split) throws IOException {
-    writer.switches().toOwnerAndSchemaOf(split.data());
-    run.activity().show(number, split.data(), () -> split.help(link));
+    writer.sessionState().toOwnerAndSchemaOf(split.data());
+    context.activity().show(number, new Step.Load(split.data()), () -> split.help(connection));
   }
 
-  private boolean tryAsBatch(List<Step> steps) throws IOException {
+  private boolean tryAsBatch(List<Step.OfEntry> steps) throws IOException {
     Batch batch = new Batch(sink.serverVersion());
     DefinitionWriter definitions =
-        new DefinitionWriter(run.plan(), batch, batch, DefinitionWriter.Counter.NONE);
-    definitions.switches().copyFrom(writer.switches());
-    Journal journal = run.journal();
+        new DefinitionWriter(context.plan(), batch, batch, DefinitionWriter.Counter.NONE);
+    definitions.sessionState().copyFrom(writer.sessionState());
+    Journal journal = context.journal();
     if (journal != null) {
       batch.statement(journal.locks().transactionPrefix());
     }
@@ -110,37 +117,53 @@ final class Job {
       definitions.write(step);
     }
     if (journal != null) {
-      batch.statement(
-          journal.record(steps.stream().map(Step::entry).toList(), Journal.Action.RESTORE, 0));
+      batch.statement(journal.record(steps, 0));
     }
     try {
-      run.activity().show(number, steps.get(0).entry(), () -> link.execute(batch.sql()));
+      context.activity().show(number, steps.get(0), () -> connection.execute(batch.sql()));
     } catch (SqlError somewhere) {
       return false; // The rollback undid the batch's switches too, so ours still hold.
     }
-    writer.switches().copyFrom(definitions.switches());
-    batch.messages().forEach(run.messages()::report);
-    steps.forEach(step -> run.tables().defined(step.entry(), true, true));
-    run.activity().countDone(steps.size());
+    writer.sessionState().copyFrom(definitions.sessionState());
+    batch.messages().forEach(context.messages()::report);
+    steps.forEach(step -> context.tables().defined(step.entry(), true, true));
+    context.activity().countDone(steps.size());
     return true;
   }
 
   private void runAlone(Step step) throws IOException {
-    TocEntry entry = step.entry();
-    sink.enter(entry);
-    if (entry.kind() == EntryKind.TABLE_DATA
-        && run.plan().has(RestoreFlag.NO_DATA_FOR_FAILED_TABLES)
-        && run.tables().failedTableOf(entry)) {
-      String table = run.plan().toc().encoding().display(entry.tag());
-      run.messages()
+    context
+        .activity()
+        .run(
+            number,
+            step,
+            () -> {
+              if (step instanceof Step.Load load && isSkipped(load.entry())) {
+                return;
+              }
+              runJournaled(step);
+              if (step instanceof Step.Define define) {
+                context
+                    .tables()
+                    .defined(define.entry(), !sink.definitionFailed(), sink.errorsInEntry() == 0);
+              }
+              context.errors().add(countedErrors() - sink.errorsInEntry());
+            });
+  }
+
+  private boolean isSkipped(TocEntry data) {
+    boolean skipped =
+        context.plan().settings().loading().skipsFailedTables()
+            && context.tables().failedTableOf(data);
+    if (skipped) {
+      String table = context.plan().toc().encoding().display(data.tag());
+      context
+          .messages()
           .report(
               Message.verbose(
                   "table \"" + table + "\" could not be created, will not restore its data"));
-      return;
     }
-    journaled(entry, Journal.Action.RESTORE, () -> writer.restore(step));
-    run.tables().defined(entry, !sink.definitionFailed(), sink.errorsInEntry() == 0);
-    run.errors().add(countedErrors() - sink.errorsInEntry());
+    return skipped;
   }
 
   /**
@@ -151,21 +174,24 @@ final class Job {
     return inParallel && errors > 0 ? errors + 1 : errors;
   }
 
-  private void journaled(TocEntry entry, Journal.Action action, Work work) throws IOException {
-    Journal journal = run.journal();
-    if (journal == null || !journal.exists()) {
-      work.run();
-    } else if (Journal.fitsTransaction(entry, action)) {
-      link.atomically(
+  /** Added steps stay out of the journal: the next run's plan sees what they did. */
+  private void runJournaled(Step step) throws IOException {
+    sink.enter(step);
+    Journal journal = context.journal();
+    if (journal == null || !journal.exists() || !(step instanceof Step.OfEntry recorded)) {
+      writer.write(step);
+    } else if (Journal.fitsTransaction(recorded)) {
+      connection.atomically(
           () -> {
             // Constraints are checked as if each statement committed.
-            link.execute(journal.locks().transactionPrefix() + "SET CONSTRAINTS ALL IMMEDIATE");
-            work.run();
-            journal.write(link, entry, action, countedErrors());
+            connection.execute(
+                journal.locks().transactionPrefix() + "SET CONSTRAINTS ALL IMMEDIATE");
+            writer.write(step);
+            journal.write(connection, recorded, countedErrors());
           });
     } else {
-      work.run();
-      journal.write(link, entry, action, countedErrors());
+      writer.write(step);
+      journal.write(connection, recorded, countedErrors());
     }
   }
 }

@@ -2,21 +2,20 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
-import dev.pgleap.db.Catalog;
+import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.target.CasualtyQuery;
-import dev.pgleap.plan.target.ObjectClass;
+import dev.pgleap.db.TargetCatalog;
+import dev.pgleap.plan.Draft;
+import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.table.Reversions;
+import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
-import dev.pgleap.planner.Planner;
 import dev.pgleap.toc.Toc;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -24,63 +23,52 @@ import java.util.Set;
 final class Preparation {
   private static final String LOCK_NOT_AVAILABLE = "55P03";
 
-  private Preparation() {}
+  private final Toc toc;
+  private final Planner planner;
+  private final Session session;
+  private final MessageListener messages;
+
+  Preparation(Toc toc, Planner planner, Session session, MessageListener messages) {
+    this.toc = toc;
+    this.planner = planner;
+    this.session = session;
+    this.messages = messages;
+  }
 
   /** Changes nothing. The session is new, and the restore goes on to use it. */
-  static Plan plan(Toc toc, RestoreOptions options, Session session, MessageListener messages)
-      throws IOException {
-    Target target = inspect(toc, options, session, Planner.questions(options));
-    Planner.Draft draft = Planner.draft(toc, options, target, messages);
-    return weighLosses(draft, target, session, 0, messages).orRefuse();
+  Plan plan() throws IOException {
+    return draft(inspect(planner.questions()), 0).orRefuse();
   }
 
-  static Target inspect(
-      Toc toc, RestoreOptions options, Session session, Set<ObjectClass> questions)
-      throws IOException {
-    CasualtyQuery casualties = Planner.casualtyQuery(toc, options, session.serverVersion());
-    return new Catalog(session, toc.encoding()).read(questions, casualties);
+  Target inspect(Set<ObjectClass> questions) throws IOException {
+    DropImpactQuery impact = planner.dropImpactQuery(session.serverVersion());
+    return new TargetCatalog(session, toc.encoding()).read(questions, impact);
   }
 
-  /**
-   * Adds to the obstacles what a {@link Rehearsal} finds, and lifts and lists those that {@code
-   * --discard-newer} covers.
-   */
-  static Planner.Draft weighLosses(
-      Planner.Draft draft,
-      Target target,
-      Session session,
-      int lockSeconds,
-      MessageListener messages)
-      throws IOException {
+  /** The planner's draft, with the obstacles that a {@link TrialReplacement} adds. */
+  Draft draft(Target target, int lockSeconds) throws IOException {
+    Draft draft = planner.draft(target, messages);
     Plan plan = draft.plan();
     List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
     List<Message> warnings = new ArrayList<>();
     if (!target.replaced().isEmpty() && obstacles.stream().allMatch(Obstacle::isDiscardable)) {
       messages.report(Message.verbose("comparing the live definitions with the archive's"));
       try {
-        Rehearsal.Outcome outcome =
-            new Rehearsal(plan, session).replace(target.replaced(), lockSeconds);
+        TrialReplacement.Outcome outcome =
+            new TrialReplacement(plan, session).replace(target.replaced(), lockSeconds);
+        Reversions reversions = planner.compare(outcome.live(), outcome.restored());
         plan = outcome.plan();
-        obstacles.addAll(outcome.reversions().losses());
-        warnings.addAll(outcome.reversions().warnings());
+        obstacles.addAll(reversions.losses());
+        warnings.addAll(reversions.warnings());
       } catch (SqlError e) {
         obstacles.add(failure(e));
       }
     }
-    Set<String> problems = new HashSet<>();
-    obstacles.removeIf(obstacle -> !problems.add(obstacle.problem()));
-    if (plan.has(RestoreFlag.DISCARD_NEWER)) {
-      obstacles.stream()
-          .filter(Obstacle::isDiscardable)
-          .forEach(
-              loss ->
-                  warnings.add(Message.warning("--discard-newer will " + loss.discard(), null)));
-      obstacles.removeIf(Obstacle::isDiscardable);
-    }
-    if (obstacles.isEmpty()) {
+    draft = planner.discardNewer(new Draft(plan, obstacles), warnings);
+    if (draft.obstacles().isEmpty()) {
       warnings.forEach(messages::report);
     }
-    return new Planner.Draft(plan, obstacles);
+    return draft;
   }
 
   private static Obstacle failure(SqlError error) {

@@ -1,11 +1,11 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.format.Container;
-import dev.pgleap.plan.ReadyQueue;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableLocks;
-import dev.pgleap.plan.TableLocks.Lock;
-import dev.pgleap.plan.WorkGraph;
+import dev.pgleap.plan.schedule.ReadyQueue;
+import dev.pgleap.plan.schedule.TableLocks;
+import dev.pgleap.plan.schedule.TableLocks.Lock;
+import dev.pgleap.plan.schedule.WorkGraph;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * the work on the largest table, a batch of small steps, a piece of a table that is being loaded.
  * From forward-only input data comes last and in stored order, since getting ahead means spooling.
  */
-final class Scheduler implements Crew {
+final class Scheduler implements OtherJobs {
   private static final Comparator<Ready> LARGEST_FIRST =
       Comparator.comparingLong(Ready::size).reversed().thenComparingInt(Ready::position);
 
@@ -32,7 +32,7 @@ final class Scheduler implements Crew {
   /** A table smaller than this is mostly loaded and indexed before the next checkpoint starts. */
   private static final long STORED_BYTES_BETWEEN_CHECKPOINTS = 64 << 20;
 
-  private final Run run;
+  private final RestoreContext context;
   private final Container container;
   private final boolean forwardOnly;
   private final WorkGraph graph;
@@ -51,25 +51,25 @@ final class Scheduler implements Crew {
   /** The load that forward-only input must stay at until its job calls {@link #settled}. */
   private @Nullable TocEntry unsettled;
 
-  private record Ready(Step step, long size, int position) {}
+  private record Ready(Step.OfEntry step, long size, int position) {}
 
   /** What a job does next. */
   private interface Task {
     void runOn(Job job) throws IOException;
   }
 
-  Scheduler(Run run, List<Step> steps, Container container) {
-    this.run = run;
+  Scheduler(RestoreContext context, List<Step.OfEntry> steps, Container container) {
+    this.context = context;
     this.container = container;
     forwardOnly = container.forwardOnly();
-    for (Step step : steps) {
+    for (Step.OfEntry step : steps) {
       switch (step.entry().kind()) {
         case INDEX, CONSTRAINT, FK_CONSTRAINT -> scannedTables.addAll(step.entry().dependencies());
         default -> {}
       }
     }
-    graph = new WorkGraph(run.plan().toc(), run.families(), steps);
-    locks = new TableLocks(run.families());
+    graph = new WorkGraph(context.catalog(), steps);
+    locks = new TableLocks(context.catalog());
     loads = newQueue();
     builds = newQueue();
     small = newQueue();
@@ -82,11 +82,11 @@ final class Scheduler implements Crew {
     for (Task task; (task = next()) != null; ) {
       task.runOn(job);
     }
-    job.workWith(Crew.NONE);
+    job.workWith(OtherJobs.NONE);
   }
 
   /** After the work: the steps that a dependency cycle kept from ever being ready. */
-  synchronized List<Step> leftOver() {
+  synchronized List<Step.OfEntry> leftOver() {
     return graph.unfinished();
   }
 
@@ -105,7 +105,7 @@ final class Scheduler implements Crew {
   @Override
   public synchronized boolean wouldStraggle(TocEntry data) {
     Long size = storedSizes.get(data.dumpId());
-    return size == null || size * run.plan().options().jobs() > bytesNotLoaded;
+    return size == null || size * context.plan().settings().jobs() > bytesNotLoaded;
   }
 
   /**
@@ -116,7 +116,7 @@ final class Scheduler implements Crew {
   @Override
   public synchronized boolean gainsMoreFromFreezing(TocEntry data) {
     long size = storedSizes.getOrDefault(data.dumpId(), container.size());
-    return run.plan().options().jobs() == 2
+    return context.plan().settings().jobs() == 2
         && (size < 0 || size > STORED_BYTES_BETWEEN_CHECKPOINTS)
         && data.dependencies().stream().anyMatch(scannedTables::contains);
   }
@@ -137,7 +137,7 @@ final class Scheduler implements Crew {
 
   private synchronized @Nullable Task next() throws IOException {
     while (true) {
-      run.stop().check();
+      context.stop().check();
       Task task = forwardOnly ? null : take(loads, 1);
       task = task == null ? take(builds, 1) : task;
       task = task == null ? take(small, fairShare()) : task;
@@ -146,7 +146,7 @@ final class Scheduler implements Crew {
       if (task != null || running == 0) {
         return task;
       }
-      run.stop().await(this);
+      context.stop().await(this);
     }
   }
 
@@ -155,13 +155,13 @@ final class Scheduler implements Crew {
   }
 
   private int fairShare() {
-    int share = Math.min(small.size(), WEIGHT_OF_ALL_BATCHES) / run.plan().options().jobs();
+    int share = Math.min(small.size(), WEIGHT_OF_ALL_BATCHES) / context.plan().settings().jobs();
     return Math.max(1, Math.min(share, Batch.MAX_WEIGHT));
   }
 
   /** The first steps of a queue that no running step is in the way of, up to a batch's weight. */
   private @Nullable Task take(ReadyQueue<Ready, Lock> queue, int maxWeight) {
-    List<Step> steps = new ArrayList<>();
+    List<Step.OfEntry> steps = new ArrayList<>();
     int weight = 0;
     for (Ready ready; weight < maxWeight && (ready = queue.peek()) != null; ) {
       weight += Batch.weight(ready.step());
@@ -173,7 +173,7 @@ final class Scheduler implements Crew {
     if (steps.isEmpty()) {
       return null;
     }
-    for (Step step : steps) {
+    for (Step.OfEntry step : steps) {
       locks.take(step);
       if (readyLoads.remove(step.entry().dumpId()) != null && forwardOnly) {
         unsettled = step.entry();
@@ -197,11 +197,11 @@ final class Scheduler implements Crew {
     return null;
   }
 
-  private synchronized void finished(List<Step> steps) {
-    for (Step step : steps) {
+  private synchronized void finished(List<Step.OfEntry> steps) {
+    for (Step.OfEntry step : steps) {
       locks.release(
           step, lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
-      if (step.readsData()) {
+      if (step instanceof Step.Load) {
         settled(step.entry());
         splits.removeIf(split -> split.data().dumpId() == step.entry().dumpId());
         Long size = storedSizes.put(step.entry().dumpId(), 0L);
@@ -213,17 +213,17 @@ final class Scheduler implements Crew {
     notifyAll();
   }
 
-  private void enqueue(Step step) {
+  private void enqueue(Step.OfEntry step) {
     TocEntry entry = step.entry();
-    if (step.readsData()) {
+    if (step instanceof Step.Load) {
       long size = storedSizes.getOrDefault(entry.dumpId(), 0L);
-      Ready ready = new Ready(step, size, run.plan().toc().indexOf(entry.dumpId()));
+      Ready ready = new Ready(step, size, context.plan().toc().indexOf(entry.dumpId()));
       loads.add(ready);
       readyLoads.put(entry.dumpId(), ready);
-    } else if (Batch.admits(step, run.tables())) {
+    } else if (Batch.admits(step, context.tables())) {
       small.add(new Ready(step, 0, readySoFar++));
     } else {
-      builds.add(new Ready(step, run.tables().bytesUnder(entry), readySoFar++));
+      builds.add(new Ready(step, context.tables().bytesUnder(entry), readySoFar++));
     }
   }
 }

@@ -6,7 +6,7 @@ import dev.pgleap.db.SqlError;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.restore.Work;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * the server has accepted every piece.
  */
 final class SplitCopy {
-  private final Run run;
+  private final RestoreContext context;
   private final TocEntry data;
   private final Stop stop;
   private final RowSlices slices;
@@ -36,10 +36,10 @@ final class SplitCopy {
   private boolean committing;
   private boolean decoderEnded;
 
-  SplitCopy(Run run, TocEntry data) {
-    this.run = run;
+  SplitCopy(RestoreContext context, TocEntry data) {
+    this.context = context;
     this.data = data;
-    stop = run.stop();
+    stop = context.stop();
     slices = new RowSlices(stop, () -> failure != null);
   }
 
@@ -48,14 +48,15 @@ final class SplitCopy {
   }
 
   /** Loads the table as its first piece, and returns when all have ended. Closes the reader. */
-  void load(Link link, Crew crew, byte[] head, DataReader reader) throws IOException {
+  void load(JobConnection connection, OtherJobs otherJobs, byte[] head, DataReader reader)
+      throws IOException {
     stop.spawn("decoder", () -> decode(head, reader));
     loadPiece(
-        link,
+        connection,
         () -> {
-          Session.Copy copy = link.session().copy(data.copyStatement());
-          crew.invite(this); // Only now, with the table's lock held: see tryLock.
-          crew.settled(data);
+          Session.Copy copy = connection.session().copy(data.copyStatement());
+          otherJobs.invite(this); // Only now, with the table's lock held: see tryLock.
+          otherJobs.settled(data);
           send(copy);
         });
     synchronized (this) {
@@ -73,12 +74,12 @@ final class SplitCopy {
     return open;
   }
 
-  void help(Link link) {
+  void help(JobConnection connection) {
     loadPiece(
-        link,
+        connection,
         () -> {
-          if (tryLock(link)) {
-            send(link.session().copy(data.copyStatement()));
+          if (tryLock(connection)) {
+            send(connection.session().copy(data.copyStatement()));
           } else {
             withdraw();
           }
@@ -89,10 +90,11 @@ final class SplitCopy {
    * Queuing behind an outsider who waits for the other pieces would be a deadlock that the server
    * cannot see, since those wait for this one here.
    */
-  private boolean tryLock(Link link) throws IOException {
+  private boolean tryLock(JobConnection connection) throws IOException {
     String table = Quoting.qualified(data.schema(), data.tag());
     try {
-      link.atomically(() -> link.execute("LOCK ONLY " + table + " IN ROW EXCLUSIVE MODE NOWAIT"));
+      connection.atomically(
+          () -> connection.execute("LOCK ONLY " + table + " IN ROW EXCLUSIVE MODE NOWAIT"));
       return true;
     } catch (SqlError taken) {
       return false;
@@ -106,9 +108,9 @@ final class SplitCopy {
   }
 
   /** A failure is kept for the first piece to report, once. */
-  private void loadPiece(Link link, Work piece) {
+  private void loadPiece(JobConnection connection, Work piece) {
     try {
-      link.atomically(piece);
+      connection.atomically(piece);
     } catch (IOException | RuntimeException e) {
       fail(e);
     } finally {
@@ -117,7 +119,7 @@ final class SplitCopy {
   }
 
   private void send(Session.Copy copy) throws IOException {
-    Copies.complete(copy, () -> feed(copy));
+    CopyCommand.complete(copy, () -> feed(copy));
     awaitOthers();
   }
 
@@ -162,11 +164,12 @@ final class SplitCopy {
   private synchronized void fail(Exception cause) {
     if (failure == null && committing && pieces > 1) {
       // Reported here, since the restore may already have another reason to stop.
-      run.messages()
+      context
+          .messages()
           .report(
               Message.error(
                   "a part of table %s did not commit, so it may hold only some of its rows"
-                      .formatted(run.plan().toc().displayName(data)),
+                      .formatted(context.plan().toc().displayName(data)),
                   "empty the table and restore it again"));
     }
     failure = failure == null ? cause : failure;

@@ -1,13 +1,13 @@
 package dev.pgleap.restore.database;
 
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
-import dev.pgleap.plan.EntrySql;
+import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.restore.DataReader;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.util.stream.Stream;
 
 /**
  * Runs a job's COPYs, each in the cheapest way that gives the same rows: split, frozen or plain.
@@ -52,19 +52,19 @@ final class TableLoader {
 
   private static final int FIRST_WITH_PUBLICATIONS = 10_00_00;
 
-  private final Run run;
-  private final Link link;
+  private final RestoreContext context;
+  private final JobConnection connection;
   private final byte[] head = new byte[HEAD_BYTES];
-  private Crew crew = Crew.NONE;
+  private OtherJobs otherJobs = OtherJobs.NONE;
   private boolean copyStarted;
 
-  TableLoader(Run run, Link link) {
-    this.run = run;
-    this.link = link;
+  TableLoader(RestoreContext context, JobConnection connection) {
+    this.context = context;
+    this.connection = connection;
   }
 
-  void workWith(Crew others) {
-    crew = others;
+  void workWith(OtherJobs others) {
+    otherJobs = others;
   }
 
   /** Whether the last load got as far as sending rows. */
@@ -74,25 +74,25 @@ final class TableLoader {
 
   void load(TocEntry data) throws IOException {
     copyStarted = false;
-    DataReader reader = new DataReader(run.data().rows(data));
+    DataReader reader = new DataReader(context.data().rows(data));
     boolean handedOver = false;
     try {
       int headLength = reader.fill(head, 0, head.length);
       boolean fresh = headLength >= FREEZE_MIN_BYTES && isFresh(data);
       boolean freezable = fresh && isFreezable(data);
       boolean splittable = fresh && headLength == head.length && isSplittable(data);
-      if (splittable && !(freezable && crew.gainsMoreFromFreezing(data))) {
+      if (splittable && !(freezable && otherJobs.gainsMoreFromFreezing(data))) {
         handedOver = true;
         copyStarted = true;
-        new SplitCopy(run, data).load(link, crew, head, reader);
+        new SplitCopy(context, data).load(connection, otherJobs, head, reader);
       } else {
         // A table fit to split stays unsettled: moving a pipe past it would spool all of it.
         if (!splittable) {
-          crew.settled(data);
+          otherJobs.settled(data);
         }
         copyUnsplit(data, freezable, headLength, reader);
       }
-      run.tables().loaded(data, reader.bytesRead());
+      context.tables().loaded(data, reader.bytesRead());
     } finally {
       if (!handedOver) {
         reader.close();
@@ -102,9 +102,9 @@ final class TableLoader {
 
   /** Made by this restore, loaded directly, and with nothing that reacts to its rows. */
   private boolean isFresh(TocEntry data) throws IOException {
-    return run.tables().createdTableOf(data)
+    return context.tables().createdTableOf(data)
         && !EntrySql.loadsViaRoot(data)
-        && link.session().serverVersion() >= FIRST_WITH_PUBLICATIONS
+        && connection.session().serverVersion() >= FIRST_WITH_PUBLICATIONS
         && holds(IS_BARE, data);
   }
 
@@ -114,11 +114,17 @@ final class TableLoader {
 
   /** The pieces wait for each other, so a pool with too few backends for them would never end. */
   private boolean isSplittable(TocEntry data) {
-    return !link.inTransaction()
-        && !run.sessions().arePooled()
-        && !run.plan().has(RestoreFlag.SALVAGE)
-        && !run.families().rowOrderMatters(data)
-        && crew.wouldStraggle(data);
+    return !connection.inTransaction()
+        && !context.sessions().arePooled()
+        && !context.plan().settings().loading().salvage()
+        && context.catalog().parts(context.catalog().outermost(data)).stream()
+            .noneMatch(TableLoader::dependsOnRowOrder)
+        && otherJobs.wouldStraggle(data);
+  }
+
+  private static boolean dependsOnRowOrder(TocEntry part) {
+    return Stream.of(" CLUSTER ON ", " USING brin ", " USING \"brin\" ")
+        .anyMatch(part.definition()::contains);
   }
 
   private void copyUnsplit(TocEntry data, boolean freezable, int headLength, DataReader reader)
@@ -128,13 +134,13 @@ final class TableLoader {
       copy(plain, headLength, reader);
       return;
     }
-    link.atomically(
+    connection.atomically(
         () -> {
           // FREEZE needs a TRUNCATE in the same transaction. Under the lock, empty stays empty.
-          link.execute("LOCK TABLE ONLY " + name(data) + " IN ACCESS EXCLUSIVE MODE");
+          connection.execute("LOCK TABLE ONLY " + name(data) + " IN ACCESS EXCLUSIVE MODE");
           boolean empty = holds("SELECT pg_catalog.pg_relation_size(%s) = 0", data);
           if (empty) {
-            link.execute("TRUNCATE TABLE ONLY " + name(data));
+            connection.execute("TRUNCATE TABLE ONLY " + name(data));
           }
           String frozen = plain.substring(0, plain.length() - ";\n".length()) + " WITH (FREEZE)";
           copy(empty ? frozen : plain, headLength, reader);
@@ -142,13 +148,13 @@ final class TableLoader {
   }
 
   private void copy(String statement, int headLength, DataReader reader) throws IOException {
-    Session.Copy copy = link.session().copy(statement);
+    Session.Copy copy = connection.session().copy(statement);
     copyStarted = true;
-    Copies.complete(
+    CopyCommand.complete(
         copy,
         () -> {
           for (int length = headLength; length > 0; length = reader.fill(head, 0, WRITE_BYTES)) {
-            run.stop().check();
+            context.stop().check();
             copy.write(head, 0, length);
           }
         });
@@ -156,7 +162,7 @@ final class TableLoader {
 
   /** A check that the server refuses, for want of a privilege say, only rules the shortcut out. */
   private boolean holds(String query, TocEntry data) throws IOException {
-    return link.confirms(query.formatted(run.plan().toc().literal(name(data))));
+    return connection.confirms(query.formatted(context.plan().toc().literal(name(data))));
   }
 
   private static String name(TocEntry data) {

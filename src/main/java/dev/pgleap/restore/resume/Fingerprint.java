@@ -2,9 +2,9 @@ package dev.pgleap.restore.resume;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.RunSettings;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import dev.pgleap.toc.WallClock;
@@ -21,23 +21,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the archive's bytes, or -1 for a pipe or a directory
  */
-record Fingerprint(String archive, long size, String options) {
-  /** The flags that change how a selected entry is restored; the others only select. */
-  private static final List<RestoreFlag> DECISIVE =
-      List.of(
-          RestoreFlag.CLEAN,
-          RestoreFlag.IF_EXISTS,
-          RestoreFlag.CREATE,
-          RestoreFlag.NO_OWNER,
-          RestoreFlag.DISABLE_TRIGGERS,
-          RestoreFlag.ENABLE_ROW_SECURITY,
-          RestoreFlag.NO_DATA_FOR_FAILED_TABLES,
-          RestoreFlag.NO_TABLE_ACCESS_METHOD,
-          RestoreFlag.NO_TABLESPACES,
-          RestoreFlag.USE_SET_SESSION_AUTHORIZATION);
-
+record Fingerprint(String archive, long size, String steps, String version1Options) {
   static Fingerprint of(Plan plan, long archiveSize) {
-    return new Fingerprint(ofArchive(plan.toc()), archiveSize, ofOptions(plan));
+    RunSettings settings = plan.settings();
+    RunSettings.Resumption resumption = Objects.requireNonNull(settings.resumption());
+    List<Step.OfEntry> asked = resumption.asked().stream().map(Step.OfEntry.class::cast).toList();
+    Digest version1 = new Digest();
+    resumption.version1Flags().forEach(version1::add);
+    version1.add(settings.identity().role()).add(settings.identity().superuser());
+    asked.stream()
+        .filter(step -> !(step instanceof Step.Drop))
+        .forEach(step -> version1.add(step.entry().dumpId()));
+    return new Fingerprint(
+        ofArchive(plan.toc()), archiveSize, ofSteps(settings, asked), version1.hex());
   }
 
   private static String ofArchive(Toc toc) {
@@ -54,15 +50,16 @@ record Fingerprint(String archive, long size, String options) {
     return digest.hex();
   }
 
-  private static String ofOptions(Plan plan) {
-    Digest digest = new Digest();
-    DECISIVE.forEach(flag -> digest.add(plan.has(flag)));
-    digest.add(plan.options().role().orElse(null)).add(plan.options().superuser().orElse(null));
-    for (Step step : plan.steps()) {
-      // Made-up steps, which create missing roles, are gone once they have run.
-      if (!plan.isMadeUp(step.entry())) {
-        digest.add(step.entry().dumpId());
-      }
+  private static String ofSteps(RunSettings settings, List<Step.OfEntry> steps) {
+    RunSettings.Identity identity = settings.identity();
+    Digest digest = new Digest().add(identity.role()).add(identity.superuser());
+    digest.add(identity.actsAsOwner()).add(identity.rowSecurity());
+    digest.add(settings.loading().disablesTriggers()).add(settings.loading().skipsFailedTables());
+    for (Step.OfEntry step : steps) {
+      TocEntry entry = step.entry();
+      digest.add(Journal.Item.of(step).action()).add(entry.dumpId());
+      digest.add(step instanceof Step.Drop drop && drop.ifExists()).add(entry.definition());
+      digest.add(entry.owner()).add(entry.tablespace()).add(entry.accessMethod());
     }
     return digest.hex();
   }

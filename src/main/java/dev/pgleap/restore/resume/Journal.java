@@ -3,9 +3,10 @@ package dev.pgleap.restore.resume;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -58,17 +59,21 @@ public final class Journal {
           + CREATE_SINCE_CRASH
           + """
           ALTER TABLE pgleap_resume.run REPLICA IDENTITY FULL;
-          UPDATE pgleap_resume.run SET version = 2;
+          UPDATE pgleap_resume.run SET version = 2, options = '%s';
           """;
 
-  public enum Action {
+  enum Action {
     DROP,
     RESTORE
   }
 
-  record Item(Action action, int dumpId) {}
+  record Item(Action action, int dumpId) {
+    static Item of(Step.OfEntry step) {
+      return new Item(
+          step instanceof Step.Drop ? Action.DROP : Action.RESTORE, step.entry().dumpId());
+    }
+  }
 
-  private final Plan plan;
   private final Fingerprint fingerprint;
   private final RunLocks locks;
 
@@ -83,16 +88,15 @@ public final class Journal {
   private volatile boolean exists;
 
   Journal(Plan plan, Fingerprint fingerprint, RunLocks locks, String loginOid) {
-    this.plan = plan;
     this.fingerprint = fingerprint;
     this.locks = locks;
-    asOwner = plan.switchesUser() ? AS_LOGIN_USER.formatted(loginOid) : "";
+    asOwner = plan.settings().identity().switchesUser() ? AS_LOGIN_USER.formatted(loginOid) : "";
   }
 
   /** Whether the server lets the action share a transaction with its record. */
-  public static boolean fitsTransaction(TocEntry entry, Action action) {
-    return !EntrySql.isDatabase(entry)
-        && !(action == Action.DROP && entry.kind() == EntryKind.SUBSCRIPTION);
+  public static boolean fitsTransaction(Step.OfEntry step) {
+    return !EntrySql.isDatabase(step.entry())
+        && !(step instanceof Step.Drop && step.is(EntryKind.SUBSCRIPTION));
   }
 
   public RunLocks locks() {
@@ -142,9 +146,9 @@ public final class Journal {
   }
 
   /** Errors from before the journal, in creating the database, go under dump ID 0. */
-  void create(Link link, int errorsSoFar) throws IOException {
+  void create(JobConnection connection, int errorsSoFar) throws IOException {
     try {
-      link.execute(
+      connection.execute(
           asOwner
               + """
               CREATE SCHEMA pgleap_resume;
@@ -161,7 +165,7 @@ public final class Journal {
                       VERSION,
                       fingerprint.archive(),
                       fingerprint.size(),
-                      fingerprint.options(),
+                      fingerprint.steps(),
                       errorsSoFar));
     } catch (SqlError e) {
       throw e.fatal(
@@ -171,23 +175,18 @@ public final class Journal {
     exists = true;
   }
 
-  /**
-   * The SQL that records entries, to run last in their own transaction. Entries that the plan made
-   * up, to create missing roles, are left out: the next run's plan sees what they did.
-   */
-  public String record(List<TocEntry> entries, Action action, int errors) {
+  /** The SQL that records steps, to run last in their own transaction. */
+  public String record(List<Step.OfEntry> steps, int errors) {
     String rows =
-        entries.stream()
-            .filter(entry -> !plan.isMadeUp(entry))
-            .map(entry -> "('" + action + "', " + entry.dumpId() + ", " + errors + ")")
+        steps.stream()
+            .map(Item::of)
+            .map(item -> "('" + item.action() + "', " + item.dumpId() + ", " + errors + ")")
             .collect(Collectors.joining(", "));
-    if (rows.isEmpty()) {
-      return "";
-    }
     String perishable =
-        entries.stream()
-            .filter(entry -> action == Action.RESTORE && mayBeUnlogged(entry))
-            .map(entry -> "(" + entry.dumpId() + ")")
+        steps.stream()
+            .filter(step -> step.is(EntryKind.TABLE_DATA) || step.is(EntryKind.SEQUENCE_SET))
+            .filter(step -> !(step instanceof Step.Drop))
+            .map(step -> "(" + step.entry().dumpId() + ")")
             .collect(Collectors.joining(", "));
     return asOwner
         + ("INSERT INTO pgleap_resume.done VALUES " + rows)
@@ -197,9 +196,9 @@ public final class Journal {
   }
 
   /** Records one entry; a restore that cannot do so must not go on. */
-  public void write(Link link, TocEntry entry, Action action, int errors) throws IOException {
+  public void write(JobConnection connection, Step.OfEntry step, int errors) throws IOException {
     try {
-      link.execute(record(List.of(entry), action, errors));
+      connection.execute(record(List.of(step), errors));
     } catch (SqlError e) {
       throw e.fatal(
           "could not write to the resume journal",
@@ -218,7 +217,8 @@ public final class Journal {
    * @param undoSql removes what is left of the entries, or is in their way
    * @param dumpIds the restored entries to mark as still to do
    */
-  void reopen(Link link, String undoSql, Collection<Integer> dumpIds) throws IOException {
+  void reopen(JobConnection connection, String undoSql, Collection<Integer> dumpIds)
+      throws IOException {
     if (dumpIds.isEmpty() && !isVersion1) {
       return;
     }
@@ -227,16 +227,21 @@ public final class Journal {
             .map(String::valueOf)
             .collect(Collectors.joining(",", "dump_id = ANY ('{", "}')"));
     try {
-      link.atomically(
+      connection.atomically(
           () -> {
-            link.execute(undoSql + asOwner + (isVersion1 ? UPGRADE_FROM_1 : ""));
-            link.execute("DELETE FROM pgleap_resume.done WHERE action = 'RESTORE' AND " + isListed);
+            connection.execute(
+                undoSql
+                    + asOwner
+                    + (isVersion1 ? UPGRADE_FROM_1.formatted(fingerprint.steps()) : ""));
+            connection.execute(
+                "DELETE FROM pgleap_resume.done WHERE action = 'RESTORE' AND " + isListed);
             // Behind a pooler no lock has kept another run from loading them meanwhile.
-            String loaded = link.session().value("SELECT count(*) FROM pgleap_resume.since_crash");
+            String loaded =
+                connection.session().value("SELECT count(*) FROM pgleap_resume.since_crash");
             if (number(loaded) != sinceCrash.size()) {
               throw new PgleapException("the resume journal has just changed", OTHER_RUN);
             }
-            link.execute("DELETE FROM pgleap_resume.since_crash WHERE " + isListed);
+            connection.execute("DELETE FROM pgleap_resume.since_crash WHERE " + isListed);
           });
     } catch (SqlError e) {
       throw e.fatal(
@@ -244,12 +249,8 @@ public final class Journal {
     }
   }
 
-  public void drop(Link link) throws IOException {
-    link.execute(asOwner + WITHOUT_TRIGGERS + "DROP SCHEMA pgleap_resume CASCADE");
-  }
-
-  private static boolean mayBeUnlogged(TocEntry entry) {
-    return entry.kind() == EntryKind.TABLE_DATA || entry.kind() == EntryKind.SEQUENCE_SET;
+  public void drop(JobConnection connection) throws IOException {
+    connection.execute(asOwner + WITHOUT_TRIGGERS + "DROP SCHEMA pgleap_resume CASCADE");
   }
 
   private void checkOrigin(Session session) throws IOException {
@@ -268,7 +269,7 @@ public final class Journal {
       throw new PgleapException(
           "the unfinished restore in this database is of another archive", START_OVER);
     }
-    if (!fingerprint.options().equals(origin.get(2))) {
+    if (!(isVersion1 ? fingerprint.version1Options() : fingerprint.steps()).equals(origin.get(2))) {
       throw new PgleapException(
           "the unfinished restore in this database was started with other options", START_OVER);
     }

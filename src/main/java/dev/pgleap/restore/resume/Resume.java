@@ -3,26 +3,24 @@ package dev.pgleap.restore.resume;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.format.Container;
-import dev.pgleap.plan.Entries;
-import dev.pgleap.plan.EntrySql;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.SessionSetup;
 import dev.pgleap.restore.resume.Journal.Action;
 import dev.pgleap.restore.resume.Journal.Item;
 import dev.pgleap.restore.session.Errors;
-import dev.pgleap.restore.session.Link;
+import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.restore.session.Sessions;
-import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +33,7 @@ public final class Resume {
       "SELECT pg_catalog.quote_ident(session_user)::pg_catalog.regrole::pg_catalog.oid";
 
   private final Plan plan;
-  private final TableFamilies families;
+  private final Catalog catalog;
   private final Sessions sessions;
   private final MessageListener messages;
 
@@ -49,21 +47,16 @@ public final class Resume {
   private @Nullable UnloggedRedo redo;
 
   public Resume(
-      Plan plan,
-      Container container,
-      TableFamilies families,
-      Sessions sessions,
-      Session guard,
-      MessageListener messages)
+      Plan plan, long archiveSize, Sessions sessions, Session guard, MessageListener messages)
       throws IOException {
     this.plan = plan;
-    this.families = families;
+    catalog = plan.catalog().get();
     this.sessions = sessions;
     this.guard = guard;
     this.messages = messages;
     created =
-        plan.steps().stream()
-            .map(Step::entry)
+        plan.entrySteps().stream()
+            .map(Step.OfEntry::entry)
             .filter(entry -> entry.kind() == EntryKind.DATABASE)
             .map(TocEntry::tag)
             .findFirst()
@@ -73,9 +66,10 @@ public final class Resume {
             ? created
             : String.valueOf(guard.value("SELECT pg_catalog.current_database()"));
     // Not from pg_roles, which some servers hide.
-    String loginOid = plan.switchesUser() ? String.valueOf(guard.value(LOGIN_OID)) : "";
+    String loginOid =
+        plan.settings().identity().switchesUser() ? String.valueOf(guard.value(LOGIN_OID)) : "";
     RunLocks locks = new RunLocks(target, sessions.arePooled(), messages);
-    journal = new Journal(plan, Fingerprint.of(plan, container.size()), locks, loginOid);
+    journal = new Journal(plan, Fingerprint.of(plan, archiveSize), locks, loginOid);
   }
 
   public Journal journal() {
@@ -83,7 +77,7 @@ public final class Resume {
   }
 
   /** The plan less its finished work, whose outcomes go to {@code tables} and {@code errors}. */
-  public Plan whatIsLeft(Tables tables, Errors errors) throws IOException {
+  public Plan whatIsLeft(TableOutcomes tables, Errors errors) throws IOException {
     refuseRoutedUnloggedRows();
     try {
       return claimAndInspect(tables, errors);
@@ -94,7 +88,7 @@ public final class Resume {
     }
   }
 
-  private Plan claimAndInspect(Tables tables, Errors errors) throws IOException {
+  private Plan claimAndInspect(TableOutcomes tables, Errors errors) throws IOException {
     setUp(guard);
     boolean contested = journal.locks().claim(guard);
     journal.locks().awaitOldBackends(guard);
@@ -124,14 +118,14 @@ public final class Resume {
   }
 
   /** Makes the first changes in the target: a new journal, or room for rows that a crash took. */
-  public void begin(Link link, int errorsSoFar) throws IOException {
+  public void begin(JobConnection connection, int errorsSoFar) throws IOException {
     if (!journal.exists()) {
       if (created != null) {
-        refuseExistingTables(new Relations(link.session()));
+        refuseExistingTables(new Relations(connection.session()));
       }
-      journal.create(link, errorsSoFar);
+      journal.create(connection, errorsSoFar);
     } else if (redo != null) {
-      journal.reopen(link, redo.undoSql(), redo.dumpIds());
+      journal.reopen(connection, redo.undoSql(), redo.dumpIds());
       redo.warnings().forEach(messages::report);
     }
   }
@@ -140,12 +134,12 @@ public final class Resume {
     for (String sql : SessionSetup.statements(plan, session.serverVersion())) {
       session.execute(sql);
     }
-    if (plan.switchesUser()) {
+    if (plan.settings().identity().switchesUser()) {
       session.execute("RESET ROLE");
     }
   }
 
-  private Plan inspect(Session target, boolean contested, Tables tables, Errors errors)
+  private Plan inspect(Session target, boolean contested, TableOutcomes tables, Errors errors)
       throws IOException {
     Map<Item, Integer> done = journal.read(target);
     if (!journal.exists()) {
@@ -156,16 +150,15 @@ public final class Resume {
       }
       return freshStart(target);
     }
-    List<Step> effective = plan.steps().stream().filter(step -> tookEffect(step, done)).toList();
-    for (Step step : plan.steps()) {
-      Integer failed = done.get(item(step));
+    List<Step.OfEntry> effective =
+        plan.entrySteps().stream().filter(step -> tookEffect(step, done)).toList();
+    for (Step.OfEntry step : plan.entrySteps()) {
+      Integer failed = done.get(Item.of(step));
       if (failed != null) {
         tables.defined(step.entry(), failed == 0, failed == 0);
       }
     }
-    redo =
-        new UnloggedRedo(
-            plan, families, tables, journal, target, effective, dataToCome(done.keySet()));
+    redo = new UnloggedRedo(plan, tables, journal, target, effective, dataToCome(done.keySet()));
     redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
     redo.protectNewerRows(errors);
     errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
@@ -181,25 +174,26 @@ public final class Resume {
         : List.of();
   }
 
-  private List<TocEntry> dropsLeft(Set<Item> done) {
+  private List<Step> dropsLeft(Set<Item> done) {
     return plan.drops().stream()
-        .filter(entry -> !EntrySql.isDatabase(entry))
-        .filter(entry -> !done.contains(new Item(Action.DROP, entry.dumpId())))
+        .filter(drop -> !drop.is(EntryKind.DATABASE_PROPERTIES) && isLeft(drop, done))
         .toList();
   }
 
+  /** The journal lies in the database that -C creates, and so proves that done. */
+  private static boolean isLeft(Step step, Set<Item> done) {
+    return !step.is(EntryKind.DATABASE)
+        && !(step instanceof Step.OfEntry recorded && done.contains(Item.of(recorded)));
+  }
+
   /** INSERT-style data keeps its other rows when the server refuses some. */
-  private static boolean tookEffect(Step step, Map<Item, Integer> done) {
-    Integer errors = done.get(item(step));
-    return errors != null && (errors == 0 || step.readsData());
+  private static boolean tookEffect(Step.OfEntry step, Map<Item, Integer> done) {
+    Integer errors = done.get(Item.of(step));
+    return errors != null && (errors == 0 || step instanceof Step.Load);
   }
 
   private Plan remainder(Set<Item> done) {
-    List<Step> steps =
-        plan.steps().stream()
-            .filter(step -> step.entry().kind() != EntryKind.DATABASE)
-            .filter(step -> !done.contains(item(step)))
-            .toList();
+    List<Step> steps = plan.steps().stream().filter(step -> isLeft(step, done)).toList();
     messages.report(
         Message.note(
             "resuming: %d of %d entries are left".formatted(steps.size(), plan.steps().size())));
@@ -209,29 +203,27 @@ public final class Resume {
   private Plan freshStart(Session target) throws IOException {
     Relations relations = new Relations(target);
     refuseAppending(relations, target);
-    if (plan.has(RestoreFlag.CLEAN)) {
+    if (plan.settings().loading().cleans()) {
       return plan;
     }
     refuseExistingTables(relations);
     // With -C, an earlier run may have died between creating the database and its journal.
-    return plan.with(
-        plan.drops(),
-        plan.steps().stream()
-            .map(
-                step ->
-                    step.entry().kind() == EntryKind.DATABASE
-                        ? new Step(Entries.withDefinition(step.entry(), ""), true, false, false)
-                        : step)
-            .toList());
+    List<Step> steps = new ArrayList<>(plan.steps());
+    steps.replaceAll(
+        step ->
+            step instanceof Step.Define define && step.is(EntryKind.DATABASE)
+                ? define.with(define.entry().withDefinition(""))
+                : step);
+    return plan.with(plan.drops(), steps);
   }
 
   private void refuseExistingTables(Relations relations) throws PgleapException {
-    for (Step step : plan.steps()) {
+    for (Step.OfEntry step : plan.entrySteps()) {
       if (step.entry().kind() == EntryKind.TABLE && relations.has(step.entry())) {
         throw new PgleapException(
             "the target already holds table %s, and has no resume journal"
                 .formatted(plan.toc().displayName(step.entry())),
-            plan.has(RestoreFlag.CLEAN)
+            plan.settings().loading().cleans()
                 ? "the database could not be dropped: mend the error above, then run again"
                 : "if a restore finished here, nothing is left to do; else add --clean to replace"
                     + " the tables, or -a to add to them");
@@ -242,7 +234,7 @@ public final class Resume {
   /** Checks the tables that get rows without being created here. */
   private void refuseAppending(Relations relations, Session target) throws IOException {
     Set<String> defined = new HashSet<>();
-    plan.steps().stream().filter(Step::schema).forEach(step -> defined.add(step.entry().label()));
+    plan.steps().stream().filter(Step::definesSchema).forEach(step -> defined.add(step.label()));
     for (TocEntry data : plan.dataEntries()) {
       if (defined.contains(data.label()) || !relations.has(data)) {
         continue;
@@ -255,7 +247,7 @@ public final class Resume {
       }
       String anyRow =
           "SELECT 1 FROM ONLY " + Quoting.qualified(data.schema(), data.tag()) + " LIMIT 1";
-      if (!plan.has(RestoreFlag.DATA_ONLY) && !target.query(anyRow).isEmpty()) {
+      if (!plan.settings().loading().appends() && !target.query(anyRow).isEmpty()) {
         throw new PgleapException(
             "table " + name + " already has rows, and the target has no resume journal",
             "if a restore finished here, nothing is left to do; else give -a to add to them");
@@ -268,20 +260,16 @@ public final class Resume {
     Set<TocEntry> routers = new HashSet<>();
     plan.dataEntries().stream()
         .filter(EntrySql::loadsViaRoot)
-        .flatMap(data -> families.tablesOf(data).stream())
-        .forEach(table -> routers.addAll(families.ancestors(table)));
+        .flatMap(data -> catalog.tablesUsedBy(data).stream())
+        .forEach(table -> routers.addAll(catalog.hierarchy().ancestors(table)));
     for (TocEntry table : plan.toc().entries()) {
       if (table.definition().startsWith("CREATE UNLOGGED TABLE ")
-          && families.ancestors(table).stream().anyMatch(routers::contains)) {
+          && catalog.hierarchy().ancestors(table).stream().anyMatch(routers::contains)) {
         throw new PgleapException(
             "--resume cannot load the unlogged partition %s through its partition root"
                 .formatted(plan.toc().displayName(table)),
             "leave those rows out with --exclude-table-data, and load them without --resume");
       }
     }
-  }
-
-  private static Item item(Step step) {
-    return new Item(Action.RESTORE, step.entry().dumpId());
   }
 }

@@ -2,14 +2,14 @@ package dev.pgleap.restore.resume;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.catalog.Catalog;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.TableFamilies;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.restore.session.Errors;
-import dev.pgleap.restore.session.Tables;
+import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -26,7 +26,7 @@ import java.util.Set;
  */
 final class UnloggedRedo {
   private final Plan plan;
-  private final TableFamilies families;
+  private final Catalog catalog;
   private final Set<Integer> emptiedTables = new HashSet<>();
   private final Set<Integer> dumpIds = new HashSet<>();
   private final List<String> undo = new ArrayList<>();
@@ -39,26 +39,25 @@ final class UnloggedRedo {
 
   UnloggedRedo(
       Plan plan,
-      TableFamilies families,
-      Tables tables,
+      TableOutcomes tables,
       Journal journal,
       Session session,
-      List<Step> finished,
+      List<Step.OfEntry> finished,
       List<TocEntry> dataToCome)
       throws IOException {
     this.plan = plan;
-    this.families = families;
+    catalog = plan.catalog().get();
     Relations relations = new Relations(session);
-    for (Step step : finished) {
+    for (Step.OfEntry step : finished) {
       TocEntry entry = step.entry();
       if (!relations.isUnlogged(entry)) {
         continue;
       }
       if (entry.kind() == EntryKind.SEQUENCE_SET && !journal.isSinceCrash(entry)) {
         dumpIds.add(entry.dumpId());
-      } else if (step.readsData() && hasNoPages(entry, session)) {
+      } else if (step instanceof Step.Load && hasNoPages(entry, session)) {
         reload(entry);
-      } else if (step.readsData() && !journal.isSinceCrash(entry)) {
+      } else if (step instanceof Step.Load && !journal.isSinceCrash(entry)) {
         reload(entry);
         if (mayHaveRows(entry, session)) {
           (journal.recordsCrashes() ? withNewerRows : withUnknownRows).add(entry);
@@ -113,7 +112,7 @@ final class UnloggedRedo {
     return warnings;
   }
 
-  private void refuseToEmptyOthersTables(Tables tables) throws PgleapException {
+  private void refuseToEmptyOthersTables(TableOutcomes tables) throws PgleapException {
     for (TocEntry data : withUnknownRows) {
       if (!tables.createdTableOf(data)) {
         throw new PgleapException(
@@ -146,9 +145,9 @@ final class UnloggedRedo {
 
   private void reload(TocEntry data) {
     dumpIds.add(data.dumpId());
-    for (TocEntry table : families.tablesOf(data)) {
+    for (TocEntry table : catalog.tablesUsedBy(data)) {
       emptiedTables.add(table.dumpId());
-      families.ancestors(table).forEach(parent -> emptiedTables.add(parent.dumpId()));
+      catalog.hierarchy().ancestors(table).forEach(parent -> emptiedTables.add(parent.dumpId()));
     }
   }
 
@@ -160,7 +159,7 @@ final class UnloggedRedo {
           default -> null;
         };
     if (sql != null
-        && families.tablesOf(entry).stream().anyMatch(t -> emptiedTables.contains(t.dumpId()))) {
+        && catalog.tablesUsedBy(entry).stream().anyMatch(t -> emptiedTables.contains(t.dumpId()))) {
       // Archives before 1.13 leave the schema out of their statements.
       String schema = Quoting.identifier(String.valueOf(entry.schema()));
       undo.add(0, "SET LOCAL search_path = " + schema + ";\n" + sql);

@@ -3,15 +3,7 @@ package dev.pgleap.restore.script;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.ArchiveFormat;
-import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
-import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.format.Container;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Selection;
-import dev.pgleap.plan.Step;
-import dev.pgleap.plan.table.WholeTableOptions;
-import dev.pgleap.planner.Planner;
 import dev.pgleap.toc.Header;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -20,41 +12,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 
 /** Writes the table of contents as {@code pg_restore -l} does. */
 public final class Listing {
   private Listing() {}
 
   public static void write(
-      Container container, RestoreOptions options, OutputStream stream, MessageListener messages)
-      throws IOException {
-    Toc toc = container.toc();
-    boolean verbose = options.has(RestoreFlag.VERBOSE);
-    boolean wholeTables = WholeTableOptions.inUse(options);
-    if (wholeTables && !verbose) {
-      write(container, archivedEntries(Planner.plan(toc, options, messages)), false, stream);
-      return;
-    }
-    Selection selection = Selection.of(toc, options, messages);
-    List<TocEntry> entries =
-        verbose ? selection.order() : selection.steps().stream().map(Step::entry).toList();
-    write(container, entries, verbose, stream);
-    // pg_restore too prints the list before it fails on a name.
-    if (!wholeTables) {
-      selection.checkNames(messages);
-    }
-  }
-
-  /** The plan's entries as the archive has them, without those that the planner added. */
-  private static List<TocEntry> archivedEntries(Plan plan) {
-    return plan.steps().stream()
-        .map(step -> plan.toc().find(step.entry().dumpId()))
-        .filter(Objects::nonNull)
-        .toList();
-  }
-
-  private static void write(
       Container container, List<TocEntry> entries, boolean verbose, OutputStream stream)
       throws IOException {
     ScriptOutput out = new ScriptOutput(stream);

@@ -3,17 +3,16 @@ package dev.pgleap.restore.script;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.custom.locate.Purpose;
-import dev.pgleap.plan.Plan;
-import dev.pgleap.plan.Step;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
 import dev.pgleap.restore.EntryWriter;
+import dev.pgleap.restore.Observers;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.Header;
-import dev.pgleap.toc.TocEntry;
 import dev.pgleap.toc.WallClock;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,6 +20,7 @@ import java.security.SecureRandom;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a plan as the psql script that pg_restore 18 would write. */
 public final class ScriptRestore {
@@ -30,36 +30,35 @@ public final class ScriptRestore {
 
   private final Plan plan;
   private final ScriptOutput out;
+  private final boolean verbose;
   private final String restrictKey;
 
-  private ScriptRestore(Plan plan, OutputStream stream) {
+  /** A null key stands for a random one. */
+  public ScriptRestore(
+      Plan plan, boolean verbose, @Nullable String restrictKey, OutputStream stream) {
     this.plan = plan;
+    this.verbose = verbose;
+    this.restrictKey = restrictKey == null ? randomKey() : restrictKey;
     out = new ScriptOutput(stream);
-    restrictKey = plan.options().restrictKey().orElseGet(ScriptRestore::randomKey);
   }
 
-  public static void write(
-      Container container, Plan plan, OutputStream stream, MessageListener messages)
-      throws IOException {
+  public void write(Container container, Observers observers) throws IOException {
+    MessageListener messages = observers.messages();
     ArchiveData data = new ArchiveData(container, plan, Purpose.OUTPUT, messages);
-    new ScriptRestore(plan, stream).write(container, data, messages);
-    data.conclude(0, null);
-  }
-
-  private void write(Container container, ArchiveData data, MessageListener messages)
-      throws IOException {
-    ScriptSink sink = new ScriptSink(plan, container, data, out, restrictKey);
-    EntryWriter writer = new EntryWriter(plan, sink, messages, plan.options().transactionSize());
-    try (Activity activity = new Activity(plan, container, 1)) {
+    Stop stop = new Stop(observers.cancellation());
+    ScriptSink sink = new ScriptSink(plan, container, data, stop, out, verbose, restrictKey);
+    EntryWriter writer =
+        new EntryWriter(plan, sink, messages, plan.settings().transactions().size());
+    try (Activity activity = new Activity(plan, container, observers.progress())) {
       writeOpening();
       writer.start();
-      for (TocEntry entry : plan.drops()) {
-        writer.drop(entry);
+      for (Step drop : plan.drops()) {
+        writer.write(drop);
       }
-      writer.switches().forgetSchema();
+      writer.sessionState().forgetSchema();
       for (Step step : plan.steps()) {
-        Stop.checkCancellation(plan.options());
-        activity.run(0, step, () -> writer.restore(step));
+        stop.check();
+        activity.run(0, step, () -> writer.write(step));
       }
       data.finish();
       writer.finish();
@@ -67,6 +66,7 @@ public final class ScriptRestore {
     } finally {
       out.flush();
     }
+    data.conclude(0, null);
   }
 
   private void writeOpening() throws IOException {
@@ -79,13 +79,13 @@ public final class ScriptRestore {
       out.write("-- Dumped by pg_dump version " + oneLine(header.dumpVersion(), "") + '\n');
     }
     out.write("\n");
-    if (plan.has(RestoreFlag.VERBOSE)) {
+    if (verbose) {
       out.write("-- Started on " + Comments.time(header.created()) + "\n\n");
     }
   }
 
   private void writeClosing() throws IOException {
-    if (plan.has(RestoreFlag.VERBOSE)) {
+    if (verbose) {
       WallClock clock = new WallClock(LocalDateTime.now(ZoneId.systemDefault()), -1);
       out.write("-- Completed on " + Comments.time(clock) + "\n\n");
     }

@@ -3,10 +3,10 @@ package dev.pgleap.restore.script;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.format.Container;
 import dev.pgleap.io.ByteRuns;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.ArchiveData;
 import dev.pgleap.restore.LargeObjectSql;
 import dev.pgleap.restore.SqlSink;
@@ -29,21 +29,30 @@ final class ScriptSink implements SqlSink {
   private final Plan plan;
   private final Container container;
   private final ArchiveData data;
+  private final Stop stop;
   private final ScriptOutput out;
+  private final boolean verbose;
   private final String restrictKey;
 
   ScriptSink(
-      Plan plan, Container container, ArchiveData data, ScriptOutput out, String restrictKey) {
+      Plan plan,
+      Container container,
+      ArchiveData data,
+      Stop stop,
+      ScriptOutput out,
+      boolean verbose,
+      String restrictKey) {
     this.plan = plan;
     this.container = container;
     this.data = data;
+    this.stop = stop;
     this.out = out;
+    this.verbose = verbose;
     this.restrictKey = restrictKey;
   }
 
   @Override
   public void banner(TocEntry entry, String prefix) throws IOException {
-    boolean verbose = plan.has(RestoreFlag.VERBOSE);
     StringBuilder text = new StringBuilder("--\n");
     if (verbose) {
       text.append("-- TOC entry ").append(entry.dumpId());
@@ -56,14 +65,23 @@ final class ScriptSink implements SqlSink {
     text.append("-- ").append(prefix).append("Name: ").append(oneLine(entry.tag(), ""));
     text.append("; Type: ").append(oneLine(entry.description(), ""));
     text.append("; Schema: ").append(oneLine(entry.schema(), "-"));
-    text.append("; Owner: ");
-    text.append(plan.has(RestoreFlag.NO_OWNER) ? "-" : oneLine(entry.owner(), "-"));
+    text.append("; Owner: ").append(oneLine(entry.owner(), "-"));
     String tablespace = oneLine(entry.tablespace(), "");
-    if (!tablespace.isEmpty() && !plan.has(RestoreFlag.NO_TABLESPACES)) {
+    if (!tablespace.isEmpty()) {
       text.append("; Tablespace: ").append(tablespace);
     }
     text.append('\n').append(verbose ? locationLine(entry) : "").append("--\n\n");
     out.write(text.toString());
+  }
+
+  @Override
+  public void banner(Step.Added step) throws IOException {
+    out.write(
+        "--\n-- Added by pgleap: "
+            + step.description()
+            + ' '
+            + oneLine(step.label(), "")
+            + "\n--\n\n");
   }
 
   @Override
@@ -114,7 +132,7 @@ final class ScriptSink implements SqlSink {
 
   @Override
   public void largeObjects(TocEntry entry) throws IOException {
-    out.write(plan.explicitTransactions() ? "" : "BEGIN;\n\n");
+    out.write(plan.settings().transactions().explicit() ? "" : "BEGIN;\n\n");
     byte[] piece = new byte[LARGE_OBJECT_WRITE_BYTES];
     String literal = plan.toc().standardStrings() ? "'\\x" : "'\\\\x";
     data.forEachLargeObject(
@@ -126,7 +144,7 @@ final class ScriptSink implements SqlSink {
           out.write("SELECT pg_catalog.lo_open(" + id + ", 131072);\n");
           try {
             for (int length; (length = contents.fill(piece, 0, piece.length)) > 0; ) {
-              Stop.checkCancellation(plan.options());
+              stop.check();
               String hex = HexFormat.of().formatHex(piece, 0, length);
               out.write("SELECT pg_catalog.lowrite(0, " + literal + hex + "');\n");
             }
@@ -135,7 +153,7 @@ final class ScriptSink implements SqlSink {
             out.write("SELECT pg_catalog.lo_close(0);\n\n");
           }
         });
-    out.write(plan.explicitTransactions() ? "" : "COMMIT;\n\n");
+    out.write(plan.settings().transactions().explicit() ? "" : "COMMIT;\n\n");
   }
 
   @Override
@@ -145,7 +163,7 @@ final class ScriptSink implements SqlSink {
 
   private @Nullable ByteBuffer nextOrFailCopy(TocEntry entry, ByteRuns rows) throws IOException {
     try {
-      Stop.checkCancellation(plan.options());
+      stop.check();
       return rows.next();
     } catch (IOException e) {
       if (!entry.copyStatement().isEmpty()) {

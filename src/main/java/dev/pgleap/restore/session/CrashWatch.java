@@ -1,10 +1,9 @@
 package dev.pgleap.restore.session;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ public final class CrashWatch {
       throw new PgleapException(
           "the server seems to have crashed during the restore, as its statistics were reset; a"
               + " crash empties unlogged tables and undoes asynchronous commits",
-          plan.has(RestoreFlag.RESUME)
+          plan.settings().resumes()
               ? "run the same command again"
               : "see the server's log, and after a crash restore again");
     }

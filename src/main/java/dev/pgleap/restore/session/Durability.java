@@ -2,9 +2,8 @@ package dev.pgleap.restore.session;
 
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.Session;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ public final class Durability {
   }
 
   public void relax(Session session) throws IOException {
-    if (plan.has(RestoreFlag.SINGLE_TRANSACTION) || sessions.arePooled()) {
+    if (plan.settings().transactions().single() || sessions.arePooled()) {
       return;
     }
     String setting = session.value(SETTING_IF_FLUSHABLE);
@@ -57,8 +56,8 @@ public final class Durability {
       // As the user whose privileges were checked, and even if -C made a read-only database.
       session.execute(
           "SET TRANSACTION READ WRITE; "
-              + (plan.switchesUser() ? "RESET SESSION AUTHORIZATION; " : "")
-              + (plan.options().role().isPresent() ? "RESET ROLE; " : "")
+              + (plan.settings().identity().switchesUser() ? "RESET SESSION AUTHORIZATION; " : "")
+              + (plan.settings().identity().role() != null ? "RESET ROLE; " : "")
               + ("SET synchronous_commit = " + plan.toc().literal(setting) + "; ")
               + WRITE_WAL);
       original = null;

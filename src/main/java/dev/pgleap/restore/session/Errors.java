@@ -3,9 +3,8 @@ package dev.pgleap.restore.session;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.plan.Plan;
+import dev.pgleap.plan.step.Plan;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -70,10 +69,10 @@ public final class Errors {
     if (entry != null && curesOfFatalEntries.containsKey(entry.dumpId())) {
       throw new PgleapException(text, curesOfFatalEntries.get(entry.dumpId()), error);
     }
-    if (plan.has(RestoreFlag.EXIT_ON_ERROR) || plan.explicitTransactions()) {
+    if (plan.settings().transactions().stopAtError() || plan.settings().transactions().explicit()) {
       throw new PgleapException(text, roleMissing ? MISSING_ROLE_CURE : cureFor(error), error);
     }
-    if (plan.has(RestoreFlag.RESUME) && PASSING_CLASSES.contains(classOf(error))) {
+    if (plan.settings().resumes() && PASSING_CLASSES.contains(classOf(error))) {
       throw new PgleapException(text, "mend that, then run the same command again", error);
     }
     count++;
@@ -137,11 +136,15 @@ public final class Errors {
                         Integer.toUnsignedString(entry.oid()),
                         entry.description(),
                         entry.tag(),
-                        Objects.requireNonNullElse(entry.owner(), "(no owner)")))));
+                        Objects.requireNonNullElse(
+                            Objects.requireNonNullElse(plan.toc().find(entry.dumpId()), entry)
+                                .owner(),
+                            "(no owner)")))));
   }
 
   private @Nullable String cureFor(SqlError error) {
-    return plan.has(RestoreFlag.WITH_DEPENDENTS) && error.sqlState().equals(FOREIGN_KEY_VIOLATION)
+    return plan.settings().loading().amongLiveTables()
+            && error.sqlState().equals(FOREIGN_KEY_VIOLATION)
         ? "live and archived rows disagree: leave this key out with -L, or use --rename-table"
         : null;
   }

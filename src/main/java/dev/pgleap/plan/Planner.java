@@ -1,0 +1,170 @@
+package dev.pgleap.plan;
+
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
+import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.plan.forecast.Forecast;
+import dev.pgleap.plan.forecast.NewerSyntax;
+import dev.pgleap.plan.forecast.ServerRelease;
+import dev.pgleap.plan.select.Selection;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.table.Replacement;
+import dev.pgleap.plan.table.Reversions;
+import dev.pgleap.plan.table.TableChoice;
+import dev.pgleap.plan.table.WholeTables;
+import dev.pgleap.plan.target.Definition;
+import dev.pgleap.plan.target.DropImpactQuery;
+import dev.pgleap.plan.target.Obstacle;
+import dev.pgleap.plan.target.Target;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns an archive's entries, the options and what is known of the target into a plan: it selects
+ * steps, and then applies the rewrites in order. Nothing after it reads the options.
+ */
+public final class Planner {
+  private final Toc toc;
+  private final Supplier<Catalog> catalog;
+  private final RestoreOptions options;
+  private final boolean wholeTables;
+
+  public Planner(Toc toc, Supplier<Catalog> catalog, RestoreOptions options) {
+    this.toc = toc;
+    this.catalog = catalog;
+    this.options = options;
+    wholeTables = OptionConflicts.selectsWholeTables(options);
+  }
+
+  public Plan forScript(MessageListener messages) throws PgleapException {
+    OptionConflicts.checkForScript(options);
+    return draft(null, messages).orRefuse();
+  }
+
+  /** What {@code -l} shows, and the selection whose names are to be checked after that. */
+  public record Listed(List<TocEntry> entries, @Nullable Selection unchecked) {}
+
+  public Listed forListing(MessageListener messages) throws PgleapException {
+    boolean all = options.has(RestoreFlag.VERBOSE);
+    if (wholeTables && !all) {
+      return new Listed(
+          forScript(messages).entrySteps().stream()
+              .map(step -> toc.find(step.entry().dumpId()))
+              .filter(Objects::nonNull)
+              .toList(),
+          null);
+    }
+    Selection selection = Selection.of(toc, options, messages);
+    return new Listed(
+        all ? selection.order() : selection.steps().stream().map(Step.OfEntry::entry).toList(),
+        wholeTables ? null : selection);
+  }
+
+  /** What a plan has to know of its target; nothing, for a restore as pg_restore does it. */
+  public Set<ObjectClass> questions() {
+    if (wholeTables) {
+      return EnumSet.complementOf(EnumSet.of(ObjectClass.LARGE_OBJECT));
+    }
+    return options.has(RestoreFlag.CREATE_ROLES) && !options.has(RestoreFlag.RESUME)
+        ? EnumSet.of(ObjectClass.ROLE)
+        : Set.of();
+  }
+
+  /** Refuses options that cannot work on such a server; null if no live table is replaced. */
+  public @Nullable DropImpactQuery dropImpactQuery(int serverVersion) throws PgleapException {
+    OptionConflicts.checkForServer(options, serverVersion);
+    return wholeTables && options.has(RestoreFlag.CLEAN)
+        ? Replacement.query(toc, new TableChoice(catalog.get(), options, MessageListener.NONE))
+        : null;
+  }
+
+  /** The target has the answers to {@link #questions}, and is null for a script. */
+  public Draft draft(@Nullable Target target, MessageListener messages) throws PgleapException {
+    List<Obstacle> obstacles = new ArrayList<>();
+    Plan plan =
+        wholeTables ? selectWholeTables(target, obstacles, messages) : selectAsPgRestore(messages);
+    if (options.has(RestoreFlag.CREATE_ROLES)) {
+      // A resumed restore must come to the same plan, whatever the first attempt created.
+      plan = MissingRoles.created(plan, plan.settings().resumes() ? null : target, messages);
+    }
+    if (target != null) {
+      obstacles.addAll(wholeTables ? Forecast.missing(plan, target) : List.of());
+      obstacles.addAll(ServerRelease.check(plan, target.version(), messages));
+    }
+    return new Draft(plan, obstacles.stream().distinct().toList());
+  }
+
+  /** What replacing live relations would change, given their definitions before and after. */
+  public Reversions compare(List<Definition> live, List<Definition> restored) {
+    return new Reversions(toc, !options.has(RestoreFlag.NO_OWNER), live, restored);
+  }
+
+  /** Lifts the obstacles that {@code --discard-newer} covers, and adds a warning for each. */
+  public Draft discardNewer(Draft draft, List<Message> warnings) {
+    List<Obstacle> left = new ArrayList<>();
+    Set<String> problems = new HashSet<>();
+    for (Obstacle obstacle : draft.obstacles()) {
+      if (!problems.add(obstacle.problem())) {
+        continue;
+      }
+      if (obstacle.isDiscardable() && options.has(RestoreFlag.DISCARD_NEWER)) {
+        warnings.add(Message.warning("--discard-newer will " + obstacle.discard(), null));
+      } else {
+        left.add(obstacle);
+      }
+    }
+    return new Draft(draft.plan(), left);
+  }
+
+  /** The draft's own obstacles, and those that only carrying it out would meet. */
+  public List<Obstacle> forecast(Draft draft, Target target) {
+    List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
+    if (!wholeTables) {
+      obstacles.addAll(Forecast.of(draft.plan(), target));
+    }
+    obstacles.addAll(NewerSyntax.in(draft.plan(), target.version()));
+    return obstacles.stream().distinct().toList();
+  }
+
+  private Plan selectAsPgRestore(MessageListener messages) throws PgleapException {
+    Selection selection = Selection.of(toc, options, messages);
+    selection.checkNames(messages);
+    return planOf(options, selection.drops(), selection.steps());
+  }
+
+  private Plan selectWholeTables(
+      @Nullable Target target, List<Obstacle> obstacles, MessageListener messages)
+      throws PgleapException {
+    WholeTables.Steps whole =
+        new WholeTables(catalog.get(), options, target, obstacles, messages).plan();
+    // Carrying on past a table that could not be created would load its rows into a live one.
+    RestoreOptions.Builder strict = options.toBuilder().with(RestoreFlag.EXIT_ON_ERROR);
+    if (whole.inOneTransaction()) {
+      strict.jobs(1).with(RestoreFlag.SINGLE_TRANSACTION);
+    }
+    return planOf(strict.build(), whole.drops(), whole.steps());
+  }
+
+  private Plan planOf(RestoreOptions effective, List<Step> drops, List<? extends Step> steps) {
+    EntrySettings rewrite = new EntrySettings(effective);
+    List<Step> newDrops = drops.stream().map(rewrite).toList();
+    List<Step> newSteps =
+        steps.stream().map(rewrite).sorted(Comparator.comparing(Step::pass)).toList();
+    return new Plan(
+        toc, catalog, OptionSettings.of(effective, newDrops, newSteps), newDrops, newSteps);
+  }
+}

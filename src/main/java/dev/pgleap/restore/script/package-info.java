@@ -1,0 +1,2 @@
+/** Writes a plan as a psql script, or entries as a listing, byte for byte as pg_restore does. */
+package dev.pgleap.restore.script;
