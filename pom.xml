@@ -268,6 +268,9 @@
             </goals>
           </execution>
         </executions>
+        <configuration>
+          <excludeResources>true</excludeResources>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
