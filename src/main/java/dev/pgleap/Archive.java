@@ -18,9 +18,12 @@ import dev.pgleap.check.TocCheck;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.export.Extraction;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.Opener;
 import dev.pgleap.format.OutputFiles;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
+import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.custom.locate.DataArea;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.store.http.HttpSource;
@@ -172,7 +175,7 @@ public final class Archive implements Closeable {
   private static Archive open(ByteSource source, @Nullable Path path, ReadOptions options)
       throws IOException {
     IoContext context = new IoContext(options);
-    return new Archive(context, Opener.open(context, source), path);
+    return new Archive(context, Opener.open(context, source, null), path);
   }
 
   /** {@return the archive's name as messages give it; of a URL, without password or query} */
@@ -204,7 +207,9 @@ public final class Archive implements Closeable {
     if (raw == null) {
       throw new IllegalArgumentException(name() + " has no entry " + entry.id());
     }
-    return container.measure(raw);
+    try (ReadSession session = container.begin(List.of(), ReadPurpose.EXACT)) {
+      return raw.hasData() ? session.measure(raw) : 0;
+    }
   }
 
   /**
@@ -398,7 +403,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
    */
   public void writeIndex(Path target) throws IOException {
-    container.custom("index").area().writeIndex(outputs.checked(target));
+    CustomArchive.require(container, "index").area().writeIndex(outputs.checked(target));
   }
 
   /**

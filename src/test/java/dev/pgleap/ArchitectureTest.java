@@ -43,12 +43,17 @@ class ArchitectureTest {
               ".plan.step",
               ".plan.target",
               ".catalog",
-              ".format",
+              ".format.open",
+              ".format.tar",
+              ".format.directory",
+              ".format.custom",
               ".format.custom.locate",
+              ".format",
               ".codec",
               ".toc",
               ".sql",
               ".store.http",
+              ".store",
               ".io",
               ".api")
           .map(suffix -> "dev.pgleap" + suffix)

@@ -2,7 +2,7 @@ package dev.pgleap.check;
 
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.format.Container;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.Failures;
 import dev.pgleap.toc.TocEntry;
@@ -36,12 +36,12 @@ public final class DecodedAhead implements EntryData {
   }
 
   /**
-   * As {@link Container#openRows}. A pipe gets no thread, since closing would have to wait on it.
+   * As {@link ReadSession#openRows}. A pipe gets no thread, since closing would have to wait on it.
    */
-  public static EntryData openRows(Container container, TocEntry entry) throws IOException {
-    EntryData text = container.openRows(entry);
-    boolean compressed = container.toc().header().compression() != Compression.NONE;
-    return compressed && !container.forwardOnly() ? new DecodedAhead(text) : text;
+  public static EntryData openRows(ReadSession session, TocEntry entry) throws IOException {
+    EntryData text = session.openRows(entry);
+    boolean compressed = session.toc().header().compression() != Compression.NONE;
+    return compressed && !session.forwardOnly() ? new DecodedAhead(text) : text;
   }
 
   @Override

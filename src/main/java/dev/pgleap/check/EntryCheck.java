@@ -1,8 +1,8 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.format.Container;
 import dev.pgleap.format.LargeObjects;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.RowScanner;
@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one entry's data to its end, and keeps what it found. */
 final class EntryCheck {
-  private final Container container;
+  private final ReadSession session;
   private final TocEntry entry;
   private final BooleanSupplier stopped;
   private long rows;
   private long bytes;
   private @Nullable FoundDamage damage;
 
-  EntryCheck(Container container, TocEntry entry, BooleanSupplier stopped) {
-    this.container = container;
+  EntryCheck(ReadSession session, TocEntry entry, BooleanSupplier stopped) {
+    this.session = session;
     this.entry = entry;
     this.stopped = stopped;
   }
@@ -34,10 +34,10 @@ final class EntryCheck {
       switch (entry.kind()) {
         case BLOBS -> checkLargeObjects();
         case TABLE_DATA -> checkRows();
-        default -> drain(container.openRows(entry));
+        default -> drain(session.openRows(entry));
       }
     } catch (CorruptArchiveException e) {
-      damage = FoundDamage.in(container.toc(), entry, e, rows);
+      damage = FoundDamage.in(session.toc(), entry, e, rows);
     }
     return this;
   }
@@ -60,8 +60,8 @@ final class EntryCheck {
   }
 
   private void checkRows() throws IOException {
-    RowScanner scanner = RowChecks.scannerFor(container.toc(), entry);
-    try (EntryData text = DecodedAhead.openRows(container, entry)) {
+    RowScanner scanner = RowChecks.scannerFor(session.toc(), entry);
+    try (EntryData text = DecodedAhead.openRows(session, entry)) {
       for (ByteBuffer run; (run = next(text)) != null; ) {
         scanner.scan(run);
         rows = scanner.rows();
@@ -72,7 +72,7 @@ final class EntryCheck {
   }
 
   private void checkLargeObjects() throws IOException {
-    try (LargeObjects objects = container.openLargeObjects(entry)) {
+    try (LargeObjects objects = session.openLargeObjects(entry)) {
       for (; objects.nextOid() != 0; rows++) {
         drain(objects.contents());
       }

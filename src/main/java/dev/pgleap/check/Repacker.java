@@ -4,9 +4,9 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.CustomStorage;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.custom.locate.DataArea;
-import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.format.custom.locate.TrailingBytes;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -35,7 +35,7 @@ public final class Repacker {
   private final Input input;
   private final DataArea area;
 
-  private Repacker(Toc toc, CustomStorage storage) {
+  private Repacker(Toc toc, CustomArchive storage) {
     this.toc = toc;
     this.input = storage.input();
     this.area = storage.area();
@@ -43,7 +43,7 @@ public final class Repacker {
 
   public static void repack(Container container, Path target, MessageListener messages)
       throws IOException {
-    Repacker repacker = new Repacker(container.toc(), container.custom("repack"));
+    Repacker repacker = new Repacker(container.toc(), CustomArchive.require(container, "repack"));
     repacker.requireRepackable();
     // The copy would end where the shortened table of contents does, and so look sound.
     TocCheck.requireWhole(container);
@@ -52,7 +52,7 @@ public final class Repacker {
 
   private void writeTo(Path target, MessageListener messages) throws IOException {
     List<TocEntry> entries = toc.entries();
-    area.expect(entries, Purpose.EXACT);
+    area.expect(entries, ReadPurpose.EXACT);
     TrailingBytes trailingBytes = area.trailingBytes();
     long[] offsets = new long[entries.size()];
     for (int index = 0; index < offsets.length; index++) {

@@ -1,7 +1,7 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.format.Container;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.sql.RowScanner;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * then pg_dump's ending. Damage, also in finding the data, ends the stream instead of failing it.
  */
 public final class SalvagedRows implements ByteRuns {
-  private final Container container;
+  private final ReadSession session;
   private final TocEntry entry;
   private final RowScanner scanner;
   private @Nullable WholeRows rows;
@@ -23,10 +23,10 @@ public final class SalvagedRows implements ByteRuns {
   private boolean ended;
 
   /** Reads nothing yet. The entry must be a {@code TABLE DATA}. */
-  public SalvagedRows(Container container, TocEntry entry) {
-    this.container = container;
+  public SalvagedRows(ReadSession session, TocEntry entry) {
+    this.session = session;
     this.entry = entry;
-    this.scanner = RowChecks.scannerFor(container.toc(), entry);
+    this.scanner = RowChecks.scannerFor(session.toc(), entry);
   }
 
   @Override
@@ -36,14 +36,14 @@ public final class SalvagedRows implements ByteRuns {
     }
     try {
       if (rows == null) {
-        rows = new WholeRows(container.openRows(entry), scanner);
+        rows = new WholeRows(session.openRows(entry), scanner);
       }
       ByteBuffer run = rows.next();
       if (run != null) {
         return run;
       }
     } catch (CorruptArchiveException e) {
-      damage = FoundDamage.in(container.toc(), entry, e, scanner.rows());
+      damage = FoundDamage.in(session.toc(), entry, e, scanner.rows());
     }
     ended = true;
     return ByteBuffer.wrap(scanner.ending().getBytes(Encoding.RAW));

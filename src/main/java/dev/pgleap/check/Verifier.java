@@ -1,12 +1,12 @@
 package dev.pgleap.check;
 
-import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Damage;
 import dev.pgleap.api.Verification;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.LayoutReport;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.Failures;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -41,14 +41,33 @@ public final class Verifier {
   /** Checks all data, and the container around it. */
   public static Verification verifyAll(Container container) throws IOException {
     List<TocEntry> entries = container.toc().entries().stream().filter(TocEntry::hasData).toList();
-    List<EntryCheck> checks = checkPastDamage(container, entries);
-    List<Damage> damage = new ArrayList<>(damageOf(checks));
-    LayoutReport layout = container.checkLayout();
-    for (CorruptArchiveException problem : layout.damage()) {
-      if (damage.stream().noneMatch(known -> known.problem().contains(problem.problem()))) {
-        damage.add(new FoundDamage(Optional.empty(), problem, 0));
+    List<EntryCheck> checks = new ArrayList<>();
+    // Salvage finds all blocks before it reads any, so without offsets it waits for damage.
+    try (ReadSession session = container.begin(entries, ReadPurpose.EXACT)) {
+      if (session.mustWalk()) {
+        List<EntryCheck> exact = run(session, entries, () -> false);
+        int sound = (int) exact.stream().takeWhile(check -> check.damage() == null).count();
+        // To go back, all of a pipe would have to be spooled.
+        if (container.forwardOnly() || sound == entries.size()) {
+          return report(session, exact);
+        }
+        // The cause may be where the last sound block ended.
+        checks.addAll(exact.subList(0, Math.max(0, sound - 1)));
       }
     }
+    try (ReadSession session = container.begin(entries, ReadPurpose.SALVAGE)) {
+      checks.addAll(run(session, entries.subList(checks.size(), entries.size()), () -> false));
+      return report(session, checks);
+    }
+  }
+
+  private static Verification report(ReadSession session, List<EntryCheck> checks)
+      throws IOException {
+    List<FoundDamage> inEntries = damageOf(checks);
+    LayoutFindings layout =
+        session.checkLayout(inEntries.stream().map(FoundDamage::cause).toList());
+    List<Damage> damage = new ArrayList<>(inEntries);
+    layout.damage().forEach(problem -> damage.add(new FoundDamage(Optional.empty(), problem, 0)));
     List<EntryCheck> sound = checks.stream().filter(check -> check.damage() == null).toList();
     List<EntryCheck> tables = ofKind(sound, EntryKind.TABLE_DATA);
     return new Report(
@@ -76,57 +95,34 @@ public final class Verifier {
   }
 
   /**
-   * Checks entries that the caller has announced with {@link Container#expect}.
+   * Checks entries that the session was begun for.
    *
    * @param cancelled polled between buffers; once true, an {@link InterruptedIOException} follows
    * @return the damage, in the order of the table of contents
    */
   public static List<FoundDamage> verify(
-      Container container, List<TocEntry> entries, BooleanSupplier cancelled) throws IOException {
+      ReadSession session, List<TocEntry> entries, BooleanSupplier cancelled) throws IOException {
     List<TocEntry> inStoredOrder = new ArrayList<>(entries);
-    inStoredOrder.sort(Comparator.comparingInt(entry -> container.toc().indexOf(entry.dumpId())));
-    List<FoundDamage> damage = damageOf(run(container, inStoredOrder, cancelled));
+    inStoredOrder.sort(Comparator.comparingInt(entry -> session.toc().indexOf(entry.dumpId())));
+    List<FoundDamage> damage = damageOf(run(session, inStoredOrder, cancelled));
     try {
-      container.checkWrapping();
+      session.checkWrapping();
     } catch (CorruptArchiveException e) {
       damage.add(new FoundDamage(Optional.empty(), e, 0));
     }
     return damage;
   }
 
-  /** Salvage finds all blocks before it reads any, so without offsets it waits for damage. */
-  private static List<EntryCheck> checkPastDamage(Container container, List<TocEntry> entries)
-      throws IOException {
-    List<EntryCheck> checks = new ArrayList<>();
-    if (container.format() == ArchiveFormat.CUSTOM) {
-      boolean pipe = container.forwardOnly();
-      container.expect(entries, Purpose.EXACT);
-      if (container.custom("verify").area().mustWalkFor(entries)) {
-        List<EntryCheck> exact = run(container, entries, () -> false);
-        int sound = (int) exact.stream().takeWhile(check -> check.damage() == null).count();
-        // To go back, all of a pipe would have to be spooled.
-        if (pipe || sound == entries.size()) {
-          return exact;
-        }
-        // The cause may be where the last sound block ended.
-        checks.addAll(exact.subList(0, Math.max(0, sound - 1)));
-      }
-    }
-    container.expect(entries, Purpose.SALVAGE);
-    checks.addAll(run(container, entries.subList(checks.size(), entries.size()), () -> false));
-    return checks;
-  }
-
   private static List<EntryCheck> run(
-      Container container, List<TocEntry> entries, BooleanSupplier cancelled) throws IOException {
+      ReadSession session, List<TocEntry> entries, BooleanSupplier cancelled) throws IOException {
     // A second reader of a pipe would only push the first one's data into a temporary file.
-    int processors = container.forwardOnly() ? 1 : Runtime.getRuntime().availableProcessors();
+    int processors = session.forwardOnly() ? 1 : Runtime.getRuntime().availableProcessors();
     ExecutorService threads = Executors.newFixedThreadPool(Math.min(processors, MAX_THREADS));
     BooleanSupplier stopped = () -> threads.isShutdown() || cancelled.getAsBoolean();
     try {
       List<Future<EntryCheck>> pending = new ArrayList<>();
       for (TocEntry entry : entries) {
-        Callable<EntryCheck> check = () -> new EntryCheck(container, entry, stopped).run();
+        Callable<EntryCheck> check = () -> new EntryCheck(session, entry, stopped).run();
         pending.add(threads.submit(check));
       }
       List<EntryCheck> checks = new ArrayList<>();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The archive inside a compressed file, as a pipe. Damage to the wrapping reads as the end of the
- * archive, so that all before it stays usable; {@link #explain} and {@link #finish} report it.
+ * archive, so that all before it stays usable; {@link #damage} and {@link #finish} report it.
  */
 public final class Unwrapped implements ByteSource {
   private final Input outer;
@@ -61,15 +61,6 @@ public final class Unwrapped implements ByteSource {
   /** The damage to the wrapping that has shown so far. */
   public @Nullable CorruptArchiveException damage() {
     return damage;
-  }
-
-  /** Adds to damage in the archive that the wrapping is damaged, which is the likely cause. */
-  public CorruptArchiveException explain(CorruptArchiveException inner) {
-    CorruptArchiveException cause = damage;
-    return cause == null
-        ? inner
-        : new CorruptArchiveException(
-            inner.file(), inner.offset(), inner.problem() + "; " + cause.problem());
   }
 
   /** Reads to the end, where the wrapping has its checksum, and throws any damage to it. */

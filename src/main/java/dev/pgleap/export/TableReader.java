@@ -10,7 +10,8 @@ import dev.pgleap.check.DecodedAhead;
 import dev.pgleap.check.FoundDamage;
 import dev.pgleap.check.WholeRows;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.sql.CopyField;
 import dev.pgleap.sql.CopyScanner;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps through the rows of a table and of its partitions, with columns in the table's order. */
 final class TableReader implements RowReader {
-  private final Container container;
+  private final ReadSession session;
   private final StoredTable table;
   private final @Nullable Charset convertFrom;
   private final boolean salvage;
@@ -59,14 +60,14 @@ final class TableReader implements RowReader {
   TableReader(
       Container container, StoredTable table, @Nullable Charset convertFrom, boolean salvage)
       throws IOException {
-    this.container = container;
     this.table = table;
     this.convertFrom = convertFrom;
     this.salvage = salvage;
     this.parts = table.parts().iterator();
-    container.expect(
-        table.parts().stream().map(StoredTable.Part::data).toList(),
-        salvage ? Purpose.SALVAGE : Purpose.OUTPUT);
+    session =
+        container.begin(
+            table.parts().stream().map(StoredTable.Part::data).toList(),
+            salvage ? ReadPurpose.SALVAGE : ReadPurpose.OUTPUT);
   }
 
   @Override
@@ -122,7 +123,9 @@ final class TableReader implements RowReader {
   public void close() throws IOException {
     broken = true;
     onRow = false;
-    closePart();
+    try (session) {
+      closePart();
+    }
   }
 
   private void closePart() throws IOException {
@@ -175,7 +178,7 @@ final class TableReader implements RowReader {
         if (!salvage) {
           throw e;
         }
-        damage.add(FoundDamage.in(container.toc(), part.data(), e, rowsOfPart()));
+        damage.add(FoundDamage.in(session.toc(), part.data(), e, rowsOfPart()));
       } catch (CharacterCodingException e) {
         throw notConvertible(part, e);
       }
@@ -187,7 +190,7 @@ final class TableReader implements RowReader {
 
   private void finish() throws IOException {
     try {
-      container.finish();
+      session.finish();
     } catch (CorruptArchiveException e) {
       if (!salvage) {
         throw e;
@@ -202,7 +205,7 @@ final class TableReader implements RowReader {
     places = part.places().stream().mapToInt(Integer::intValue).toArray();
     borders = new int[Math.max(1, part.width()) + 1];
     CopyScanner scanner = new CopyScanner(part.width());
-    EntryData text = DecodedAhead.openRows(container, part.data());
+    EntryData text = DecodedAhead.openRows(session, part.data());
     EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);
     return new OpenPart(part, scanner, new WholeRows(utf8, scanner));
   }
@@ -212,13 +215,13 @@ final class TableReader implements RowReader {
   }
 
   private PgleapException notConvertible(StoredTable.Part part, CharacterCodingException cause) {
-    Encoding encoding = container.toc().encoding();
+    Encoding encoding = session.toc().encoding();
     return new PgleapException(
         "%s: row %s of %s has bytes that cannot be converted from %s to UTF-8"
             .formatted(
-                container.name(),
+                session.container().name(),
                 rowsOfPart() + 1,
-                container.toc().displayName(part.data()),
+                session.toc().displayName(part.data()),
                 encoding.name()),
         Extraction.RAW_BYTES_HINT,
         cause);

@@ -7,8 +7,8 @@ import dev.pgleap.toc.TocEntry;
 import java.util.regex.Pattern;
 
 /** The names of the files in directory and tar archives. */
-final class MemberNames {
-  static final String TOC = "toc.dat";
+public final class MemberNames {
+  public static final String TOC = "toc.dat";
 
   /** With no separator, drive letter or leading dot, a name cannot lead out of its folder. */
   private static final Pattern PLAIN = Pattern.compile("[\\w-][\\w.-]{0,200}");
@@ -16,7 +16,7 @@ final class MemberNames {
   private MemberNames() {}
 
   /** The name that the table of contents gives; empty if it gives none. */
-  static String recorded(TocEntry entry) {
+  public static String recorded(TocEntry entry) {
     return entry.location() instanceof DataLocation.Member member ? member.name() : "";
   }
 
@@ -24,7 +24,7 @@ final class MemberNames {
    * The file with an entry's rows, or with its list of large objects. For the latter, tar archives
    * and old directories record a name that no file has.
    */
-  static String of(Toc toc, TocEntry entry) {
+  public static String of(Toc toc, TocEntry entry) {
     if (entry.kind() != EntryKind.BLOBS) {
       return recorded(entry);
     }
@@ -32,7 +32,7 @@ final class MemberNames {
   }
 
   /** Whether the recorded name of a list of large objects, which counts since 1.16, has changed. */
-  static boolean misnamesList(Toc toc, TocEntry entry) {
+  public static boolean misnamesList(Toc toc, TocEntry entry) {
     return toc.header().version().since(16)
         && !recorded(entry).equals(of(toc, entry))
         && !recorded(entry).equals(entry.dumpId() + ".dat");
@@ -43,19 +43,19 @@ final class MemberNames {
     return name.matches("(?i)((toc|(blob_)?\\d+)\\.dat|blobs(_\\d+)?\\.toc)(\\.(gz|lz4|zst))?");
   }
 
-  static boolean isPlain(String name) {
+  public static boolean isPlain(String name) {
     return PLAIN.matcher(name).matches();
   }
 
   /** The OID in a name such as {@code blob_123.dat}, or 0. */
-  static long oidInName(String name) {
+  public static long oidInName(String name) {
     return name.startsWith("blob_") && name.endsWith(".dat")
         ? oid(name.substring("blob_".length(), name.length() - ".dat".length()))
         : 0;
   }
 
   /** The OID that these digits spell, or 0. */
-  static long oid(String digits) {
+  public static long oid(String digits) {
     try {
       return Integer.toUnsignedLong(Integer.parseUnsignedInt(digits));
     } catch (NumberFormatException e) {

@@ -10,28 +10,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** All the bytes of a file, from a cursor on. Closing it closes the cursor and the file. */
-final class StoredFile implements EntryData {
-  private final Input input;
-  private final Cursor cursor;
-  private final ByteRuns runs;
-
-  StoredFile(Input input, Cursor cursor) {
-    this.input = input;
-    this.cursor = cursor;
-    this.runs = cursor.runs(-1);
-  }
-
-  String name() {
-    return input.name();
-  }
-
-  long position() {
-    return cursor.position();
-  }
-
-  /** The next bytes, without moving. */
-  byte[] head() throws IOException {
-    return cursor.peek(1024);
+public record StoredFile(Input input, Cursor cursor, ByteRuns runs) implements EntryData {
+  public StoredFile(Input input, Cursor cursor) {
+    this(input, cursor, cursor.runs(-1));
   }
 
   @Override
@@ -41,7 +22,7 @@ final class StoredFile implements EntryData {
 
   @Override
   public CorruptArchiveException damaged(String problem) {
-    return new CorruptArchiveException(name(), position(), problem);
+    return new CorruptArchiveException(input.name(), cursor.position(), problem);
   }
 
   @Override

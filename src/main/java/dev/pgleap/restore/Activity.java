@@ -2,7 +2,7 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.Progress;
 import dev.pgleap.api.ProgressListener;
-import dev.pgleap.format.Container;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import java.io.IOException;
@@ -22,7 +22,7 @@ public final class Activity implements AutoCloseable {
   private static final int SLOWEST_KEPT = 5;
 
   private final Plan plan;
-  private final Container container;
+  private final ReadSession session;
   private final long bytesBefore;
   private final @Nullable ProgressListener listener;
   private final @Nullable Timer timer;
@@ -40,16 +40,16 @@ public final class Activity implements AutoCloseable {
       int entriesDone, int entriesTotal, long bytesDone, OptionalLong bytesTotal, List<String> jobs)
       implements Progress {}
 
-  public Activity(Plan plan, Container container, @Nullable ProgressListener listener)
+  public Activity(Plan plan, ArchiveData data, @Nullable ProgressListener listener)
       throws IOException {
     this.plan = plan;
-    this.container = container;
-    bytesBefore = container.storedBytesRead();
+    session = data.session();
+    bytesBefore = session.storedBytesRead();
     current = new Step[plan.settings().jobs()];
     this.listener = listener;
     timer = listener == null ? null : new Timer("pgleap progress", true);
     if (timer != null) {
-      bytesTotal = DataSizes.totalWithoutScanning(plan, container);
+      bytesTotal = data.totalWithoutScanning();
       TimerTask tick =
           new TimerTask() {
             @Override
@@ -131,7 +131,7 @@ public final class Activity implements AutoCloseable {
   }
 
   private synchronized Progress snapshot() {
-    long bytes = container.storedBytesRead() - bytesBefore;
+    long bytes = session.storedBytesRead() - bytesBefore;
     boolean finished = entriesDone == plan.steps().size();
     return new Snapshot(
         entriesDone,

@@ -11,36 +11,68 @@ import dev.pgleap.check.Verifier;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LargeObjects;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.step.Plan;
+import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The data that a plan reads. Damage is fatal, or under salvage is noted and passed over. */
-public final class ArchiveData {
-  private final Container container;
+public final class ArchiveData implements Closeable {
+  private final ReadSession session;
   private final Plan plan;
   private final MessageListener messages;
-  private final @Nullable Salvage salvage;
+  private final @Nullable SalvagedData salvage;
 
   public interface LargeObjectHandler {
     void accept(long oid, DataReader contents) throws IOException;
   }
 
-  public ArchiveData(Container container, Plan plan, Purpose purpose, MessageListener messages)
+  public ArchiveData(Container container, Plan plan, ReadPurpose purpose, MessageListener messages)
       throws IOException {
-    this.container = container;
     this.plan = plan;
     this.messages = messages;
-    salvage = plan.settings().loading().salvage() ? new Salvage(container) : null;
-    container.expect(plan.dataEntries(), salvage == null ? purpose : Purpose.SALVAGE);
-    if (salvage != null) {
-      container.allowRereading();
+    boolean salvaging = plan.settings().loading().salvage();
+    session = container.begin(plan.dataEntries(), salvaging ? ReadPurpose.SALVAGE : purpose);
+    salvage = salvaging ? new SalvagedData(session) : null;
+  }
+
+  public ReadSession session() {
+    return session;
+  }
+
+  /** An entry's stored size, or -1. Damage is left for its reader, who can say what it costs. */
+  public long storedSize(TocEntry entry) throws IOException {
+    try {
+      return entry.hasData() ? session.storedSize(entry) : 0;
+    } catch (CorruptArchiveException damage) {
+      return -1;
     }
+  }
+
+  /** A progress bar is not worth reading an archive twice, so this may be rough or unknown. */
+  OptionalLong totalWithoutScanning() throws IOException {
+    List<TocEntry> wanted = plan.dataEntries();
+    if (session.forwardOnly()) {
+      return OptionalLong.empty();
+    }
+    if (wanted.stream().anyMatch(entry -> entry.location() instanceof DataLocation.Unknown)) {
+      return wanted.size() == plan.toc().entries().stream().filter(TocEntry::hasData).count()
+          ? OptionalLong.of(session.container().size() - plan.toc().layout().end())
+          : OptionalLong.empty();
+    }
+    long total = 0;
+    for (TocEntry entry : wanted) {
+      total += Math.max(0, storedSize(entry));
+    }
+    return OptionalLong.of(total);
   }
 
   /**
@@ -49,15 +81,15 @@ public final class ArchiveData {
    */
   public void verifyIfIrreversible(Stop stop) throws IOException {
     boolean rollsBackAnyway =
-        container.forwardOnly() && plan.settings().transactions().single() && salvage == null;
+        session.forwardOnly() && plan.settings().transactions().single() && salvage == null;
     boolean drops = !plan.drops().isEmpty() && !rollsBackAnyway;
-    boolean journalsBlindly = plan.settings().resumes() && container.checksummedOnlyAtEnd();
+    boolean journalsBlindly = plan.settings().resumes() && session.checksummedOnlyAtEnd();
     if (!(drops || journalsBlindly) || !verifies()) {
       return;
     }
     messages.report(Message.verbose("verifying the data before changing anything"));
-    container.allowRereading();
-    List<FoundDamage> damage = Verifier.verify(container, plan.dataEntries(), stop::isRequested);
+    session.allowRereading();
+    List<FoundDamage> damage = Verifier.verify(session, plan.dataEntries(), stop::isRequested);
     damage.forEach(found -> messages.report(Message.error(found.toString(), null)));
     if (!damage.isEmpty()) {
       throw new PgleapException(
@@ -70,7 +102,7 @@ public final class ArchiveData {
   public ByteRuns rows(TocEntry entry) throws IOException {
     return salvage != null && entry.kind() == EntryKind.TABLE_DATA
         ? salvage.rows(entry)
-        : container.openRows(entry);
+        : session.openRows(entry);
   }
 
   /** Whether a table whose COPY failed should be loaded again, with fewer rows. */
@@ -80,7 +112,7 @@ public final class ArchiveData {
 
   public void forEachLargeObject(TocEntry entry, LargeObjectHandler handler) throws IOException {
     long oid = 0;
-    try (LargeObjects objects = container.openLargeObjects(entry)) {
+    try (LargeObjects objects = session.openLargeObjects(entry)) {
       for (long next; (next = objects.nextOid()) != 0; ) {
         oid = next;
         try (DataReader contents = new DataReader(objects.contents())) {
@@ -88,7 +120,7 @@ public final class ArchiveData {
         } catch (CorruptArchiveException damage) {
           salvageOrThrow(damage).loseEndOfLargeObject(entry, oid, damage);
           // Only in a directory does the next object not lie behind the damage.
-          if (container.format() != ArchiveFormat.DIRECTORY) {
+          if (session.container().format() != ArchiveFormat.DIRECTORY) {
             throw damage;
           }
         }
@@ -101,9 +133,9 @@ public final class ArchiveData {
   /** Makes the checks that can only follow the last entry. */
   public void finish() throws IOException {
     try {
-      container.finish();
+      session.finish();
       if (!plan.drops().isEmpty() && plan.settings().transactions().single() && verifies()) {
-        container.checkWrapping();
+        session.checkWrapping();
       }
     } catch (CorruptArchiveException damage) {
       if (salvage == null) {
@@ -127,11 +159,17 @@ public final class ArchiveData {
     }
   }
 
+  @Override
+  public void close() throws IOException {
+    session.close();
+  }
+
   private boolean verifies() {
     return plan.settings().loading().verifies();
   }
 
-  private Salvage salvageOrThrow(CorruptArchiveException damage) throws CorruptArchiveException {
+  private SalvagedData salvageOrThrow(CorruptArchiveException damage)
+      throws CorruptArchiveException {
     if (salvage == null) {
       throw damage;
     }

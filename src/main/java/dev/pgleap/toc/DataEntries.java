@@ -3,6 +3,7 @@ package dev.pgleap.toc;
 import static java.util.stream.Collectors.toSet;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.CorruptArchiveException.Kind;
 import dev.pgleap.api.Section;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -31,7 +32,9 @@ public final class DataEntries {
       String problem = check.problemOf(toc.entries().get(index));
       if (problem != null) {
         long offset = toc.layout().entryEnd(index);
-        found.add(new CorruptArchiveException(file, offset, "the table of contents " + problem));
+        found.add(
+            new CorruptArchiveException(file, offset, "the table of contents " + problem)
+                .in(toc.entries().get(index).dumpId(), Kind.TOC_ENTRY));
       }
     }
     return found;

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.TinyArchives;
-import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -30,7 +31,7 @@ class SalvagedRowsTest {
     try (Container container = Contents.open(TinyArchives.get(name))) {
       for (TocEntry entry : Contents.withData(container)) {
         if (entry.kind() == EntryKind.TABLE_DATA) {
-          SalvagedRows rows = new SalvagedRows(container, entry);
+          SalvagedRows rows = new SalvagedRows(Contents.session(container), entry);
           assertThat(Contents.text(rows)).isEqualTo(Contents.read(container, entry));
           assertThat(rows.damage()).isNull();
         }
@@ -52,7 +53,7 @@ class SalvagedRowsTest {
         Files.writeString(member, cut, RAW);
         String whole =
             cut.contains(rowEnd) ? cut.substring(0, cut.lastIndexOf(rowEnd) + rowEnd.length()) : "";
-        SalvagedRows rows = new SalvagedRows(container, apples);
+        SalvagedRows rows = new SalvagedRows(Contents.session(container), apples);
         assertThat(Contents.text(rows)).isEqualTo(whole + ending);
         assertThat(Objects.requireNonNull(rows.damage()).rowsBefore())
             .isEqualTo(whole.split(rowEnd, -1).length - 1);
@@ -70,12 +71,12 @@ class SalvagedRowsTest {
     }
     byte[] bytes = Files.readAllBytes(archive);
     try (Container container = Contents.pipe(Arrays.copyOf(bytes, bytes.length - 1000))) {
-      container.expect(Contents.withData(container), Purpose.SALVAGE);
-      SalvagedRows orders = new SalvagedRows(container, Contents.rowsOf(container, "orders"));
+      ReadSession session = container.begin(Contents.withData(container), ReadPurpose.SALVAGE);
+      SalvagedRows orders = new SalvagedRows(session, Contents.rowsOf(container, "orders"));
       assertThat(all).startsWith(Contents.text(orders).replace("\\.\n\n\n", ""));
       assertThat(Objects.requireNonNull(orders.damage()).rowsBefore()).isBetween(150L, 199L);
 
-      SalvagedRows lost = new SalvagedRows(container, Contents.rowsOf(container, "tags"));
+      SalvagedRows lost = new SalvagedRows(session, Contents.rowsOf(container, "tags"));
       assertThat(Contents.text(lost)).isEqualTo("\\.\n\n\n");
       assertThat(Objects.requireNonNull(lost.damage()).rowsBefore()).isZero();
     }

@@ -10,8 +10,9 @@ import dev.pgleap.api.Damage;
 import dev.pgleap.api.Verification;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.TinyArchives;
-import dev.pgleap.format.custom.locate.Purpose;
 import dev.pgleap.testing.Server;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -161,10 +162,10 @@ class VerifierTest {
     Path archive = TinyArchives.get(name);
     Container pipe = Contents.pipe(Files.readAllBytes(archive));
     List<TocEntry> entries = Contents.withData(pipe);
-    pipe.expect(entries, Purpose.EXACT);
-    pipe.allowRereading();
-    assertThat(Verifier.verify(pipe, entries, () -> false)).isEmpty();
-    assertThat(Contents.readAll(pipe)).isEqualTo(Contents.readAll(Contents.open(archive)));
+    ReadSession session = pipe.begin(entries, ReadPurpose.EXACT);
+    session.allowRereading();
+    assertThat(Verifier.verify(session, entries, () -> false)).isEmpty();
+    assertThat(Contents.readAll(session)).isEqualTo(Contents.readAll(Contents.open(archive)));
   }
 
   @Test
@@ -206,7 +207,10 @@ class VerifierTest {
   @Test
   void stopsWhenCancelled() throws IOException {
     try (Container container = Contents.open(TinyArchives.get("gzip.file"))) {
-      assertThatThrownBy(() -> Verifier.verify(container, Contents.withData(container), () -> true))
+      assertThatThrownBy(
+              () ->
+                  Verifier.verify(
+                      Contents.session(container), Contents.withData(container), () -> true))
           .isInstanceOf(InterruptedIOException.class);
     }
   }

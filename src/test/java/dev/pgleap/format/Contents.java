@@ -1,7 +1,7 @@
 package dev.pgleap.format;
 
 import dev.pgleap.api.ReadOptions;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
@@ -27,7 +27,8 @@ public final class Contents {
   public static Container pipe(byte[] bytes) throws IOException {
     return Opener.open(
         new IoContext(ReadOptions.defaults()),
-        ByteSource.of(new ByteArrayInputStream(bytes), "pipe"));
+        ByteSource.of(new ByteArrayInputStream(bytes), "pipe"),
+        null);
   }
 
   public static List<TocEntry> withData(Container container) {
@@ -43,24 +44,39 @@ public final class Contents {
 
   /** The raw text of each entry by dump ID. Closes the container. */
   public static Map<Integer, String> readAll(Container container) throws IOException {
-    try (container) {
-      Map<Integer, String> all = new LinkedHashMap<>();
-      container.expect(withData(container), Purpose.EXACT);
-      for (TocEntry entry : withData(container)) {
-        all.put(entry.dumpId(), read(container, entry));
-      }
-      container.finish();
-      return all;
+    try (container;
+        ReadSession session = container.begin(withData(container), ReadPurpose.EXACT)) {
+      return readAll(session);
+    }
+  }
+
+  public static Map<Integer, String> readAll(ReadSession session) throws IOException {
+    Map<Integer, String> all = new LinkedHashMap<>();
+    for (TocEntry entry : withData(session.container())) {
+      all.put(entry.dumpId(), read(session, entry));
+    }
+    session.finish();
+    return all;
+  }
+
+  /** A session that announces no entries. */
+  public static ReadSession session(Container container) throws IOException {
+    return container.begin(List.of(), ReadPurpose.EXACT);
+  }
+
+  public static String read(Container container, TocEntry entry) throws IOException {
+    try (ReadSession session = session(container)) {
+      return read(session, entry);
     }
   }
 
   /** A table's text, or {@code OID=contents;} for each large object. */
-  public static String read(Container container, TocEntry entry) throws IOException {
+  public static String read(ReadSession session, TocEntry entry) throws IOException {
     if (entry.kind() != EntryKind.BLOBS) {
-      return text(container.openRows(entry));
+      return text(session.openRows(entry));
     }
     StringBuilder all = new StringBuilder();
-    try (LargeObjects objects = container.openLargeObjects(entry)) {
+    try (LargeObjects objects = session.openLargeObjects(entry)) {
       for (long oid; (oid = objects.nextOid()) != 0; ) {
         all.append(oid).append('=').append(text(objects.contents())).append(';');
       }

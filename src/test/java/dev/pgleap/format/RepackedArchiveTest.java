@@ -126,8 +126,7 @@ class RepackedArchiveTest {
     Command.bash("cd $1; " + GUNZIP_IN_PLACE, archive, files).run().succeeded();
     assertThat(Contents.readAll(Contents.open(archive))).isEqualTo(original("gzip.dir"));
     try (Container container = Contents.open(archive)) {
-      Contents.read(container, Contents.rowsOf(container, "apples"));
-      assertThat(container.checkLayout().checksummed()).isFalse();
+      assertThat(Verifier.verifyAll(container).checksummed()).isFalse();
     }
   }
 

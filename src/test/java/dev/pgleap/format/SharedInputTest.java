@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.IoContext;
@@ -79,7 +79,8 @@ class SharedInputTest {
         Files.isDirectory(archive)
             ? Contents.open(archive)
             : Contents.pipe(Files.readAllBytes(archive))) {
-      try (EntryData unfinished = container.openRows(Contents.rowsOf(container, "t3"))) {
+      try (EntryData unfinished =
+          Contents.session(container).openRows(Contents.rowsOf(container, "t3"))) {
         assertThat(unfinished.next()).isNotNull();
       }
       TocEntry next = Contents.rowsOf(container, "t4");
@@ -92,7 +93,7 @@ class SharedInputTest {
   void aPipeKeepsNothingThatWasNotExpected(String name) throws IOException {
     try (Container pipe = Contents.pipe(Files.readAllBytes(FOLDER.resolve(name)))) {
       Contents.read(pipe, Contents.rowsOf(pipe, "t4"));
-      assertThatThrownBy(() -> pipe.openRows(Contents.rowsOf(pipe, "t1")))
+      assertThatThrownBy(() -> Contents.session(pipe).openRows(Contents.rowsOf(pipe, "t1")))
           .hasMessageContainingAll("cannot seek", "public.t1");
     }
   }
@@ -126,10 +127,10 @@ class SharedInputTest {
     try (container) {
       List<TocEntry> entries = new ArrayList<>(Contents.withData(container));
       Collections.shuffle(entries, random);
-      container.expect(entries, Purpose.EXACT);
+      ReadSession session = container.begin(entries, ReadPurpose.EXACT);
       Map<Integer, Future<String>> pending = new HashMap<>();
       entries.forEach(
-          e -> pending.put(e.dumpId(), threads.submit(() -> Contents.read(container, e))));
+          e -> pending.put(e.dumpId(), threads.submit(() -> Contents.read(session, e))));
       Map<Integer, String> texts = new HashMap<>();
       for (Map.Entry<Integer, Future<String>> each : pending.entrySet()) {
         texts.put(each.getKey(), each.getValue().get());
@@ -153,6 +154,6 @@ class SharedInputTest {
                 into, offset, Math.min(length, 1 + random.nextInt(1 << random.nextInt(14))));
           }
         };
-    return Opener.open(new IoContext(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"));
+    return Opener.open(new IoContext(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"), null);
   }
 }

@@ -6,11 +6,11 @@ import java.io.OutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 
 /** Compresses whole files, as people do with their dumps. */
-final class Wrappers {
+public final class Wrappers {
   private Wrappers() {}
 
   /** Takes commons-compress's name for the format. */
-  static byte[] wrap(String format, byte[] bytes) throws IOException {
+  public static byte[] wrap(String format, byte[] bytes) throws IOException {
     ByteArrayOutputStream wrapped = new ByteArrayOutputStream();
     try (OutputStream out =
         new CompressorStreamFactory().createCompressorOutputStream(format, wrapped)) {

@@ -9,7 +9,7 @@ import dev.pgleap.api.Section;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Session;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.plan.Planner;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
@@ -85,10 +85,11 @@ public final class DatabaseRestore {
       plan = resume.whatIsLeft(tables, errors);
       session = resume.openWorkingSession();
     }
-    ArchiveData data = new ArchiveData(container, plan, Purpose.EXACT, messages);
+    ArchiveData data = new ArchiveData(container, plan, ReadPurpose.EXACT, messages);
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
-    try (Activity activity = new Activity(plan, container, observers.progress())) {
+    try (data;
+        Activity activity = new Activity(plan, data, observers.progress())) {
       Journal journal = resume == null ? null : resume.journal();
       RestoreContext context =
           new RestoreContext(
@@ -124,7 +125,7 @@ public final class DatabaseRestore {
       resume.begin(leader.connection(), context.errors().count());
     }
     if (plan.settings().jobs() > 1) {
-      new ParallelRestore(context, container, leader).restore(steps);
+      new ParallelRestore(context, leader).restore(steps);
     } else {
       restoreSerially(context, leader, steps);
     }

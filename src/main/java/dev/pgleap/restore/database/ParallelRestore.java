@@ -1,11 +1,9 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Section;
-import dev.pgleap.format.Container;
 import dev.pgleap.plan.step.Pass;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.DataSizes;
 import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -18,14 +16,12 @@ final class ParallelRestore {
   private static final int WIND_DOWN_MILLIS = 5000;
 
   private final RestoreContext context;
-  private final Container container;
   private final Job leader;
   private final List<Job> jobs = new ArrayList<>();
   private volatile boolean ended;
 
-  ParallelRestore(RestoreContext context, Container container, Job leader) {
+  ParallelRestore(RestoreContext context, Job leader) {
     this.context = context;
-    this.container = container;
     this.leader = leader;
     jobs.add(leader);
   }
@@ -50,8 +46,8 @@ final class ParallelRestore {
         }
       }
     }
-    Scheduler scheduler = new Scheduler(context, main, container);
-    if (!container.forwardOnly()) {
+    Scheduler scheduler = new Scheduler(context, main);
+    if (!context.data().session().forwardOnly()) {
       context.stop().spawn("sizes", () -> measure(scheduler));
     }
     Activity activity = context.activity();
@@ -61,7 +57,7 @@ final class ParallelRestore {
       activity.phase("data and post-data", () -> share(scheduler, main));
       // Grants on one object update one catalog row, so they cannot run side by side.
       activity.phase("privileges", () -> leader.runInOrder(afterwards));
-      activity.phase("refreshes", () -> share(new Scheduler(context, last, container), last));
+      activity.phase("refreshes", () -> share(new Scheduler(context, last), last));
     } finally {
       ended = true;
     }
@@ -71,8 +67,8 @@ final class ParallelRestore {
   private void measure(Scheduler scheduler) throws IOException {
     long total = 0;
     for (TocEntry entry : context.plan().dataEntries()) {
-      long size = ended ? DataSizes.UNKNOWN : DataSizes.of(entry, container);
-      if (size == DataSizes.UNKNOWN) {
+      long size = ended ? -1 : context.data().storedSize(entry);
+      if (size < 0) {
         return;
       }
       scheduler.measured(entry, size);

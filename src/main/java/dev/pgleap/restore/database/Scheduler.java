@@ -58,10 +58,10 @@ final class Scheduler implements OtherJobs {
     void runOn(Job job) throws IOException;
   }
 
-  Scheduler(RestoreContext context, List<Step.OfEntry> steps, Container container) {
+  Scheduler(RestoreContext context, List<Step.OfEntry> steps) {
     this.context = context;
-    this.container = container;
-    forwardOnly = container.forwardOnly();
+    container = context.data().session().container();
+    forwardOnly = context.data().session().forwardOnly();
     for (Step.OfEntry step : steps) {
       switch (step.entry().kind()) {
         case INDEX, CONSTRAINT, FK_CONSTRAINT -> scannedTables.addAll(step.entry().dependencies());

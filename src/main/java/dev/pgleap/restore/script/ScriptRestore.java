@@ -4,7 +4,7 @@ import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.format.Container;
-import dev.pgleap.format.custom.locate.Purpose;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.Activity;
@@ -44,12 +44,13 @@ public final class ScriptRestore {
 
   public void write(Container container, Observers observers) throws IOException {
     MessageListener messages = observers.messages();
-    ArchiveData data = new ArchiveData(container, plan, Purpose.OUTPUT, messages);
+    ArchiveData data = new ArchiveData(container, plan, ReadPurpose.OUTPUT, messages);
     Stop stop = new Stop(observers.cancellation());
-    ScriptSink sink = new ScriptSink(plan, container, data, stop, out, verbose, restrictKey);
+    ScriptSink sink = new ScriptSink(plan, data, stop, out, verbose, restrictKey);
     EntryWriter writer =
         new EntryWriter(plan, sink, messages, plan.settings().transactions().size());
-    try (Activity activity = new Activity(plan, container, observers.progress())) {
+    try (data;
+        Activity activity = new Activity(plan, data, observers.progress())) {
       writeOpening();
       writer.start();
       for (Step drop : plan.drops()) {

@@ -3,7 +3,6 @@ package dev.pgleap.restore.script;
 import static dev.pgleap.restore.script.Comments.oneLine;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.format.Container;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
@@ -27,7 +26,6 @@ final class ScriptSink implements SqlSink {
   private static final String FAIL_COPY = "\n\\.pgleap could not read the rest of this table\n";
 
   private final Plan plan;
-  private final Container container;
   private final ArchiveData data;
   private final Stop stop;
   private final ScriptOutput out;
@@ -36,14 +34,12 @@ final class ScriptSink implements SqlSink {
 
   ScriptSink(
       Plan plan,
-      Container container,
       ArchiveData data,
       Stop stop,
       ScriptOutput out,
       boolean verbose,
       String restrictKey) {
     this.plan = plan;
-    this.container = container;
     this.data = data;
     this.stop = stop;
     this.out = out;
@@ -181,6 +177,6 @@ final class ScriptSink implements SqlSink {
           ? "-- File: " + oneLine(member.name(), "") + '\n'
           : "";
     }
-    return "-- Data Pos: " + container.knownOffset(entry) + '\n';
+    return "-- Data Pos: " + data.session().knownOffset(entry) + '\n';
   }
 }

@@ -3,6 +3,7 @@ package dev.pgleap.format.custom.locate;
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class BlockFinder {
   private final BitSet expected = new BitSet();
   private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
   private volatile Locator locator;
-  private Purpose purpose = Purpose.EXACT;
+  private ReadPurpose purpose = ReadPurpose.EXACT;
   private @Nullable TailSearch tail;
   private volatile boolean prepared;
   private volatile @Nullable BlockRecovery salvage;
@@ -73,19 +74,19 @@ final class BlockFinder {
     return Optional.ofNullable(salvage);
   }
 
-  void expect(BitSet blocks, Purpose wantedFor) throws IOException {
+  void expect(BitSet blocks, ReadPurpose wantedFor) throws IOException {
     offsets.awaitTurn();
     try {
       expected.or(blocks);
       purpose = wantedFor;
-      if (purpose != Purpose.OUTPUT && locator == Locator.AUTO && tail != null) {
+      if (purpose != ReadPurpose.OUTPUT && locator == Locator.AUTO && tail != null) {
         tail = null;
         offsets.dropHints();
       }
       if (!blocks.isEmpty()) {
         prepare();
       }
-      if (purpose == Purpose.SALVAGE && salvage == null && !blocks.isEmpty()) {
+      if (purpose == ReadPurpose.SALVAGE && salvage == null && !blocks.isEmpty()) {
         salvage = new BlockRecovery(input, framing, offsets, cursors, walker);
       }
     } finally {
@@ -236,7 +237,7 @@ final class BlockFinder {
   private boolean searchTail(int from, long start, int goal) throws IOException {
     boolean byChoice =
         locator == Locator.AUTO
-            && purpose == Purpose.OUTPUT
+            && purpose == ReadPurpose.OUTPUT
             && !offsets.recorded()
             && expected.get(goal)
             && !expected.get(from)

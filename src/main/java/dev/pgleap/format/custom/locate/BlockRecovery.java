@@ -78,7 +78,8 @@ final class BlockRecovery {
       }
     } else if (losses[block] == null) {
       losses[block] =
-          framing.damaged(from, "could not find " + framing.describe(block) + " after damage");
+          framing.damaged(
+              block, from, "could not find " + framing.describe(block) + " after damage");
     }
     if (offsets.start(block) == BlockOffsets.UNKNOWN && !scanned && framing.standard()) {
       scanned = true;

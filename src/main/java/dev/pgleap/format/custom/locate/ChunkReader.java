@@ -1,5 +1,6 @@
 package dev.pgleap.format.custom.locate;
 
+import dev.pgleap.format.PipeBacklog;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Cursor;
 import java.io.IOException;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Strips the framing from one block. A run never spans two reads, so all the bytes before any
  * damage are delivered before it is reported.
  */
-final class ChunkReader implements Backlog.Live {
+final class ChunkReader implements PipeBacklog.Live {
   /** A piece this long is lent straight from the cursor; shorter ones are copied together. */
   private static final int WORTH_LENDING = 16 << 10;
 

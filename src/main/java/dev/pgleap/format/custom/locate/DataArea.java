@@ -1,5 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.toc.Toc;
@@ -29,7 +31,7 @@ public interface DataArea extends Closeable {
    * Announces the entries that will be opened; those without data are ignored. From a pipe, only
    * these are kept when they are passed.
    */
-  void expect(List<TocEntry> entries, Purpose purpose) throws IOException;
+  void expect(List<TocEntry> entries, ReadPurpose purpose) throws IOException;
 
   /** Whether blocks are best opened in order, and have no sizes. Ask after {@link #expect}. */
   boolean forwardOnly();

@@ -3,6 +3,8 @@ package dev.pgleap.format.custom.locate;
 import static dev.pgleap.io.Failures.END_OF_FILE;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.CorruptArchiveException.Kind;
+import dev.pgleap.format.LayoutFindings;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
@@ -155,11 +157,13 @@ final class Framing {
   void readHeader(Cursor cursor, int block) throws IOException {
     long start = cursor.position();
     if (!cursor.window().hasRemaining()) {
-      throw damaged(start, END_OF_FILE + " before " + describe(block) + ", so it is truncated");
+      throw damaged(
+          block, start, END_OF_FILE + " before " + describe(block) + ", so it is truncated");
     }
     int type = toc.header().version().since(3) ? cursor.read() : type(block);
     if (type != type(block)) {
       throw damaged(
+          block,
           start,
           "unrecognized data block type (%d) where %s should start"
               .formatted(type, describe(block)));
@@ -167,6 +171,7 @@ final class Framing {
     int id = readInt(cursor, block);
     if (id != entry(block).dumpId()) {
       throw damaged(
+          block,
           start,
           "found unexpected block ID (%d) where %s should start -- expected %d"
               .formatted(id, describe(block), entry(block).dumpId()));
@@ -178,7 +183,7 @@ final class Framing {
     long start = cursor.position();
     int length = readInt(cursor, block);
     if (length < 0) {
-      throw damaged(start, "a chunk of " + describe(block) + " has an impossible length");
+      throw damaged(block, start, "a chunk of " + describe(block) + " has an impossible length");
     }
     return length;
   }
@@ -205,22 +210,31 @@ final class Framing {
 
   CorruptArchiveException truncated(long offset, int block) {
     return damaged(
-        offset, END_OF_FILE + " inside " + describe(block) + ", so it is truncated or damaged");
+        block,
+        offset,
+        END_OF_FILE + " inside " + describe(block) + ", so it is truncated or damaged");
   }
 
   CorruptArchiveException overrun(long offset, int block) {
-    return damaged(offset, "a damaged chunk length runs past the end of " + describe(block));
+    return damaged(block, offset, "a damaged chunk length runs past the end of " + describe(block));
   }
 
   /** Damage on the way to a block; the number after the last block stands for the end. */
   CorruptArchiveException unreachable(int block, CorruptArchiveException damage) {
     return block == count()
         ? damage
-        : damaged(damage.offset(), "could not reach " + describe(block) + ": " + damage.problem());
+        : LayoutFindings.quoting(
+                "could not reach " + describe(block) + ": " + damage.problem(), damage)
+            .in(entry(block).dumpId(), Kind.FRAMING);
   }
 
   CorruptArchiveException damaged(long offset, String problem) {
     return new CorruptArchiveException(file, offset, problem);
+  }
+
+  CorruptArchiveException damaged(int block, long offset, String problem) {
+    CorruptArchiveException damage = damaged(offset, problem);
+    return block == NO_BLOCK ? damage : damage.in(entry(block).dumpId(), Kind.FRAMING);
   }
 
   String describe(int block) {

@@ -4,6 +4,7 @@ import dev.pgleap.api.Compression;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Input;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -65,7 +66,7 @@ final class LocatorMessages {
   }
 
   /** Adds the time of a walk over unwanted blocks, and names a faster way once it is seconds. */
-  synchronized void walkedPast(Framing framing, Purpose purpose, long reached, long nanos) {
+  synchronized void walkedPast(Framing framing, ReadPurpose purpose, long reached, long nanos) {
     walkNanos += nanos;
     if (advised || walkNanos < SLOW_WALK_NANOS) {
       return;
@@ -74,7 +75,7 @@ final class LocatorMessages {
     String faster = "";
     if (framing.toc().header().compression() == Compression.GZIP) {
       faster = "--locate=leap would skip most of that, though crafted data could mislead it; ";
-    } else if (purpose == Purpose.EXACT
+    } else if (purpose == ReadPurpose.EXACT
         && TailSearch.obstacle(framing).isEmpty()
         && input.size() - reached < reached / 4) {
       faster = "--locate=tail would skip most of that, if the file holds just one dump; ";

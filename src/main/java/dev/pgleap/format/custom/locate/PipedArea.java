@@ -3,6 +3,9 @@ package dev.pgleap.format.custom.locate;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.PipeBacklog;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.IoContext;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The blocks of an archive that only goes forward. The block at the head of the pipe is read
  * straight from it. To reach a later one, what is still wanted of the earlier ones goes to a {@link
- * Backlog}, a run at a time, so that their readers never stall.
+ * PipeBacklog}, a run at a time, so that their readers never stall.
  */
 final class PipedArea implements DataArea, ChunkReader.Owner {
   /** Hears where each block starts as the pipe comes to it. */
@@ -33,14 +36,14 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
   private final IoContext context;
   private final Cursor cursor;
   private final Framing framing;
-  private final Backlog backlog;
+  private final PipeBacklog backlog;
   private final StartListener onBlockStart;
   private final AtomicLong consumed = new AtomicLong();
 
   // Guarded by the backlog's lock, as is the cursor.
   private final BitSet expected = new BitSet();
   private final long[] starts;
-  private final Backlog.@Nullable Stored[] kept;
+  private final PipeBacklog.@Nullable Stored[] kept;
   private int head = -1;
   private boolean rereading;
   private @Nullable IOException failure;
@@ -55,16 +58,16 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     context = input.context();
     cursor = afterToc;
     framing = new Framing(input.name(), toc);
-    backlog = new Backlog(input.name(), context.buffers(), consumed);
+    backlog = new PipeBacklog(input.name(), context.buffers(), consumed);
     starts = new long[framing.count() + 1];
-    kept = new Backlog.Stored[framing.count()];
+    kept = new PipeBacklog.Stored[framing.count()];
   }
 
   @Override
-  public void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+  public void expect(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
     backlog.lock();
     try {
-      if (purpose == Purpose.SALVAGE && head < 0 && copy == null) {
+      if (purpose == ReadPurpose.SALVAGE && head < 0 && copy == null) {
         copy = spoolEverything();
       }
       expected.or(framing.blocksOf(entries));
@@ -126,7 +129,7 @@ final class PipedArea implements DataArea, ChunkReader.Owner {
     try {
       expected.set(block);
       advanceTo(block);
-      Backlog.Stored stored = kept[block];
+      PipeBacklog.Stored stored = kept[block];
       if (stored == null) {
         throw new PgleapException(
             input.name() + " cannot seek, and has gone past " + framing.describe(block),

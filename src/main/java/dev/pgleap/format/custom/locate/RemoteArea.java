@@ -1,5 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.toc.Toc;
@@ -29,10 +31,10 @@ final class RemoteArea implements DataArea {
   }
 
   @Override
-  public synchronized void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+  public synchronized void expect(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
     endPass();
     ranges.expect(entries, purpose);
-    if (purpose == Purpose.EXACT && ranges.mustWalkFor(entries)) {
+    if (purpose == ReadPurpose.EXACT && ranges.mustWalkFor(entries)) {
       PipedArea fresh = new PipedArea(input, input.cursor(toc.layout().end()), toc, ranges::found);
       fresh.expect(entries, purpose);
       pass = fresh;

@@ -2,6 +2,8 @@ package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.Ranges;
@@ -46,7 +48,7 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   }
 
   @Override
-  public void expect(List<TocEntry> entries, Purpose purpose) throws IOException {
+  public void expect(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
     BitSet blocks = framing.blocksOf(entries);
     finder.expect(blocks, purpose);
     Ranges.Builder wanted = input.newPlan();

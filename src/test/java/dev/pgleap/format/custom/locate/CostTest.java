@@ -9,6 +9,7 @@ import dev.pgleap.api.IoStats;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.ByteSource.Access;
@@ -37,7 +38,7 @@ class CostTest {
   }
 
   private static IoStats readLast(
-      HandMadeArchive archive, ByteSource source, ReadOptions.Builder options, Purpose purpose)
+      HandMadeArchive archive, ByteSource source, ReadOptions.Builder options, ReadPurpose purpose)
       throws IOException {
     try (OpenArea open = new OpenArea(source, options)) {
       open.expect(purpose, archive.count() - 1).assertReads(archive.count() - 1, archive);
@@ -50,12 +51,12 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.ZSTD, 36, 65536);
     byte[] file = archive.bytes(Output.PIPED);
     MemorySource spinning = new MemorySource(file, Access.LOCAL).withCosts(8_000_000, 5_000);
-    IoStats reading = readLast(archive, spinning, ReadOptions.builder(), Purpose.EXACT);
+    IoStats reading = readLast(archive, spinning, ReadOptions.builder(), ReadPurpose.EXACT);
     assertThat(reading.skip()).isEqualTo("read");
     assertThat(reading.seeks()).isLessThan(25);
 
     MemorySource narrow = new MemorySource(file, Access.LOCAL).withCosts(50_000, 100_000);
-    IoStats seeking = readLast(archive, narrow, ReadOptions.builder(), Purpose.EXACT);
+    IoStats seeking = readLast(archive, narrow, ReadOptions.builder(), ReadPurpose.EXACT);
     assertThat(seeking.skip()).isEqualTo("seek");
     assertThat(seeking.bytesRequested()).isLessThan(file.length / 5);
   }
@@ -67,7 +68,8 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.ZSTD, 36, 1000);
     MemorySource source =
         new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL).withCosts(seekNanos, 1_000);
-    IoStats stats = readLast(archive, source, ReadOptions.builder().directIo(true), Purpose.EXACT);
+    IoStats stats =
+        readLast(archive, source, ReadOptions.builder().directIo(true), ReadPurpose.EXACT);
     assertThat(stats.skip()).isEqualTo("read");
     assertThat(stats.locator()).isEqualTo(locator);
   }
@@ -85,7 +87,7 @@ class CostTest {
     MemorySource source =
         new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL).withCosts(0, nanosPerKilobyte);
     try (OpenArea open = new OpenArea(source, ReadOptions.builder())) {
-      open.expect(Purpose.EXACT, archive.count() - 1).assertReads(archive.count() - 1, archive);
+      open.expect(ReadPurpose.EXACT, archive.count() - 1).assertReads(archive.count() - 1, archive);
       return open.hints();
     }
   }
@@ -96,7 +98,10 @@ class CostTest {
     byte[] file = archive.bytes(Output.PIPED);
     IoStats stats =
         readLast(
-            archive, new MemorySource(file, Access.LOCAL), ReadOptions.builder(), Purpose.EXACT);
+            archive,
+            new MemorySource(file, Access.LOCAL),
+            ReadOptions.builder(),
+            ReadPurpose.EXACT);
     assertThat(stats.seeks()).isZero();
     assertThat(stats.bytesRequested()).isLessThanOrEqualTo(file.length + 5);
   }
@@ -106,9 +111,9 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.ZSTD, 2, 16384);
     ByteSource source = new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL);
     ReadOptions.Builder options = ReadOptions.builder().skip(SkipStrategy.hybrid(16384));
-    assertThat(readLast(archive, source, options, Purpose.OUTPUT).seeks()).isZero();
+    assertThat(readLast(archive, source, options, ReadPurpose.OUTPUT).seeks()).isZero();
     IoStats seeking =
-        readLast(archive, source, options.skip(SkipStrategy.hybrid(16383)), Purpose.OUTPUT);
+        readLast(archive, source, options.skip(SkipStrategy.hybrid(16383)), ReadPurpose.OUTPUT);
     assertThat(seeking.seeks()).isGreaterThan(100);
     assertThat(seeking.locator()).isEqualTo("walk");
   }
@@ -117,10 +122,10 @@ class CostTest {
   void autoUsesTailForOutputButNeverForADatabase() throws IOException {
     HandMadeArchive archive = haystack(Compression.NONE, 3, 100);
     ByteSource source = new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL);
-    IoStats script = readLast(archive, source, ReadOptions.builder(), Purpose.OUTPUT);
+    IoStats script = readLast(archive, source, ReadOptions.builder(), ReadPurpose.OUTPUT);
     assertThat(script.locator()).isEqualTo("tail");
     assertThat(script.bytesRequested()).isLessThan(MEGABYTE / 4);
-    assertThat(readLast(archive, source, ReadOptions.builder(), Purpose.EXACT).locator())
+    assertThat(readLast(archive, source, ReadOptions.builder(), ReadPurpose.EXACT).locator())
         .isEqualTo("walk");
   }
 
@@ -145,7 +150,7 @@ class CostTest {
     for (Output output : Output.values()) {
       byte[] file = archive.bytes(output);
       try (OpenArea open = new OpenArea(new MemorySource(file, access), ReadOptions.builder())) {
-        open.expectAll(Purpose.OUTPUT);
+        open.expectAll(ReadPurpose.OUTPUT);
         for (int block = 0; block < archive.count(); block++) {
           open.assertReads(block, archive);
         }
@@ -164,7 +169,7 @@ class CostTest {
   void aSmallTableOfARemoteArchiveTakesAFewSmallRequests(Output output) throws IOException {
     HandMadeArchive archive = haystack(Compression.NONE, 12, 100);
     ByteSource source = new MemorySource(archive.bytes(output), Access.REMOTE);
-    IoStats stats = readLast(archive, source, ReadOptions.builder(), Purpose.OUTPUT);
+    IoStats stats = readLast(archive, source, ReadOptions.builder(), ReadPurpose.OUTPUT);
     assertThat(stats.reads()).isLessThanOrEqualTo(5);
     assertThat(stats.bytesRequested()).isLessThan(MEGABYTE / 2);
   }
@@ -174,7 +179,7 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.ZSTD, 12, 131072);
     byte[] file = archive.bytes(Output.PIPED);
     ByteSource source = new MemorySource(file, Access.REMOTE);
-    IoStats stats = readLast(archive, source, ReadOptions.builder(), Purpose.EXACT);
+    IoStats stats = readLast(archive, source, ReadOptions.builder(), ReadPurpose.EXACT);
     assertThat(stats.reads()).isLessThan(20);
     assertThat(stats.bytesRequested()).isLessThanOrEqualTo(file.length);
     assertThat(stats.prefetch()).isTrue();
@@ -186,7 +191,7 @@ class CostTest {
     byte[] file = archive.bytes(Output.PIPED);
     try (OpenArea open =
         new OpenArea(new MemorySource(file, Access.REMOTE), ReadOptions.builder())) {
-      assertThat(open.expectAll(Purpose.EXACT).area.forwardOnly()).isTrue();
+      assertThat(open.expectAll(ReadPurpose.EXACT).area.forwardOnly()).isTrue();
       for (int block : new int[] {2, 0, 3, 1}) {
         open.assertReads(block, archive);
       }
@@ -201,7 +206,7 @@ class CostTest {
     HandMadeArchive archive = haystack(Compression.GZIP, 4, 4096);
     ByteSource source = new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL);
     IoStats stats =
-        readLast(archive, source, ReadOptions.builder().locator(Locator.LEAP), Purpose.EXACT);
+        readLast(archive, source, ReadOptions.builder().locator(Locator.LEAP), ReadPurpose.EXACT);
     assertThat(stats.bytesRequested()).isLessThan(MEGABYTE / 2);
     assertThat(stats.locator()).isEqualTo("leap");
   }

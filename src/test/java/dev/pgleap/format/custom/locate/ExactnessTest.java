@@ -12,6 +12,7 @@ import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.MemorySource;
@@ -56,7 +57,7 @@ class ExactnessTest {
               .table(imitation(alignment, 9_000), 300)
               .table(imitation(alignment, 700), 300);
       try (OpenArea open = OpenArea.of(archive.bytes(Output.PIPED), locator)) {
-        open.expect(Purpose.OUTPUT, 1, 2).assertReads(2, archive);
+        open.expect(ReadPurpose.OUTPUT, 1, 2).assertReads(2, archive);
         open.assertReads(1, archive);
       }
     }
@@ -75,7 +76,7 @@ class ExactnessTest {
             .largeObjects(objects.subList(2, 4), () -> 16384);
     ByteSource source = new MemorySource(archive.bytes(Output.PIPED), ByteSource.Access.LOCAL);
     ReadOptions.Builder options = ReadOptions.builder().locator(locator).ioCombineLimit(1024);
-    try (OpenArea open = new OpenArea(source, options).expect(Purpose.OUTPUT, 2, 3)) {
+    try (OpenArea open = new OpenArea(source, options).expect(ReadPurpose.OUTPUT, 2, 3)) {
       open.assertReads(2, archive);
       open.assertReads(3, archive);
       assertThat(open.area.trailingBytes().blocksEnd()).isEqualTo(archive.start(4));
@@ -112,7 +113,7 @@ class ExactnessTest {
     byte[] whole = archive.bytes(Output.PIPED);
     for (int length = archive.start(0); length < whole.length; length++) {
       try (OpenArea open = OpenArea.of(Arrays.copyOf(whole, length), locator)) {
-        open.expect(Purpose.OUTPUT, 1, 2);
+        open.expect(ReadPurpose.OUTPUT, 1, 2);
         assertThatThrownBy(() -> open.read(2))
             .isInstanceOf(CorruptArchiveException.class)
             .hasMessageContainingAll("end of file", "public.t2");
@@ -130,7 +131,7 @@ class ExactnessTest {
       HandMadeArchive first = threeTables(Compression.NONE, 9000);
       HandMadeArchive second = threeTables(Compression.NONE, 9500);
       try (OpenArea open = OpenArea.of(join(first.bytes(output), second.bytes(output)), locator)) {
-        open.expect(Purpose.EXACT, 2).assertReads(2, first);
+        open.expect(ReadPurpose.EXACT, 2).assertReads(2, first);
         assertThat(open.area.trailingBytes())
             .isEqualTo(
                 new TrailingBytes(

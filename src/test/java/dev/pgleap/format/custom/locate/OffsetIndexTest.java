@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import java.io.IOException;
@@ -97,7 +98,7 @@ class OffsetIndexTest {
           index, ByteBuffer.wrap(changed).putInt(good.length - 4, (int) crc.getValue()).array());
       try (OpenArea open = open(ReadOptions.builder())) {
         int block = random.nextInt(3);
-        open.expect(Purpose.EXACT, block).assertReads(block, archive);
+        open.expect(ReadPurpose.EXACT, block).assertReads(block, archive);
       }
     }
   }

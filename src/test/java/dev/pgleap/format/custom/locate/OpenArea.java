@@ -6,6 +6,8 @@ import dev.pgleap.api.IoStats;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -51,12 +53,12 @@ final class OpenArea implements AutoCloseable {
         ReadOptions.builder().locator(locator).ioCombineLimit(512).ioConcurrency(4));
   }
 
-  OpenArea expect(Purpose purpose, int... blocks) throws IOException {
+  OpenArea expect(ReadPurpose purpose, int... blocks) throws IOException {
     area.expect(Arrays.stream(blocks).mapToObj(entries::get).toList(), purpose);
     return this;
   }
 
-  OpenArea expectAll(Purpose purpose) throws IOException {
+  OpenArea expectAll(ReadPurpose purpose) throws IOException {
     area.expect(entries, purpose);
     return this;
   }

@@ -11,6 +11,8 @@ import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.MemorySource;
@@ -60,7 +62,7 @@ class SalvageTest {
     byte[] file = archive.bytes(Output.PIPED);
     System.arraycopy(
         integer(archive.start(1) - archive.start(0) - 30), 0, file, archive.start(0) + 31, 5);
-    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(Purpose.SALVAGE);
+    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(ReadPurpose.SALVAGE);
         Block block = open.area.open(open.entries.get(0))) {
       assertThat(block.next().remaining()).isEqualTo(20);
       assertThatThrownBy(block::next).hasMessageContaining("runs past the end");
@@ -72,7 +74,7 @@ class SalvageTest {
     HandMadeArchive archive = tables(3);
     byte[] start = Arrays.copyOf(archive.bytes(Output.PIPED), archive.start(1) + 20);
     byte[] file = join(start, tables(3).bytes(Output.PIPED));
-    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(Purpose.SALVAGE)) {
+    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(ReadPurpose.SALVAGE)) {
       open.assertReads(0, archive);
       assertThatThrownBy(() -> open.read(2))
           .isInstanceOf(CorruptArchiveException.class)
@@ -98,7 +100,7 @@ class SalvageTest {
             .table(rows(random, 50), 20);
     byte[] file = archive.bytes(Output.PIPED);
     file[archive.start(0) + 11] = 9;
-    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(Purpose.SALVAGE)) {
+    try (OpenArea open = OpenArea.of(file, Locator.AUTO).expectAll(ReadPurpose.SALVAGE)) {
       assertThatThrownBy(() -> open.read(1)).isInstanceOf(CorruptArchiveException.class);
       open.assertReads(2, archive);
     }
@@ -109,7 +111,7 @@ class SalvageTest {
       throws IOException {
     ReadOptions.Builder options = ReadOptions.builder().ioCombineLimit(512);
     try (OpenArea open = new OpenArea(new MemorySource(file, access), options)) {
-      open.expectAll(Purpose.SALVAGE);
+      open.expectAll(ReadPurpose.SALVAGE);
       for (int block = 0; block < archive.count(); block++) {
         if (block != damaged) {
           open.assertReads(block, archive);

@@ -6,6 +6,7 @@ import dev.pgleap.api.Compression;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.MemorySource;
@@ -56,7 +57,8 @@ class SameBytesTest {
     for (Path file : Fixtures.archives("*.dump")) {
       byte[] bytes = Files.readAllBytes(file);
       ByteSource pipe = new MemorySource(bytes, ByteSource.Access.FORWARD);
-      try (OpenArea inOrder = new OpenArea(pipe, ReadOptions.builder()).expectAll(Purpose.EXACT);
+      try (OpenArea inOrder =
+              new OpenArea(pipe, ReadOptions.builder()).expectAll(ReadPurpose.EXACT);
           OpenArea located = OpenArea.of(bytes, locator)) {
         for (int block = located.entries.size() - 1; block >= 0; block--) {
           assertThat(OpenArea.same(located.read(block), inOrder.read(block)))
@@ -80,7 +82,7 @@ class SameBytesTest {
             .mapToInt(block -> block)
             .toArray();
     try (OpenArea open = new OpenArea(source, randomOptions(random).locator(locator))) {
-      List<Purpose> purposes = List.of(Purpose.values());
+      List<ReadPurpose> purposes = List.of(ReadPurpose.values());
       open.expect(purposes.get(random.nextInt(purposes.size())), blocks);
       for (int block : blocks) {
         open.assertReads(block, archive);

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.locate.HandMadeArchive.Output;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.ByteSource.Access;
@@ -49,7 +51,7 @@ class SharingTest {
         Locator locator = round % 2 == 0 ? Locator.WALK : Locator.PARALLEL;
         ReadOptions.Builder options = ReadOptions.builder().locator(locator).ioCombineLimit(1024);
         try (OpenArea open = new OpenArea(new MemorySource(file, access), options)) {
-          open.expectAll(Purpose.EXACT);
+          open.expectAll(ReadPurpose.EXACT);
           for (Future<Object> done : threads.invokeAll(work(open))) {
             done.get();
           }
@@ -64,7 +66,7 @@ class SharingTest {
 
   @Test
   void aPipeKeepsTheRestOfABlockThatIsOvertaken() throws IOException {
-    try (OpenArea open = pipe().expect(Purpose.EXACT, 1, 3, 5);
+    try (OpenArea open = pipe().expect(ReadPurpose.EXACT, 1, 3, 5);
         Block overtaken = open.area.open(open.entries.get(1))) {
       ByteBuffer lent = overtaken.next();
       open.assertReads(5, archive);
@@ -80,7 +82,7 @@ class SharingTest {
 
   @Test
   void aPipeCanBeReadTwiceWhenAsked() throws IOException {
-    try (OpenArea open = pipe().expect(Purpose.EXACT, 2, 40)) {
+    try (OpenArea open = pipe().expect(ReadPurpose.EXACT, 2, 40)) {
       open.area.allowRereading();
       for (int block : new int[] {2, 40, 2, 40}) {
         open.assertReads(block, archive);
@@ -97,7 +99,7 @@ class SharingTest {
     byte[] file = Arrays.copyOf(archive.bytes(Output.PIPED), archive.start(3) - 2);
     try (OpenArea open =
         new OpenArea(new MemorySource(file, Access.FORWARD), ReadOptions.builder())) {
-      open.expectAll(Purpose.EXACT);
+      open.expectAll(ReadPurpose.EXACT);
       assertThatThrownBy(() -> open.read(4)).hasMessageContaining("inside the data of public.t2");
       assertThatThrownBy(() -> open.read(2)).hasMessageContaining("inside the data of public.t2");
       open.assertReads(1, archive);

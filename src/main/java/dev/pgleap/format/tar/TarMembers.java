@@ -1,7 +1,8 @@
-package dev.pgleap.format;
+package dev.pgleap.format.tar;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
@@ -29,7 +30,7 @@ final class TarMembers {
   /** The tar of macOS puts a file's attributes in front of it, under this prefix. */
   private static final String MAC_ATTRIBUTES = "._";
 
-  private final String file;
+  final String file;
   private final Cursor cursor;
   private long nextHeader;
   private long dataEnd;
@@ -44,13 +45,6 @@ final class TarMembers {
     this.file = file;
     this.cursor = cursor;
     nextHeader = cursor.position();
-  }
-
-  static boolean startsTar(String head) {
-    return head.length() >= BLOCK
-        && (head.startsWith("ustar", 257)
-            || head.startsWith(MemberNames.TOC + '\0')
-            || parse(head.substring(0, BLOCK).getBytes(Encoding.RAW), 0) != null);
   }
 
   long position() {
@@ -150,6 +144,19 @@ final class TarMembers {
     return window.position(start + count).slice(start, count);
   }
 
+  /** All that {@link #read} gives. */
+  ByteRuns contents(String subject) {
+    return new ByteRuns() {
+      @Override
+      public @Nullable ByteBuffer next() throws IOException {
+        return read(subject);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
   /** Goes past the block at hand to the next sound header; false if there is none. */
   boolean resynchronize() throws IOException {
     peeked = null;
@@ -182,7 +189,7 @@ final class TarMembers {
     return cursor.peek(BLOCK);
   }
 
-  private static @Nullable Member parse(byte[] header, long offset) {
+  static @Nullable Member parse(byte[] header, long offset) {
     try {
       if (!TarUtils.verifyCheckSum(header)) {
         return null;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Checks that a table's text ends as pg_dump ends it. In an uncompressed member file nothing else
  * shows that it was cut short.
  */
-final class Terminated implements EntryData {
+final class EndMarkerCheck implements EntryData {
   private static final long COPY_END = '\n' << 16 | '\\' << 8 | '.';
   private static final long INSERT_END = ';' << 24 | '\n' << 16 | '\n' << 8 | '\n';
   private static final long CONVERTED_END = '\r' << 24 | '\n' << 16 | '\r' << 8 | '\n';
@@ -26,14 +26,14 @@ final class Terminated implements EntryData {
   /** The last eight bytes, the latest one lowest. */
   private long last = START;
 
-  private Terminated(EntryData text, boolean copy) {
+  private EndMarkerCheck(EntryData text, boolean copy) {
     this.text = text;
     this.copy = copy;
   }
 
-  static EntryData check(EntryData text, TocEntry entry) {
+  static EntryData around(EntryData text, TocEntry entry) {
     return entry.kind() == EntryKind.TABLE_DATA
-        ? new Terminated(text, !entry.copyStatement().isEmpty())
+        ? new EndMarkerCheck(text, !entry.copyStatement().isEmpty())
         : text;
   }
 

@@ -1,4 +1,4 @@
-package dev.pgleap.format.custom.locate;
+package dev.pgleap.format;
 
 import dev.pgleap.io.ByteRuns;
 import java.io.IOException;

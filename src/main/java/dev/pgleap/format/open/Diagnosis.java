@@ -1,13 +1,15 @@
-package dev.pgleap.format;
+package dev.pgleap.format.open;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.format.MemberNames;
+import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.pgleap.store.Store;
+import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,21 +27,20 @@ final class Diagnosis {
           + " and run pg_dump against that server";
   private static final String BASE_BACKUP_MEMBER =
       "backup_label|tablespace_map|PG_VERSION|PG_[\\d.]+_\\d{9}/?|[0-9A-F]{24}";
+  private static final String BASE_BACKUP_FILE =
+      "PG_VERSION|backup_label|backup_manifest|base\\.tar(\\.gz)?";
   private static final String NO_TOC =
       ": could not find header for file \"toc.dat\" in tar archive: ";
   private static final String PLAIN =
       "input file appears to be a text format dump. Please use psql.";
   private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
 
-  private final String name;
-
   /** The start of the file as raw text. */
   private final String head;
 
   private record Finding(String what, String cure) {}
 
-  private Diagnosis(String name, String head) {
-    this.name = name;
+  private Diagnosis(String head) {
     this.head = head;
   }
 
@@ -49,17 +50,22 @@ final class Diagnosis {
    * @param asCustom whether the custom format was insisted on, which changes pg_restore's words
    */
   static PgleapException ofFile(String name, String head, boolean asCustom) {
-    return new Diagnosis(name, head).explain(asCustom);
+    return new Diagnosis(head).explain(name, asCustom);
   }
 
-  static PgleapException ofOtherFormat(String name, ArchiveFormat insisted, ArchiveFormat found) {
+  /** Fails if -F insists on another format than the one found. */
+  static void requireFormat(String name, @Nullable ArchiveFormat insisted, ArchiveFormat found)
+      throws PgleapException {
+    if (insisted == null || insisted == found) {
+      return;
+    }
     String words =
         switch (insisted) {
           case CUSTOM -> "did not find magic string in file header of a custom archive";
           case DIRECTORY -> "could not open input file \"toc.dat\" in it: Not a directory";
           case TAR -> "corrupt tar header found";
         };
-    return new PgleapException(
+    throw new PgleapException(
         "%s is a %s archive; %s".formatted(name, found.name().toLowerCase(Locale.ROOT), words),
         "leave out -F, and the format is detected");
   }
@@ -70,7 +76,8 @@ final class Diagnosis {
   }
 
   /** Fails if a member that comes before toc.dat shows that the tar cannot be read as it is. */
-  static void refuseForeignTar(String name, String member, boolean piped) throws PgleapException {
+  static void refuseForeignTar(Input tar, String member) throws PgleapException {
+    String name = tar.name();
     if (member.matches(BASE_BACKUP_MEMBER)) {
       throw new PgleapException(name + NO_TOC + "it is " + BASE_BACKUP, BASE_BACKUP_CURE);
     }
@@ -78,7 +85,7 @@ final class Diagnosis {
     if (member.matches(".*/toc\\.dat|(.*/)?\\d+\\.dat\\.(gz|lz4|zst)")) {
       throw new PgleapException(name + NO_TOC + "it holds a directory archive", cure);
     }
-    if (piped && member.matches("(blob_)?\\d+\\.dat")) {
+    if (tar.forwardOnly() && member.matches("(blob_)?\\d+\\.dat")) {
       throw new PgleapException(
           name
               + ": restoring data out of order is not supported in this archive format: \""
@@ -88,25 +95,19 @@ final class Diagnosis {
     }
   }
 
-  static PgleapException ofFolder(Path folder) {
-    // Every file of a folder that may not be entered seems to be missing.
-    if (!Files.isExecutable(folder)) {
-      return new PgleapException(
-          "could not open directory \"" + folder + "\": Permission denied",
-          "pg_dump -Fd makes a folder that only its owner can read; run as that user, or chmod it");
-    }
+  static PgleapException ofFolder(Store folder) throws IOException {
     String problem =
         "directory \"%s\" does not appear to be a valid archive (\"toc.dat\" does not exist)"
-            .formatted(folder);
-    boolean baseBackup =
-        Stream.of("PG_VERSION", "backup_label", "backup_manifest", "base.tar", "base.tar.gz")
-            .anyMatch(file -> Files.exists(folder.resolve(file)));
-    return baseBackup
-        ? new PgleapException(problem + ": it is " + BASE_BACKUP, BASE_BACKUP_CURE)
-        : new PgleapException(
-            problem,
-            "name the folder that pg_dump -Fd made; if its data files are there without toc.dat,"
-                + " copy or dump it again");
+            .formatted(folder.name());
+    try (Stream<String> files = folder.list()) {
+      if (files.anyMatch(file -> file.matches(BASE_BACKUP_FILE))) {
+        return new PgleapException(problem + ": it is " + BASE_BACKUP, BASE_BACKUP_CURE);
+      }
+    }
+    return new PgleapException(
+        problem,
+        "name the folder that pg_dump -Fd made; if its data files are there without toc.dat,"
+            + " copy or dump it again");
   }
 
   /** The first entry of every archive sets the encoding, and ends its line with a bare LF. */
@@ -124,7 +125,7 @@ final class Diagnosis {
     }
   }
 
-  private PgleapException explain(boolean asCustom) {
+  private PgleapException explain(String name, boolean asCustom) {
     if (head.length() < 5) {
       return new PgleapException(
           name + ": input file is too short (read " + head.length() + ", expected 5)",
@@ -132,7 +133,7 @@ final class Diagnosis {
     }
     Finding finding = find();
     if (finding == null && isSql(text())) {
-      return plainSql(asCustom);
+      return plainSql(name, asCustom);
     }
     if (finding == null) {
       finding = anythingElse();
@@ -227,7 +228,7 @@ final class Diagnosis {
             cure + "; if the file is encrypted, decrypt it first");
   }
 
-  private PgleapException plainSql(boolean asCustom) {
+  private PgleapException plainSql(String name, boolean asCustom) {
     String words = asCustom ? "did not find magic string in file header; " + PLAIN : PLAIN;
     String cure =
         text().contains("PostgreSQL database cluster dump")

@@ -4,7 +4,7 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.check.FoundDamage;
 import dev.pgleap.check.SalvagedRows;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.format.Container;
+import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -19,11 +19,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows in front of damage, and the list of what is lost. Safe to share between jobs. */
-final class Salvage {
+final class SalvagedData {
   /** As in {@code CONTEXT: COPY orders, line 51}, whatever the server's language. */
   private static final Pattern COPY_LINE = Pattern.compile("COPY .*?, \\D+ (\\d{1,18})");
 
-  private final Container container;
+  private static final long ALL_ROWS = -1;
+
+  private final ReadSession session;
   private final Map<Place, String> losses =
       new ConcurrentSkipListMap<>(
           Comparator.comparingInt(Place::dumpId).thenComparingLong(Place::oid));
@@ -31,18 +33,43 @@ final class Salvage {
 
   private record Place(int dumpId, long oid) {}
 
-  Salvage(Container container) throws IOException {
-    this.container = container;
-    for (CorruptArchiveException damage : container.tocDamage()) {
+  SalvagedData(ReadSession session) throws IOException {
+    this.session = session;
+    session.allowRereading();
+    for (CorruptArchiveException damage : session.container().tocDamage()) {
       lose(0, 1 + losses.size(), "the table of contents", "whatever the damage hides", damage);
     }
   }
 
   /** Well-formed text up to the damage, which goes on the list. */
   ByteRuns rows(TocEntry entry) {
-    Long limit = rowLimits.get(entry.dumpId());
-    SalvagedRows rows = new SalvagedRows(container, entry);
-    return limit == null ? new Noted(entry, rows) : new FirstRows(rows, limit);
+    SalvagedRows rows = new SalvagedRows(session, entry);
+    return new ByteRuns() {
+      /** The rows still to give, after {@link #stopBefore}. The server needs no terminator. */
+      private long left = rowLimits.getOrDefault(entry.dumpId(), ALL_ROWS);
+
+      @Override
+      public @Nullable ByteBuffer next() throws IOException {
+        ByteBuffer run = left == 0 ? null : rows.next();
+        if (run == null || left == ALL_ROWS) {
+          return run;
+        }
+        int end = run.position();
+        while (end < run.limit() && left > 0) {
+          left -= run.get(end++) == '\n' ? 1 : 0;
+        }
+        return run.slice(run.position(), end - run.position());
+      }
+
+      @Override
+      public void close() throws IOException {
+        FoundDamage damage = rows.damage();
+        if (damage != null) {
+          loseRows(entry, damage.rowsBefore(), damage.cause());
+        }
+        rows.close();
+      }
+    };
   }
 
   /**
@@ -75,7 +102,7 @@ final class Salvage {
     lose(
         entry.dumpId(),
         Long.MAX_VALUE,
-        "large objects " + container.toc().displayName(entry),
+        "large objects " + session.toc().displayName(entry),
         lastOid == 0 ? "the contents of all" : "the contents of any stored after " + lastOid,
         damage);
   }
@@ -89,7 +116,7 @@ final class Salvage {
   }
 
   private @Nullable FoundDamage damageOf(TocEntry entry) throws IOException {
-    try (SalvagedRows rows = new SalvagedRows(container, entry)) {
+    try (SalvagedRows rows = new SalvagedRows(session, entry)) {
       while (rows.next() != null) {}
       return rows.damage();
     }
@@ -99,7 +126,7 @@ final class Salvage {
     lose(
         entry.dumpId(),
         0,
-        "table " + container.toc().displayName(entry),
+        "table " + session.toc().displayName(entry),
         kept == 0 ? "all rows" : "all rows after the first " + kept + ", which are unverified",
         damage);
   }
@@ -109,58 +136,5 @@ final class Salvage {
     losses.put(
         new Place(dumpId, oid),
         "lost from " + owner + ": " + what + " (" + damage.getMessage() + ")");
-  }
-
-  private final class Noted implements ByteRuns {
-    private final TocEntry entry;
-    private final SalvagedRows rows;
-
-    Noted(TocEntry entry, SalvagedRows rows) {
-      this.entry = entry;
-      this.rows = rows;
-    }
-
-    @Override
-    public @Nullable ByteBuffer next() throws IOException {
-      return rows.next();
-    }
-
-    @Override
-    public void close() throws IOException {
-      FoundDamage damage = rows.damage();
-      if (damage != null) {
-        loseRows(entry, damage.rowsBefore(), damage.cause());
-      }
-      rows.close();
-    }
-  }
-
-  /** The first rows of COPY text that has more. The server needs no terminator. */
-  private static final class FirstRows implements ByteRuns {
-    private final ByteRuns rows;
-    private long left;
-
-    FirstRows(ByteRuns rows, long count) {
-      this.rows = rows;
-      left = count;
-    }
-
-    @Override
-    public @Nullable ByteBuffer next() throws IOException {
-      ByteBuffer run = left == 0 ? null : rows.next();
-      if (run == null) {
-        return null;
-      }
-      int end = run.position();
-      while (end < run.limit() && left > 0) {
-        left -= run.get(end++) == '\n' ? 1 : 0;
-      }
-      return run.slice(run.position(), end - run.position());
-    }
-
-    @Override
-    public void close() throws IOException {
-      rows.close();
-    }
   }
 }

@@ -1,7 +1,7 @@
-package dev.pgleap.format.custom.locate;
+package dev.pgleap.format;
 
 /** What blocks are wanted for, which decides the locators that {@code auto} may use. */
-public enum Purpose {
+public enum ReadPurpose {
   /** A script or extracted rows, which a person sees before anything changes: {@code tail} too. */
   OUTPUT,
   /** Changing a database, or vouching for the archive: exact locators only. */

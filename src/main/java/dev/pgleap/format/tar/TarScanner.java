@@ -1,6 +1,10 @@
-package dev.pgleap.format;
+package dev.pgleap.format.tar;
 
+import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.CorruptArchiveException.Kind;
+import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.MemberNames;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
@@ -8,12 +12,11 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a tar's entries in one pass over its headers. For one thread at a time. */
+/** Finds a tar's entries in one pass over its headers. Threads may share {@link #find}. */
 final class TarScanner {
   private static final String ANY_OBJECT = "blob_*.dat";
 
@@ -24,10 +27,14 @@ final class TarScanner {
   private final Map<String, TocEntry> byFirstMember = new HashMap<>();
 
   private final Set<Integer> unseen = new HashSet<>();
+  private final Map<Integer, Extent> extents = new HashMap<>();
   private boolean salvaging;
   private boolean pastToc;
   private boolean ended;
   private @Nullable CorruptArchiveException damage;
+
+  /** Where all members of an entry lie. */
+  record Extent(long start, long end) {}
 
   TarScanner(Toc toc, TarMembers members, boolean pastToc) {
     this.toc = toc;
@@ -46,9 +53,9 @@ final class TarScanner {
     }
   }
 
-  /** From now on, looks for the next sound header after a damaged one. */
-  void salvage() {
-    salvaging = true;
+  /** Says whether to look for the next sound header after a damaged one. */
+  void setSalvaging(boolean salvaging) {
+    this.salvaging = salvaging;
   }
 
   /** Stops at the first member of the next entry; null when no more can be found. */
@@ -64,6 +71,28 @@ final class TarScanner {
       pastToc |= member.name().equals(MemberNames.TOC);
     }
     return null;
+  }
+
+  /** Scans as far as is needed, without stopping for any entry's data. */
+  synchronized Extent find(TocEntry entry) throws IOException {
+    Extent extent;
+    while ((extent = extents.get(entry.dumpId())) == null) {
+      if (!skipNextEntry()) {
+        throw missing(entry);
+      }
+    }
+    return extent;
+  }
+
+  /** Gives false when no more can be found. */
+  private boolean skipNextEntry() throws IOException {
+    TocEntry found = next();
+    if (found != null) {
+      long start = members.nextHeader();
+      skipEntry(found);
+      extents.put(found.dumpId(), new Extent(start, members.nextHeader()));
+    }
+    return found != null;
   }
 
   /** Goes past the members of the entry that {@link #next} gave. */
@@ -85,14 +114,23 @@ final class TarScanner {
     String problem =
         "could not find header for file \"%s\" in tar archive, for %s"
             .formatted(toc.encoding().display(MemberNames.of(toc, entry)), toc.describeData(entry));
-    return damage == null
-        ? members.damaged(problem)
-        : new CorruptArchiveException(
-            damage.file(), damage.offset(), problem + ": " + damage.problem());
+    CorruptArchiveException missing =
+        damage == null
+            ? members.damaged(problem)
+            : LayoutFindings.quoting(problem + ": " + damage.problem(), damage);
+    return missing.in(entry.dumpId(), Kind.FRAMING);
   }
 
-  /** Checks the end of the file, once {@link #next} has given null. */
-  void checkEnd(List<CorruptArchiveException> found, List<String> warnings) throws IOException {
+  /** Checks what no entry's reader sees. */
+  synchronized void checkLayout(LayoutFindings found) throws IOException {
+    while (skipNextEntry()) {
+      // The end can only be judged once it is reached.
+    }
+    if (toc.header().compression() != Compression.NONE) {
+      String problem = "the header claims compression, which a tar archive never has";
+      String hint = "pg_restore refuses this archive; restore it with pgleap";
+      found.add(new CorruptArchiveException(members.file, 0, problem, hint));
+    }
     if (damage != null) {
       found.add(damage);
       return;
@@ -101,8 +139,8 @@ final class TarScanner {
     byte[] following = members.skipZeros();
     if (members.nextHeader() - start < 2 * TarMembers.BLOCK) {
       found.add(members.damaged("the tar lacks its two end blocks, so it is truncated"));
-    } else if (TarMembers.startsTar(new String(following, Encoding.RAW))) {
-      warnings.add(LayoutReport.anotherDump(members.nextHeader()));
+    } else if (TarFormat.recognises(new String(following, Encoding.RAW))) {
+      found.anotherDumpAt(members.nextHeader());
     } else if (following.length > 0) {
       found.add(members.damaged("bytes that belong to no member follow the tar's end blocks"));
     }

@@ -1,4 +1,4 @@
-package dev.pgleap.format.custom.locate;
+package dev.pgleap.format;
 
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Spool;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * Callers hold the lock; the readers that this hands out take it themselves.
  */
-public final class Backlog implements Closeable {
+public final class PipeBacklog implements Closeable {
   private static final int ITEM_HEADER_BYTES = 2 * Long.BYTES;
 
   /** A block as it comes out of the pipe. It is closed once it has ended. */
@@ -43,7 +43,7 @@ public final class Backlog implements Closeable {
   private @Nullable Stored atHead;
   private int blocksInSpool;
 
-  public Backlog(String name, BufferPool buffers, AtomicLong consumed) {
+  public PipeBacklog(String name, BufferPool buffers, AtomicLong consumed) {
     this.name = name;
     this.buffers = buffers;
     this.consumed = consumed;

@@ -1,6 +1,8 @@
-package dev.pgleap.format;
+package dev.pgleap.format.tar;
 
-import dev.pgleap.format.custom.locate.Backlog;
+import dev.pgleap.api.CorruptArchiveException.Kind;
+import dev.pgleap.format.MemberNames;
+import dev.pgleap.format.PipeBacklog;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -10,8 +12,9 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of a tar: a table's member, or a run of large objects and then their list. */
-final class TarEntryReader implements Backlog.Live {
+final class TarEntryReader implements PipeBacklog.Live {
   private final TarMembers members;
+  private final int entryId;
   private final String subject;
   private final String lastMember;
   private final boolean largeObjects;
@@ -27,6 +30,7 @@ final class TarEntryReader implements Backlog.Live {
     this.members = members;
     this.consumed = consumed;
     this.release = release;
+    entryId = entry.dumpId();
     subject = toc.describeData(entry);
     lastMember = MemberNames.of(toc, entry);
     largeObjects = entry.kind() == EntryKind.BLOBS;
@@ -59,8 +63,11 @@ final class TarEntryReader implements Backlog.Live {
 
   private void enter(TarMembers.@Nullable Member member, @Nullable String name) throws IOException {
     if (member == null || (name != null && !member.name().equals(name))) {
-      throw members.damaged(
-          "could not find header for file \"%s\" in tar archive, for %s".formatted(name, subject));
+      throw members
+          .damaged(
+              "could not find header for file \"%s\" in tar archive, for %s"
+                  .formatted(name, subject))
+          .in(entryId, Kind.FRAMING);
     }
     members.enter(member);
     consumed.accept(TarMembers.BLOCK);

@@ -1,4 +1,4 @@
-package dev.pgleap.format;
+package dev.pgleap.format.directory;
 
 import static dev.pgleap.sql.Encoding.RAW;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.Contents;
+import dev.pgleap.format.TinyArchives;
+import dev.pgleap.format.Wrappers;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Fixtures;
 import java.io.IOException;

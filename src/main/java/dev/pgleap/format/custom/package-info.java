@@ -1,0 +1,2 @@
+/** The format of {@code pg_dump -Fc}: one file with a block for each entry that has data. */
+package dev.pgleap.format.custom;

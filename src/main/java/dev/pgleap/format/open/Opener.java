@@ -1,0 +1,122 @@
+package dev.pgleap.format.open;
+
+import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.ReadOptions;
+import dev.pgleap.codec.Codec;
+import dev.pgleap.codec.Decoders;
+import dev.pgleap.codec.Unwrapped;
+import dev.pgleap.format.ArchiveFile;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.MemberNames;
+import dev.pgleap.format.StoredFile;
+import dev.pgleap.format.custom.CustomArchive;
+import dev.pgleap.format.directory.DirectoryArchive;
+import dev.pgleap.format.directory.Member;
+import dev.pgleap.format.tar.TarFormat;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.IoContext;
+import dev.pgleap.store.LocalFolder;
+import dev.pgleap.store.Store;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises an archive by its contents, whatever its name, and reads its table of contents. */
+public final class Opener {
+  private static final String MAGIC = "PGDMP";
+
+  /** Holds a header and the first entry; a pipe is not asked for more before they are read. */
+  private static final int HEAD_BYTES = 1024;
+
+  /** How far to look into a file that is not an archive, to tell what it is. */
+  private static final int DIAGNOSIS_BYTES = 64 << 10;
+
+  private Opener() {}
+
+  /** Opens a folder, a file or a named pipe. */
+  public static Container open(IoContext context, Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      return open(context, new LocalFolder(path));
+    }
+    Store folder = Files.isRegularFile(path) ? new LocalFolder(path.resolveSibling("")) : null;
+    return open(context, ByteSource.open(path), folder);
+  }
+
+  public static Container open(IoContext context, Store folder) throws IOException {
+    Member toc = Member.find(folder, MemberNames.TOC);
+    if (toc == null) {
+      throw Diagnosis.ofFolder(folder);
+    }
+    return open(context, folder.open(toc.name()), folder);
+  }
+
+  /**
+   * Takes charge of the source, also when it fails.
+   *
+   * @param folder where the data files are, should the source be a directory's toc.dat
+   */
+  public static Container open(IoContext context, ByteSource source, @Nullable Store folder)
+      throws IOException {
+    Input input = context.open(source);
+    ArchiveFile file = new ArchiveFile(input, input.cursor(0), new Decoders(context), null);
+    Container container = null;
+    try {
+      file = unwrapped(file);
+      container = recognise(file, folder, context.options());
+      return container;
+    } catch (CorruptArchiveException e) {
+      throw file.explain(e);
+    } finally {
+      if (container == null) {
+        file.input().close();
+        file.decoders().close();
+      }
+    }
+  }
+
+  private static ArchiveFile unwrapped(ArchiveFile file) throws IOException {
+    Codec codec = Codec.ofFile(file.cursor().peek(HEAD_BYTES));
+    if (codec == Codec.NONE || TarFormat.recognises(file.head(HEAD_BYTES))) {
+      return file;
+    }
+    StoredFile stored = new StoredFile(file.input(), file.cursor());
+    Unwrapped wrapping = new Unwrapped(file.input(), file.decoders().decode(codec, stored));
+    Input inner = file.input().context().open(wrapping);
+    return new ArchiveFile(inner, inner.cursor(0), file.decoders(), wrapping);
+  }
+
+  private static Container recognise(ArchiveFile file, @Nullable Store folder, ReadOptions options)
+      throws IOException {
+    String name = file.input().name();
+    String head = file.head(HEAD_BYTES);
+    ArchiveFormat insisted = options.format().orElse(null);
+    if (head.startsWith(MAGIC)) {
+      Diagnosis.refuseConvertedLineEnds(name, head);
+      Toc toc = TocReader.read(file.cursor().stream(), name, options.messages());
+      boolean custom = toc.header().custom();
+      Diagnosis.requireFormat(
+          name, insisted, custom ? ArchiveFormat.CUSTOM : ArchiveFormat.DIRECTORY);
+      return custom ? CustomArchive.open(file, toc) : DirectoryArchive.open(file, toc, folder);
+    }
+    if (TarFormat.recognises(head)) {
+      Diagnosis.refuseConvertedLineEnds(name, head);
+      Diagnosis.requireFormat(name, insisted, ArchiveFormat.TAR);
+      Container tar =
+          TarFormat.open(
+              file, options.messages(), member -> Diagnosis.refuseForeignTar(file.input(), member));
+      if (tar == null) {
+        throw Diagnosis.ofTarWithoutToc(name);
+      }
+      return tar;
+    }
+    head = file.head(DIAGNOSIS_BYTES);
+    throw Objects.requireNonNullElse(
+        file.wrappingDamage(), Diagnosis.ofFile(name, head, insisted == ArchiveFormat.CUSTOM));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.pgleap.format.tar;
+
+import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.codec.Codec;
+import dev.pgleap.format.ArchiveFile;
+import dev.pgleap.format.Block;
+import dev.pgleap.format.Container;
+import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.ReadSession;
+import dev.pgleap.format.StoredEntry;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A tar that can be read at any position. Its headers are scanned as far as is needed. */
+final class SeekableTar extends Container {
+  /** Salvage finds entries that others must not, so it has a scan of its own. */
+  private final Map<Boolean, TarScanner> scanners = new HashMap<>();
+
+  SeekableTar(ArchiveFile file, Toc toc, boolean tocEnded) {
+    super(ArchiveFormat.TAR, file, toc, () -> tocEnded);
+  }
+
+  @Override
+  public synchronized ReadSession begin(List<TocEntry> entries, ReadPurpose purpose)
+      throws IOException {
+    boolean salvaging = purpose == ReadPurpose.SALVAGE;
+    TarScanner scanner = scanners.get(salvaging);
+    if (scanner == null) {
+      Cursor cursor = scanners.isEmpty() ? file.cursor() : file.input().cursor(0);
+      cursor.moveTo(0);
+      scanner = new TarScanner(toc, new TarMembers(name(), cursor), false);
+      scanner.setSalvaging(salvaging);
+      scanners.put(salvaging, scanner);
+    }
+    return new Session(scanner);
+  }
+
+  private final class Session extends ReadSession {
+    private final TarScanner scanner;
+
+    Session(TarScanner scanner) {
+      super(SeekableTar.this);
+      this.scanner = scanner;
+    }
+
+    @Override
+    protected StoredEntry open(TocEntry entry) throws IOException {
+      Cursor cursor = file.input().cursor(scanner.find(entry).start());
+      try {
+        TarMembers members = new TarMembers(name(), cursor);
+        Block block = new TarEntryReader(toc, entry, members, consumed::addAndGet, cursor::close);
+        return StoredEntry.inFile(block, name(), Codec.NONE);
+      } catch (IOException e) {
+        cursor.close();
+        throw e;
+      }
+    }
+
+    @Override
+    public long storedSize(TocEntry entry) throws IOException {
+      TarScanner.Extent extent = scanner.find(entry);
+      return extent.end() - extent.start();
+    }
+
+    @Override
+    protected void addLayoutFindings(LayoutFindings findings) throws IOException {
+      scanner.checkLayout(findings);
+    }
+  }
+}
