@@ -11,19 +11,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps output off the archive: {@code -f backup.dump} is an easy slip for one who dumps daily. */
-public final class OutputFiles {
+/**
+ * Keeps output off the archive: {@code -f backup.dump} is an easy slip for one who dumps daily.
+ *
+ * @param archive null if it has no path
+ */
+public record OutputFiles(@Nullable Path archive, ArchiveFormat format) {
   /** As many as Linux follows. */
   private static final int MAX_LINKS = 40;
-
-  private final @Nullable Path archive;
-  private final ArchiveFormat format;
-
-  /** Takes null for an archive that has no path. */
-  public OutputFiles(@Nullable Path archive, ArchiveFormat format) {
-    this.archive = archive;
-    this.format = format;
-  }
 
   /** Returns the output, unless writing it would change the archive. */
   public Path checked(Path output) throws IOException {

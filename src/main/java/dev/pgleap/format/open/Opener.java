@@ -8,6 +8,7 @@ import dev.pgleap.codec.Decoders;
 import dev.pgleap.codec.Unwrapped;
 import dev.pgleap.format.ArchiveFile;
 import dev.pgleap.format.Container;
+import dev.pgleap.format.Diagnosis;
 import dev.pgleap.format.MemberNames;
 import dev.pgleap.format.StoredFile;
 import dev.pgleap.format.custom.CustomArchive;
@@ -107,13 +108,7 @@ public final class Opener {
     if (TarFormat.recognises(head)) {
       Diagnosis.refuseConvertedLineEnds(name, head);
       Diagnosis.requireFormat(name, insisted, ArchiveFormat.TAR);
-      Container tar =
-          TarFormat.open(
-              file, options.messages(), member -> Diagnosis.refuseForeignTar(file.input(), member));
-      if (tar == null) {
-        throw Diagnosis.ofTarWithoutToc(name);
-      }
-      return tar;
+      return TarFormat.open(file, options.messages());
     }
     head = file.head(DIAGNOSIS_BYTES);
     throw Objects.requireNonNullElse(

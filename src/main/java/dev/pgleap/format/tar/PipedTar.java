@@ -78,7 +78,7 @@ final class PipedTar extends Container {
     reached.add(entry.dumpId());
     headIsKept = expected.contains(entry.dumpId());
     if (headIsKept) {
-      TarEntryReader reader = new TarEntryReader(toc, entry, members, bytes -> {}, () -> {});
+      TarEntryReader reader = new TarEntryReader(toc, entry, members, new AtomicLong());
       kept.put(entry.dumpId(), backlog.begin(reader));
     } else {
       scanner.skipEntry(entry);

@@ -34,7 +34,7 @@ final class SeekableTar extends Container {
     if (scanner == null) {
       Cursor cursor = scanners.isEmpty() ? file.cursor() : file.input().cursor(0);
       cursor.moveTo(0);
-      scanner = new TarScanner(toc, new TarMembers(name(), cursor), false);
+      scanner = new TarScanner(toc, new TarMembers(file.input(), cursor), false);
       scanner.setSalvaging(salvaging);
       scanners.put(salvaging, scanner);
     }
@@ -53,8 +53,8 @@ final class SeekableTar extends Container {
     protected StoredEntry open(TocEntry entry) throws IOException {
       Cursor cursor = file.input().cursor(scanner.find(entry).start());
       try {
-        TarMembers members = new TarMembers(name(), cursor);
-        Block block = new TarEntryReader(toc, entry, members, consumed::addAndGet, cursor::close);
+        Block block =
+            new TarEntryReader(toc, entry, new TarMembers(file.input(), cursor), consumed);
         return StoredEntry.inFile(block, name(), Codec.NONE);
       } catch (IOException e) {
         cursor.close();

@@ -1,9 +1,9 @@
 package dev.pgleap.format.tar;
 
 import dev.pgleap.api.MessageListener;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.format.ArchiveFile;
 import dev.pgleap.format.Container;
+import dev.pgleap.format.Diagnosis;
 import dev.pgleap.format.MemberNames;
 import dev.pgleap.io.RunsStream;
 import dev.pgleap.sql.Encoding;
@@ -11,16 +11,10 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocReader;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Opens a tar archive: see formats/tar.md. */
 public final class TarFormat {
   private TarFormat() {}
-
-  /** Sees the name of each member that comes before toc.dat. */
-  public interface MemberCheck {
-    void accept(String name) throws PgleapException;
-  }
 
   /** Whether these first bytes of a file, as raw text, are a tar header. */
   public static boolean recognises(String head) {
@@ -31,14 +25,12 @@ public final class TarFormat {
                 != null);
   }
 
-  /** Gives null if the tar has no toc.dat. */
-  public static @Nullable Container open(
-      ArchiveFile file, MessageListener messages, MemberCheck check) throws IOException {
-    TarMembers members = new TarMembers(file.input().name(), file.cursor());
+  public static Container open(ArchiveFile file, MessageListener messages) throws IOException {
+    TarMembers members = new TarMembers(file.input(), file.cursor());
     for (TarMembers.Member member; (member = members.peek()) != null; members.skip(member)) {
       if (member.name().equals(MemberNames.TOC)) {
-        members.enter(member);
-        InputStream text = new RunsStream(members.contents("the table of contents"));
+        members.enter(member, "the table of contents");
+        InputStream text = new RunsStream(members);
         Toc toc = TocReader.read(text, file.input().name() + " (toc.dat)", messages);
         boolean ended = text.read() < 0;
         if (toc.header().custom()) {
@@ -48,8 +40,8 @@ public final class TarFormat {
             ? new PipedTar(file, toc, ended, members)
             : new SeekableTar(file, toc, ended);
       }
-      check.accept(member.name());
+      Diagnosis.refuseForeignTar(file.input(), member.name());
     }
-    return null;
+    throw Diagnosis.ofTarWithoutToc(file.input().name());
   }
 }

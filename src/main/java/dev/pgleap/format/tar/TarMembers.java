@@ -1,10 +1,16 @@
 package dev.pgleap.format.tar;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.CorruptArchiveException.Kind;
 import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.format.MemberNames;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Failures;
+import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
+import dev.pgleap.toc.Toc;
+import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -14,7 +20,7 @@ import org.apache.commons.compress.archivers.tar.TarUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the members of a tar file: see formats/tar.md. For one thread at a time. */
-final class TarMembers {
+final class TarMembers implements ByteRuns {
   static final int BLOCK = 512;
 
   /** Shorter gaps are read through, so that one read brings many small members. */
@@ -30,10 +36,11 @@ final class TarMembers {
   /** The tar of macOS puts a file's attributes in front of it, under this prefix. */
   private static final String MAC_ATTRIBUTES = "._";
 
-  final String file;
+  final Input input;
   private final Cursor cursor;
   private long nextHeader;
   private long dataEnd;
+  private String subject = "";
 
   private @Nullable Member peeked;
 
@@ -41,8 +48,8 @@ final class TarMembers {
   record Member(String name, char type, long offset, long size) {}
 
   /** The cursor must be at a header. */
-  TarMembers(String file, Cursor cursor) {
-    this.file = file;
+  TarMembers(Input input, Cursor cursor) {
+    this.input = input;
     this.cursor = cursor;
     nextHeader = cursor.position();
   }
@@ -102,7 +109,7 @@ final class TarMembers {
     }
     Member member = parse(header, nextHeader);
     if (member == null) {
-      throw new CorruptArchiveException(file, nextHeader, "corrupt tar header found");
+      throw new CorruptArchiveException(input.name(), nextHeader, "corrupt tar header found");
     }
     return member;
   }
@@ -114,12 +121,13 @@ final class TarMembers {
     nextHeader = dataEnd + Math.floorMod(-member.size(), BLOCK);
   }
 
-  /** Goes to the data of the member that {@link #peek} gave. */
-  void enter(Member member) throws IOException {
+  /** Goes to the data of the member that {@link #peek} gave; {@code subject} is what it holds. */
+  void enter(Member member, String subject) throws IOException {
+    this.subject = subject;
     skip(member);
     if (PLAIN_FILE.indexOf(member.type()) < 0) {
       throw new CorruptArchiveException(
-          file,
+          input.name(),
           member.offset(),
           "the tar holds \"" + member.name() + "\" as a link or a sparse file",
           "unpack it with tar -xf, and name the folder that holds toc.dat");
@@ -130,8 +138,9 @@ final class TarMembers {
     }
   }
 
-  /** The next bytes of the entered member, or null; {@code subject} is what it holds. */
-  @Nullable ByteBuffer read(String subject) throws IOException {
+  /** The next bytes of the entered member, or null. */
+  @Override
+  public @Nullable ByteBuffer next() throws IOException {
     if (cursor.position() >= dataEnd) {
       return null;
     }
@@ -144,17 +153,12 @@ final class TarMembers {
     return window.position(start + count).slice(start, count);
   }
 
-  /** All that {@link #read} gives. */
-  ByteRuns contents(String subject) {
-    return new ByteRuns() {
-      @Override
-      public @Nullable ByteBuffer next() throws IOException {
-        return read(subject);
-      }
-
-      @Override
-      public void close() {}
-    };
+  /** A pipe's cursor goes on to serve the next entry. */
+  @Override
+  public void close() {
+    if (!input.forwardOnly()) {
+      cursor.close();
+    }
   }
 
   /** Goes past the block at hand to the next sound header; false if there is none. */
@@ -180,7 +184,14 @@ final class TarMembers {
   }
 
   CorruptArchiveException damaged(String problem) {
-    return new CorruptArchiveException(file, cursor.position(), problem);
+    return new CorruptArchiveException(input.name(), cursor.position(), problem);
+  }
+
+  CorruptArchiveException lacks(Toc toc, TocEntry entry) {
+    String problem = "could not find header for file \"%s\" in tar archive, for %s";
+    String name = toc.encoding().display(MemberNames.of(toc, entry));
+    return damaged(problem.formatted(name, toc.describeData(entry)))
+        .in(entry.dumpId(), Kind.FRAMING);
   }
 
   private byte[] peekBlock() throws IOException {
@@ -206,7 +217,6 @@ final class TarMembers {
   }
 
   private CorruptArchiveException truncated(String where) {
-    return damaged(
-        "could not read from input file: end of file " + where + ", so the archive is truncated");
+    return damaged(Failures.END_OF_FILE + " " + where + ", so the archive is truncated");
   }
 }

@@ -97,28 +97,22 @@ final class TarScanner {
 
   /** Goes past the members of the entry that {@link #next} gave. */
   void skipEntry(TocEntry entry) throws IOException {
-    String last = MemberNames.of(toc, entry);
-    for (TarMembers.Member member; (member = peek()) != null; ) {
-      if (!member.name().equals(last) && MemberNames.oidInName(member.name()) == 0) {
-        return;
-      }
+    TarMembers.Member member;
+    while ((member = peek()) != null && MemberNames.oidInName(member.name()) != 0) {
       members.skip(member);
-      if (member.name().equals(last)) {
-        return;
-      }
+    }
+    if (member != null && member.name().equals(MemberNames.of(toc, entry))) {
+      members.skip(member);
     }
   }
 
   /** Says why an entry was not found. */
   CorruptArchiveException missing(TocEntry entry) {
-    String problem =
-        "could not find header for file \"%s\" in tar archive, for %s"
-            .formatted(toc.encoding().display(MemberNames.of(toc, entry)), toc.describeData(entry));
-    CorruptArchiveException missing =
-        damage == null
-            ? members.damaged(problem)
-            : LayoutFindings.quoting(problem + ": " + damage.problem(), damage);
-    return missing.in(entry.dumpId(), Kind.FRAMING);
+    CorruptArchiveException missing = members.lacks(toc, entry);
+    return damage == null
+        ? missing
+        : LayoutFindings.quoting(missing.problem() + ": " + damage.problem(), damage)
+            .in(entry.dumpId(), Kind.FRAMING);
   }
 
   /** Checks what no entry's reader sees. */
@@ -129,7 +123,7 @@ final class TarScanner {
     if (toc.header().compression() != Compression.NONE) {
       String problem = "the header claims compression, which a tar archive never has";
       String hint = "pg_restore refuses this archive; restore it with pgleap";
-      found.add(new CorruptArchiveException(members.file, 0, problem, hint));
+      found.add(new CorruptArchiveException(members.input.name(), 0, problem, hint));
     }
     if (damage != null) {
       found.add(damage);

@@ -124,9 +124,9 @@ final class Download extends InputStream {
       throw permanent;
     }
     String cause = HttpFailures.cause(failure);
-    Optional<String> hopeless = HttpFailures.hintIfHopeless(failure, version == null);
-    if (hopeless.isPresent()) {
-      throw object.failure(position, cause, hopeless.get());
+    Optional<String> permanentHint = HttpFailures.hintIfPermanent(failure, version == null);
+    if (permanentHint.isPresent()) {
+      throw object.failure(position, cause, permanentHint.get());
     }
     if (!askForRange && position > 0 && !version().isIdentified()) {
       throw object.failure(
@@ -165,7 +165,7 @@ final class Download extends InputStream {
       request.setRequestProperty("Range", "bytes=" + position + "-" + (end - 1));
     }
     if (version != null) {
-      version.insist(request);
+      version.addPrecondition(request);
     }
   }
 

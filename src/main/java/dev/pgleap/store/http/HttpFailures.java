@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
 /**
- * Tells failures that pass from those that last, and words them. Error pages and the JDK's
+ * Tells transient failures from permanent ones, and words them. Error pages and the JDK's
  * exceptions may repeat the signed URL, so neither is quoted whole or kept as a cause.
  */
 final class HttpFailures {
@@ -53,10 +53,10 @@ final class HttpFailures {
 
   /** Whether a status is a refusal that asking the same URL again would not change. */
   static boolean isFinal(int status) {
-    return status >= 400 && !isPassing(status);
+    return status >= 400 && !isTransient(status);
   }
 
-  private static boolean isPassing(int status) {
+  private static boolean isTransient(int status) {
     return status == 408 || status == 429 || status >= 500;
   }
 
@@ -68,12 +68,12 @@ final class HttpFailures {
     Matcher code = ERROR_CODE.matcher(page);
     String answer =
         "the server answered " + status + (code.find() ? " (" + code.group(1) + ")" : "");
-    if (isPassing(status)) {
+    if (isTransient(status)) {
       return new Busy(answer, retryAfter(response));
     }
     String query = Objects.requireNonNullElse(object.url().getRawQuery(), "");
     boolean denied = status == 400 || status == 401 || status == 403;
-    if (denied && (EXPIRED.matcher(page).find() || isPastItsTime(query))) {
+    if (denied && (EXPIRED.matcher(page).find() || hasExpired(query))) {
       return object.failure(
           position,
           "the URL's signature has expired: " + answer,
@@ -101,8 +101,8 @@ final class HttpFailures {
     return Failures.reason(failure).replaceAll("\\?\\S+", "");
   }
 
-  /** At first contact a wrong address is likelier than a passing fault, so it is not retried. */
-  static Optional<String> hintIfHopeless(IOException failure, boolean firstContact) {
+  /** At first contact a wrong address is likelier than a transient fault, so it is not retried. */
+  static Optional<String> hintIfPermanent(IOException failure, boolean firstContact) {
     if (failure instanceof SSLException && failure.getCause() instanceof CertificateException) {
       return Optional.of(
           "check the host name; to trust a private authority, add"
@@ -138,7 +138,7 @@ final class HttpFailures {
   }
 
   /** Some servers give no reason, but the URL says until when it is good. */
-  private static boolean isPastItsTime(String query) {
+  private static boolean hasExpired(String query) {
     Optional<String> signed = parameter(query, "X-(?:Amz|Goog)-Date", "\\d{8}T\\d{6}Z");
     Optional<String> seconds = parameter(query, "(?:X-Amz-|X-Goog-)?Expires", "\\d{1,12}");
     try {

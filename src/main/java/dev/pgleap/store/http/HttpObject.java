@@ -25,17 +25,17 @@ final class HttpObject {
 
   private final URI url;
   private final MessageListener messages;
-  private final Patience patience;
+  private final RetryPolicy policy;
   private final CountDownLatch closed = new CountDownLatch(1);
 
   /** Where the redirects last led, which saves a round trip for each range. */
   private volatile URI target;
 
-  HttpObject(URI url, MessageListener messages, Patience patience) throws PgleapException {
+  HttpObject(URI url, MessageListener messages, RetryPolicy policy) throws PgleapException {
     Urls.toRequest(url); // Refuses a bad URL before any message can name it.
     this.url = url;
     this.messages = messages;
-    this.patience = patience;
+    this.policy = policy;
     target = url;
   }
 
@@ -62,7 +62,7 @@ final class HttpObject {
   }
 
   boolean givesUpAfter(int failures) {
-    return failures > patience.retries();
+    return failures > policy.retries();
   }
 
   /** Waits before the next try, or gives up. */
@@ -76,7 +76,7 @@ final class HttpObject {
     }
     messages.report(Message.verbose(name() + ", byte " + position + ": " + cause + "; retrying"));
     try {
-      if (closed.await(patience.pause(failures, askedByServer).toMillis(), TimeUnit.MILLISECONDS)) {
+      if (closed.await(policy.pause(failures, askedByServer).toMillis(), TimeUnit.MILLISECONDS)) {
         throw failure(position, "the archive was closed", "keep it open while it is read");
       }
     } catch (InterruptedException e) {
@@ -130,8 +130,8 @@ final class HttpObject {
       throws IOException {
     HttpURLConnection request = (HttpURLConnection) Urls.toRequest(at).openConnection();
     request.setInstanceFollowRedirects(false);
-    request.setConnectTimeout((int) patience.connect().toMillis());
-    request.setReadTimeout((int) patience.stall().toMillis());
+    request.setConnectTimeout((int) policy.connect().toMillis());
+    request.setReadTimeout((int) policy.stall().toMillis());
     request.setRequestProperty("User-Agent", "pgleap");
     request.setRequestProperty("Accept", "*/*");
     request.setRequestProperty("Accept-Encoding", "identity");

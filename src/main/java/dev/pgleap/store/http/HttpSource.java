@@ -38,11 +38,11 @@ public final class HttpSource implements ByteSource {
 
   /** Returns a remote source, or a forward one if the server has no ranges. */
   public static ByteSource open(URI url, MessageListener messages) throws IOException {
-    return open(url, messages, Patience.USUAL);
+    return open(url, messages, RetryPolicy.DEFAULT);
   }
 
-  static ByteSource open(URI url, MessageListener messages, Patience patience) throws IOException {
-    HttpObject object = new HttpObject(url, messages, patience);
+  static ByteSource open(URI url, MessageListener messages, RetryPolicy policy) throws IOException {
+    HttpObject object = new HttpObject(url, messages, policy);
     Download first = Download.start(object, HEAD_SIZE);
     ObjectVersion version = first.version();
     if (!version.hasRanges()) {

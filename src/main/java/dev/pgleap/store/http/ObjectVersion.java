@@ -25,7 +25,7 @@ record ObjectVersion(boolean hasRanges, long size, String etag, String modified)
   }
 
   /** Asks the server to refuse the request if the object is no longer this one. */
-  void insist(HttpURLConnection request) {
+  void addPrecondition(HttpURLConnection request) {
     // A weak tag never satisfies If-Match, so that is left to differenceFrom.
     if (!etag.isEmpty() && !etag.startsWith("W/")) {
       request.setRequestProperty("If-Match", etag);

@@ -47,7 +47,7 @@ class HttpSourceTest {
 
   private final byte[] contents = new byte[700_001];
   private final List<Message> messages = new ArrayList<>();
-  private Patience patience = patience(LONG, LONG, RETRIES);
+  private RetryPolicy policy = policy(LONG, LONG, RETRIES);
   private Path file;
   private ObjectServer server;
 
@@ -168,7 +168,7 @@ class HttpSourceTest {
   @CsvSource({"-1", "1000"})
   void aStallIsRetried(int bytes) throws IOException {
     // On a busy machine healthy requests time out too, which only costs them another try.
-    patience = patience(LONG, SHORT, Integer.MAX_VALUE);
+    policy = policy(LONG, SHORT, Integer.MAX_VALUE);
     server.with(once(1, sent -> sent.stallAfter(bytes)));
     assertThat(readAll(server.url())).isEqualTo(contents);
     assertThat(messages).anyMatch(said -> said.text().contains("timed out waiting for data"));
@@ -229,14 +229,14 @@ class HttpSourceTest {
 
   @Test
   void aBodyThatAlwaysStallsEndsInAnError() {
-    patience = patience(LONG, SHORT, RETRIES);
+    policy = policy(LONG, SHORT, RETRIES);
     assertThat(failure(server.with(sent -> sent.stallAfter(0)).url()))
         .contains("timed out waiting for data; gave up");
   }
 
   @Test
   void aConnectionThatIsNeverAcceptedTimesOut() throws IOException {
-    patience = patience(SHORT, LONG, RETRIES);
+    policy = policy(SHORT, LONG, RETRIES);
     try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       // With its backlog full, the kernel ignores further connections.
       List<SocketChannel> backlog = new ArrayList<>();
@@ -320,10 +320,10 @@ class HttpSourceTest {
 
   @Test
   void pausesGrowUpToALimitAndHeedTheServer() {
-    assertThat(Patience.USUAL.pause(1, Duration.ZERO).toMillis()).isBetween(250L, 375L);
-    assertThat(Patience.USUAL.pause(3, Duration.ZERO).toMillis()).isBetween(1000L, 1500L);
-    assertThat(Patience.USUAL.pause(1, Duration.ofSeconds(7))).hasSeconds(7);
-    assertThat(Patience.USUAL.pause(8, Duration.ofHours(1))).hasSeconds(20);
+    assertThat(RetryPolicy.DEFAULT.pause(1, Duration.ZERO).toMillis()).isBetween(250L, 375L);
+    assertThat(RetryPolicy.DEFAULT.pause(3, Duration.ZERO).toMillis()).isBetween(1000L, 1500L);
+    assertThat(RetryPolicy.DEFAULT.pause(1, Duration.ofSeconds(7))).hasSeconds(7);
+    assertThat(RetryPolicy.DEFAULT.pause(8, Duration.ofHours(1))).hasSeconds(20);
   }
 
   @ParameterizedTest
@@ -344,14 +344,14 @@ class HttpSourceTest {
           sent.response.put("Date", DATE);
           sent.response.put("Retry-After", header);
         });
-    HttpObject object = new HttpObject(HttpSource.parse(server.url()), messages::add, patience);
+    HttpObject object = new HttpObject(HttpSource.parse(server.url()), messages::add, policy);
     assertThat(HttpFailures.ofStatus(object, 0, object.get(false, request -> {})))
         .isInstanceOfSatisfying(
             HttpFailures.Busy.class, busy -> assertThat(busy.retryAfter()).hasSeconds(seconds));
   }
 
-  private static Patience patience(Duration connect, Duration stall, int retries) {
-    return new Patience(connect, stall, retries, Duration.ZERO, Duration.ZERO);
+  private static RetryPolicy policy(Duration connect, Duration stall, int retries) {
+    return new RetryPolicy(connect, stall, retries, Duration.ZERO, Duration.ZERO);
   }
 
   private static Consumer<Exchange> once(int number, Consumer<Exchange> fault) {
@@ -379,7 +379,7 @@ class HttpSourceTest {
 
   private byte[] readAll(String url) throws IOException {
     ByteBuffer all = ByteBuffer.allocate(2 * contents.length);
-    try (ByteSource source = HttpSource.open(HttpSource.parse(url), messages::add, patience)) {
+    try (ByteSource source = HttpSource.open(HttpSource.parse(url), messages::add, policy)) {
       while (source.read(all.position(), all.limit(all.position() + 300_000)) >= 0) {
         assertThat(all.position()).isLessThanOrEqualTo(contents.length);
       }

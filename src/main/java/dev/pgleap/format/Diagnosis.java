@@ -1,16 +1,16 @@
-package dev.pgleap.format.open;
+package dev.pgleap.format;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.format.MemberNames;
 import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.store.Store;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Works out what a file or folder is when it is no readable archive. Each message also has the
  * words that pg_restore uses for such input, which scripts look for.
  */
-final class Diagnosis {
+public final class Diagnosis {
   private static final String BASE_BACKUP = "a physical backup, as pg_basebackup makes";
   private static final String BASE_BACKUP_CURE =
       "unpack it into a data directory, start the same major version of PostgreSQL there,"
@@ -34,6 +34,20 @@ final class Diagnosis {
   private static final String PLAIN =
       "input file appears to be a text format dump. Please use psql.";
   private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
+
+  /** Files that a pattern for their first bytes tells. */
+  private static final Map<String, Finding> SIGNATURES =
+      Map.of(
+          "version https://git-lfs",
+              new Finding("this is a Git LFS pointer", "fetch the real file with git lfs pull"),
+          "PK[\\x03\\x05\\x07]", zipped("zip"),
+          "7z\\xbc\\xaf", zipped("7-Zip"),
+          "Rar!", zipped("RAR"),
+          "Salted__|U2FsdGVkX1", encrypted("openssl enc -d"),
+          "age-encryption\\.org/|-----BEGIN AGE ", encrypted("age --decrypt"),
+          // An OpenPGP message opens with a session key packet: tag, length, version.
+          "-----BEGIN PGP MESSAGE|[\\x8c\\xc3].[\\x04-\\x06]|[\\x84\\x85\\xc1]..?[\\x03\\x06]",
+              encrypted("gpg --decrypt"));
 
   /** The start of the file as raw text. */
   private final String head;
@@ -49,13 +63,32 @@ final class Diagnosis {
    *
    * @param asCustom whether the custom format was insisted on, which changes pg_restore's words
    */
-  static PgleapException ofFile(String name, String head, boolean asCustom) {
-    return new Diagnosis(head).explain(name, asCustom);
+  public static PgleapException ofFile(String name, String head, boolean asCustom) {
+    if (head.length() < 5) {
+      return new PgleapException(
+          name + ": input file is too short (read " + head.length() + ", expected 5)",
+          "the dump or copy that made it probably failed; check its messages and the free space");
+    }
+    Diagnosis file = new Diagnosis(head);
+    Finding finding = file.find();
+    if (finding == null && isSql(file.text())) {
+      return file.plainSql(name, asCustom);
+    }
+    if (finding == null) {
+      finding = file.anythingElse();
+    }
+    String words =
+        asCustom
+            ? "did not find magic string in file header"
+            : head.length() < 512
+                ? "input file does not appear to be a valid archive (too short?)"
+                : "input file does not appear to be a valid tar archive";
+    return new PgleapException(name + ": " + finding.what() + "; " + words, finding.cure());
   }
 
   /** Fails if -F insists on another format than the one found. */
-  static void requireFormat(String name, @Nullable ArchiveFormat insisted, ArchiveFormat found)
-      throws PgleapException {
+  public static void requireFormat(
+      String name, @Nullable ArchiveFormat insisted, ArchiveFormat found) throws PgleapException {
     if (insisted == null || insisted == found) {
       return;
     }
@@ -70,13 +103,13 @@ final class Diagnosis {
         "leave out -F, and the format is detected");
   }
 
-  static PgleapException ofTarWithoutToc(String name) {
+  public static PgleapException ofTarWithoutToc(String name) {
     return new PgleapException(
         name + NO_TOC + "it was not made by pg_dump", "unpack it, and name the dump inside it");
   }
 
   /** Fails if a member that comes before toc.dat shows that the tar cannot be read as it is. */
-  static void refuseForeignTar(Input tar, String member) throws PgleapException {
+  public static void refuseForeignTar(Input tar, String member) throws PgleapException {
     String name = tar.name();
     if (member.matches(BASE_BACKUP_MEMBER)) {
       throw new PgleapException(name + NO_TOC + "it is " + BASE_BACKUP, BASE_BACKUP_CURE);
@@ -95,7 +128,7 @@ final class Diagnosis {
     }
   }
 
-  static PgleapException ofFolder(Store folder) throws IOException {
+  public static PgleapException ofFolder(Store folder) throws IOException {
     String problem =
         "directory \"%s\" does not appear to be a valid archive (\"toc.dat\" does not exist)"
             .formatted(folder.name());
@@ -111,7 +144,7 @@ final class Diagnosis {
   }
 
   /** The first entry of every archive sets the encoding, and ends its line with a bare LF. */
-  static void refuseConvertedLineEnds(String name, String head) throws PgleapException {
+  public static void refuseConvertedLineEnds(String name, String head) throws PgleapException {
     String setting = "SET client_encoding = '";
     int start = head.indexOf(setting);
     int end = start < 0 ? -1 : head.indexOf('\'', start + setting.length());
@@ -125,42 +158,14 @@ final class Diagnosis {
     }
   }
 
-  private PgleapException explain(String name, boolean asCustom) {
-    if (head.length() < 5) {
-      return new PgleapException(
-          name + ": input file is too short (read " + head.length() + ", expected 5)",
-          "the dump or copy that made it probably failed; check its messages and the free space");
-    }
-    Finding finding = find();
-    if (finding == null && isSql(text())) {
-      return plainSql(name, asCustom);
-    }
-    if (finding == null) {
-      finding = anythingElse();
-    }
-    String words =
-        asCustom
-            ? "did not find magic string in file header"
-            : head.length() < 512
-                ? "input file does not appear to be a valid archive (too short?)"
-                : "input file does not appear to be a valid tar archive";
-    return new PgleapException(name + ": " + finding.what() + "; " + words, finding.cure());
-  }
-
   private @Nullable Finding find() {
-    if (head.startsWith("version https://git-lfs")) {
-      return new Finding("this is a Git LFS pointer", "fetch the real file with git lfs pull");
+    for (Map.Entry<String, Finding> signature : SIGNATURES.entrySet()) {
+      if (starts(signature.getKey())) {
+        return signature.getValue();
+      }
     }
     if (MemberNames.TOC.startsWith(head) || head.startsWith(MemberNames.TOC + '\0')) {
       return new Finding("this is the start of a truncated tar archive", "copy or dump it again");
-    }
-    if (starts("PK[\\x03\\x05\\x07]|7z\\xbc\\xaf|Rar!")) {
-      String kind = head.startsWith("PK") ? "zip" : head.startsWith("7z") ? "7-Zip" : "RAR";
-      return new Finding("this is a " + kind + " file", "unzip it, and name the dump inside it");
-    }
-    Finding encrypted = encrypted();
-    if (encrypted != null) {
-      return encrypted;
     }
     if (isUtf16() && !isSql(text()) && text().matches("(?s)(PGDMP|toc\\.dat).*")) {
       return new Finding(
@@ -171,19 +176,11 @@ final class Diagnosis {
     return prefixed != null ? prefixed : webPage();
   }
 
-  private @Nullable Finding encrypted() {
-    String tool;
-    if (starts("Salted__|U2FsdGVkX1")) {
-      tool = "openssl enc -d";
-    } else if (starts("age-encryption\\.org/|-----BEGIN AGE ")) {
-      tool = "age --decrypt";
-    } else if (starts(
-        // An OpenPGP message opens with a session key packet: tag, length, version.
-        "-----BEGIN PGP MESSAGE|[\\x8c\\xc3].[\\x04-\\x06]|[\\x84\\x85\\xc1]..?[\\x03\\x06]")) {
-      tool = "gpg --decrypt";
-    } else {
-      return null;
-    }
+  private static Finding zipped(String kind) {
+    return new Finding("this is a " + kind + " file", "unzip it, and name the dump inside it");
+  }
+
+  private static Finding encrypted(String tool) {
     return new Finding(
         "this file is encrypted", "decrypt it with " + tool + ", into a file or a pipe to pgleap");
   }

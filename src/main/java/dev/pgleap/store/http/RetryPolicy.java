@@ -4,15 +4,15 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * How long to bear with a network.
+ * Time limits and retries for requests.
  *
  * @param stall the longest silence while waiting for a response or within its body
  * @param retries in a row; any byte that arrives starts the count again
  */
-record Patience(
+record RetryPolicy(
     Duration connect, Duration stall, int retries, Duration firstPause, Duration longestPause) {
-  static final Patience USUAL =
-      new Patience(
+  static final RetryPolicy DEFAULT =
+      new RetryPolicy(
           Duration.ofSeconds(15),
           Duration.ofSeconds(30),
           8,

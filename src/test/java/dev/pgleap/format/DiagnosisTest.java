@@ -1,4 +1,4 @@
-package dev.pgleap.format.open;
+package dev.pgleap.format;
 
 import static dev.pgleap.sql.Encoding.RAW;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -10,8 +10,6 @@ import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
-import dev.pgleap.format.Contents;
-import dev.pgleap.format.Wrappers;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Pgleap;
