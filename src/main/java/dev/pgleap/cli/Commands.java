@@ -1,7 +1,6 @@
 package dev.pgleap.cli;
 
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
@@ -53,9 +52,8 @@ final class Commands {
 
   /** Spells out a command's arguments for picocli. */
   static List<String> normalize(CommandLine command, List<String> arguments) throws UsageException {
-    boolean restore = command.getCommand() instanceof RestoreCommand;
     return Getopt.normalize(
-        command.getCommandSpec(), restore ? RestoreCommand.ADDED_OPTIONS : Set.of(), arguments);
+        command.getCommandSpec(), ReleasedOptions.ranks(command.getCommand()), arguments);
   }
 
   private static CommandLine configure(Action action) {

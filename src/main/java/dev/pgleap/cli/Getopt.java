@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,20 +21,20 @@ final class Getopt {
   static final String END_OF_OPTIONS = "\0";
 
   private final CommandSpec command;
-  private final Set<String> added;
+  private final List<Set<String>> ranks;
   private final Deque<String> rest;
   private final List<String> options = new ArrayList<>();
 
-  private Getopt(CommandSpec command, Set<String> added, List<String> arguments) {
+  private Getopt(CommandSpec command, List<Set<String>> ranks, List<String> arguments) {
     this.command = command;
-    this.added = added;
+    this.ranks = ranks;
     rest = new ArrayDeque<>(arguments);
   }
 
-  /** The {@code added} options do not take a prefix away from any other option. */
-  static List<String> normalize(CommandSpec command, Set<String> added, List<String> arguments)
-      throws UsageException {
-    return new Getopt(command, added, arguments).normalize();
+  /** A prefix means a name of the first rank that it fits; names of no rank come last. */
+  static List<String> normalize(
+      CommandSpec command, List<Set<String>> ranks, List<String> arguments) throws UsageException {
+    return new Getopt(command, ranks, arguments).normalize();
   }
 
   private List<String> normalize() throws UsageException {
@@ -104,13 +105,12 @@ final class Getopt {
     if (exact != null) {
       return exact;
     }
-    List<OptionSpec> matches =
-        command.options().stream()
-            .filter(option -> Arrays.stream(option.names()).anyMatch(n -> n.startsWith(prefix)))
-            .toList();
-    List<OptionSpec> original =
-        matches.stream().filter(option -> !added.contains(option.longestName())).toList();
-    List<OptionSpec> candidates = original.isEmpty() ? matches : original;
+    List<OptionSpec> candidates =
+        ranks.stream()
+            .map(rank -> named(name -> name.startsWith(prefix) && rank.contains(name)))
+            .filter(matches -> !matches.isEmpty())
+            .findFirst()
+            .orElseGet(() -> named(name -> name.startsWith(prefix)));
     if (candidates.isEmpty()) {
       throw new UsageException("unrecognized option '" + prefix + "'", true);
     }
@@ -121,5 +121,11 @@ final class Getopt {
           "option '" + prefix + "' is ambiguous; possibilities:" + names, true);
     }
     return candidates.get(0);
+  }
+
+  private List<OptionSpec> named(Predicate<String> test) {
+    return command.options().stream()
+        .filter(option -> Arrays.stream(option.names()).anyMatch(test))
+        .toList();
   }
 }

@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,17 +32,6 @@ import picocli.CommandLine.Spec;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Everything was restored.", "1:Something failed or was lost."})
 final class RestoreCommand implements Action {
-  /** The long options that pg_restore's getopt table lacks. */
-  static final Set<String> ADDED_OPTIONS =
-      Set.of(
-          """
-          --help --version --skip --skip-distance --locate --prefetch --direct-io --io-concurrency
-          --io-combine-limit --io-stats --offset-index --with-dependents --exclude-table-data
-          --rename-table --create-roles --dry-run --resume --salvage --no-verify --progress
-          --discard-newer
-          """
-              .split("\\s"));
-
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private RestoreArguments restore = new RestoreArguments();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
