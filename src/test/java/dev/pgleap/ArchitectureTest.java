@@ -50,6 +50,8 @@ class ArchitectureTest {
               ".format.custom.locate",
               ".format",
               ".codec",
+              ".rows.binary",
+              ".rows.value",
               ".toc",
               ".sql",
               ".store.http",

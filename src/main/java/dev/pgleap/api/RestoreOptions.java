@@ -118,6 +118,11 @@ public final class RestoreOptions {
     return values.transactionSize;
   }
 
+  /** {@return how rows travel to a database} */
+  public CopyFormat copyFormat() {
+    return values.copyFormat;
+  }
+
   /** {@return the receiver of progress} */
   public Optional<ProgressListener> progress() {
     return Optional.ofNullable(values.progress);
@@ -145,6 +150,7 @@ public final class RestoreOptions {
     private @Nullable String role;
     private @Nullable String restrictKey;
     private @Nullable String renamedTwice;
+    private CopyFormat copyFormat = CopyFormat.AUTO;
     private int jobs = 1;
     private int transactionSize;
     private @Nullable ProgressListener progress;
@@ -167,6 +173,7 @@ public final class RestoreOptions {
       superuser = other.superuser;
       role = other.role;
       restrictKey = other.restrictKey;
+      copyFormat = other.copyFormat;
       jobs = other.jobs;
       transactionSize = other.transactionSize;
       progress = other.progress;
@@ -359,6 +366,17 @@ public final class RestoreOptions {
         throw new IllegalArgumentException("the transaction size is negative: " + objects);
       }
       transactionSize = objects;
+      return this;
+    }
+
+    /**
+     * Sets how rows travel to a database, as {@code --copy-format} does. Scripts hold text.
+     *
+     * @param copyFormat the format
+     * @return this builder
+     */
+    public Builder copyFormat(CopyFormat copyFormat) {
+      this.copyFormat = copyFormat;
       return this;
     }
 

@@ -1,5 +1,6 @@
 package dev.pgleap.cli;
 
+import dev.pgleap.api.CopyFormat;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Section;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -110,13 +112,19 @@ final class RestoreArguments {
       description = "The key of the script's restrict command.")
   private @Nullable String restrictKey;
 
+  @Option(
+      names = "--copy-format",
+      paramLabel = "FORMAT",
+      description = "How rows travel to the server: auto (the default), text or binary.")
+  private String copyFormat = "auto";
+
   boolean hasRestrictKey() {
     return restrictKey != null;
   }
 
   /** Reads the list and filter files too. */
   RestoreOptions.Builder builder(Console console) throws IOException {
-    RestoreOptions.Builder options = RestoreOptions.builder();
+    RestoreOptions.Builder options = RestoreOptions.builder().copyFormat(copyFormat());
     tables.forEach(options::table);
     schemas.forEach(options::schema);
     excludedSchemas.forEach(options::excludeSchema);
@@ -156,6 +164,14 @@ final class RestoreArguments {
       options.restrictKey(restrictKey);
     }
     return options;
+  }
+
+  private CopyFormat copyFormat() throws UsageException {
+    if (!copyFormat.matches("auto|text|binary")) {
+      throw new UsageException(
+          "option --copy-format takes auto, text or binary, not \"" + copyFormat + '"');
+    }
+    return CopyFormat.valueOf(copyFormat.toUpperCase(Locale.ROOT));
   }
 
   private static Section section(String name) throws UsageException {

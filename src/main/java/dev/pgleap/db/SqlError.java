@@ -1,6 +1,7 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.PgleapException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,10 @@ public final class SqlError extends PgleapException {
 
   private static final long serialVersionUID = 1;
 
+  /** As in {@code CONTEXT: COPY orders, line 51}, also where "line" is translated. */
+  private static final Pattern COPY_LINE =
+      Pattern.compile("(?m)^((?:CONTEXT:  )?COPY .*?, \\D+ )(\\d{1,18})");
+
   private final String sqlState;
 
   public SqlError(String libpqText, String sqlState) {
@@ -22,6 +27,15 @@ public final class SqlError extends PgleapException {
 
   public String sqlState() {
     return sqlState;
+  }
+
+  /** The same refusal of a COPY, with its line counted from that many lines earlier. */
+  public SqlError afterCopyLines(long earlier) {
+    String text =
+        COPY_LINE
+            .matcher(String.valueOf(getMessage()))
+            .replaceFirst(line -> "$1" + (earlier + Long.parseLong(line.group(2))));
+    return new SqlError(text, sqlState);
   }
 
   /** The server's words behind a problem, as a failure that no caller carries on from. */

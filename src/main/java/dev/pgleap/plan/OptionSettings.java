@@ -64,7 +64,8 @@ final class OptionSettings {
             options.has(NO_DATA_FOR_FAILED_TABLES),
             options.has(CLEAN),
             options.has(DATA_ONLY),
-            options.has(RestoreFlag.WITH_DEPENDENTS)),
+            options.has(RestoreFlag.WITH_DEPENDENTS),
+            options.copyFormat()),
         options.has(RESUME)
             ? new RunSettings.Resumption(
                 Stream.concat(drops.stream(), steps.stream()).toList(),

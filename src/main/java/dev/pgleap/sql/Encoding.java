@@ -76,7 +76,7 @@ public final class Encoding {
   }
 
   /** Whether a character's later bytes can look like ASCII, a backslash for one. */
-  private boolean embedsAscii() {
+  public boolean embedsAscii() {
     return switch (name) {
       case "SJIS", "SHIFT_JIS_2004", "BIG5", "GBK", "UHC", "GB18030", "JOHAB" -> true;
       default -> false;

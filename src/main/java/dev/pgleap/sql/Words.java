@@ -43,6 +43,11 @@ public final class Words {
     return (((word ^ (ONES * one)) - ONES) | ((word ^ (ONES * other)) - ONES)) & ~(word | LOW_BITS);
   }
 
+  /** A mask for the bytes below an ASCII character, of which only the first match is true. */
+  public static long firstBelow(long word, int limit) {
+    return (word - ONES * limit) & ~(word | LOW_BITS);
+  }
+
   /** Which byte of its word a mask's first match is; 8 if there is none. */
   public static int first(long mask) {
     return Long.numberOfTrailingZeros(mask) >>> 3;

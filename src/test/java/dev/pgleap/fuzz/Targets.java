@@ -24,7 +24,8 @@ final class Targets {
           CodecTargets.class,
           ConnectionTargets.class,
           SideFileTargets.class,
-          TextTargets.class);
+          TextTargets.class,
+          ValueTargets.class);
 
   private static final Path FIXTURES = Fixtures.ROOT.resolve("fixtures");
   private static final Path SAVED = Fixtures.ROOT.resolve("src/test/resources/fuzz");

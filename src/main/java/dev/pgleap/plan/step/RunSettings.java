@@ -1,5 +1,6 @@
 package dev.pgleap.plan.step;
 
+import dev.pgleap.api.CopyFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,8 @@ public record RunSettings(
       boolean skipsFailedTables,
       boolean cleans,
       boolean appends,
-      boolean amongLiveTables) {}
+      boolean amongLiveTables,
+      CopyFormat copyFormat) {}
 
   /**
    * What a journal knows its restore by, whatever the target holds at the time.

@@ -13,7 +13,7 @@ interface OtherJobs {
   }
 
   /** Whether freezing the table would save more time than these jobs could by splitting it. */
-  default boolean gainsMoreFromFreezing(TocEntry data) {
+  default boolean gainsMoreFromFreezing(TocEntry data, boolean binary) {
     return true;
   }
 

@@ -1,6 +1,7 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.format.Container;
+import dev.pgleap.plan.schedule.LoadCosts;
 import dev.pgleap.plan.schedule.ReadyQueue;
 import dev.pgleap.plan.schedule.TableLocks;
 import dev.pgleap.plan.schedule.TableLocks.Lock;
@@ -28,9 +29,6 @@ final class Scheduler implements OtherJobs {
 
   /** The server has one lock table for all jobs. */
   private static final int WEIGHT_OF_ALL_BATCHES = 4 * Batch.MAX_WEIGHT;
-
-  /** A table smaller than this is mostly loaded and indexed before the next checkpoint starts. */
-  private static final long STORED_BYTES_BETWEEN_CHECKPOINTS = 64 << 20;
 
   private final RestoreContext context;
   private final Container container;
@@ -108,17 +106,16 @@ final class Scheduler implements OtherJobs {
     return size == null || size * context.plan().settings().jobs() > bytesNotLoaded;
   }
 
-  /**
-   * Split rows cannot be frozen. The first index build then rewrites every page to the WAL, once a
-   * checkpoint has passed, and foreign keys cannot be checked from an index alone. Measured, that
-   * costs more than one further connection saves.
-   */
   @Override
-  public synchronized boolean gainsMoreFromFreezing(TocEntry data) {
-    long size = storedSizes.getOrDefault(data.dumpId(), container.size());
-    return context.plan().settings().jobs() == 2
-        && (size < 0 || size > STORED_BYTES_BETWEEN_CHECKPOINTS)
-        && data.dependencies().stream().anyMatch(scannedTables::contains);
+  public synchronized boolean gainsMoreFromFreezing(TocEntry data, boolean binary) {
+    Long size = storedSizes.get(data.dumpId());
+    double share = size == null ? 1 : (double) size / Math.max(1, bytesNotLoaded);
+    return new LoadCosts(
+            size == null ? container.size() : size,
+            share * context.plan().settings().jobs(),
+            binary,
+            data.dependencies().stream().anyMatch(scannedTables::contains))
+        .favourFreezing();
   }
 
   @Override

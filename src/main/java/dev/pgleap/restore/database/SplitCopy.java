@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SplitCopy {
   private final RestoreContext context;
   private final TocEntry data;
+  private final CopyCommand command;
   private final Stop stop;
   private final RowSlices slices;
   private volatile @Nullable Exception failure;
@@ -36,9 +37,10 @@ final class SplitCopy {
   private boolean committing;
   private boolean decoderEnded;
 
-  SplitCopy(RestoreContext context, TocEntry data) {
+  SplitCopy(RestoreContext context, TocEntry data, CopyCommand command) {
     this.context = context;
     this.data = data;
+    this.command = command;
     stop = context.stop();
     slices = new RowSlices(stop, () -> failure != null);
   }
@@ -48,13 +50,17 @@ final class SplitCopy {
   }
 
   /** Loads the table as its first piece, and returns when all have ended. Closes the reader. */
-  void load(JobConnection connection, OtherJobs otherJobs, byte[] head, DataReader reader)
+  void load(
+      JobConnection connection, boolean binary, OtherJobs otherJobs, byte[] head, DataReader reader)
       throws IOException {
     stop.spawn("decoder", () -> decode(head, reader));
     loadPiece(
         connection,
         () -> {
-          Session.Copy copy = connection.session().copy(data.copyStatement());
+          if (binary) {
+            command.preferBinary(connection, context.plan().toc());
+          }
+          Session.Copy copy = command.start(connection.session());
           otherJobs.invite(this); // Only now, with the table's lock held: see tryLock.
           otherJobs.settled(data);
           send(copy);
@@ -79,7 +85,7 @@ final class SplitCopy {
         connection,
         () -> {
           if (tryLock(connection)) {
-            send(connection.session().copy(data.copyStatement()));
+            send(command.start(connection.session()));
           } else {
             withdraw();
           }

@@ -1,7 +1,9 @@
 package dev.pgleap.restore.database;
 
+import dev.pgleap.api.Message;
 import dev.pgleap.db.Session;
 import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.RunSettings;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.sql.Quoting;
@@ -13,7 +15,9 @@ import java.util.stream.Stream;
  * Runs a job's COPYs, each in the cheapest way that gives the same rows: split, frozen or plain.
  */
 final class TableLoader {
-  /** Read before choosing a way; a table that ends within it is never split. */
+  /**
+   * Read before choosing a way; a table that ends within it is not worth splitting or converting.
+   */
   private static final int HEAD_BYTES = 1024 * 1024;
 
   /** Less than a page gains nothing from freezing, and the TRUNCATE it takes costs new files. */
@@ -21,8 +25,6 @@ final class TableLoader {
 
   /** Small enough for the socket's buffer, so that decoding overlaps with the server's work. */
   private static final int WRITE_BYTES = 64 * 1024;
-
-  private static final String FROM_STDIN = "FROM stdin;\n";
 
   /** Asks the catalog, since an event trigger or a reordered list may have added to the table. */
   private static final String IS_BARE =
@@ -81,23 +83,40 @@ final class TableLoader {
       boolean fresh = headLength >= FREEZE_MIN_BYTES && isFresh(data);
       boolean freezable = fresh && isFreezable(data);
       boolean splittable = fresh && headLength == head.length && isSplittable(data);
-      if (splittable && !(freezable && otherJobs.gainsMoreFromFreezing(data))) {
+      boolean binary = prefersBinary(headLength);
+      CopyCommand command = new CopyCommand(data);
+      if (splittable && !(freezable && otherJobs.gainsMoreFromFreezing(data, binary))) {
+
         handedOver = true;
         copyStarted = true;
-        new SplitCopy(context, data).load(connection, otherJobs, head, reader);
+        new SplitCopy(context, data, command).load(connection, binary, otherJobs, head, reader);
       } else {
         // A table fit to split stays unsettled: moving a pipe past it would spool all of it.
         if (!splittable) {
           otherJobs.settled(data);
         }
-        copyUnsplit(data, freezable, headLength, reader);
+        copyUnsplit(data, command, freezable, binary, headLength, reader);
       }
+      context
+          .messages()
+          .report(Message.verbose(context.plan().toc().encoding().display(command.outcome())));
       context.tables().loaded(data, reader.bytesRead());
     } finally {
       if (!handedOver) {
         reader.close();
       }
     }
+  }
+
+  /** Salvage needs the server to count lines in the text. */
+  private boolean prefersBinary(int headLength) {
+    RunSettings.Loading loading = context.plan().settings().loading();
+    return !loading.salvage()
+        && switch (loading.copyFormat()) {
+          case TEXT -> false;
+          case BINARY -> true;
+          case AUTO -> headLength == head.length;
+        };
   }
 
   /** Made by this restore, loaded directly, and with nothing that reacts to its rows. */
@@ -109,7 +128,7 @@ final class TableLoader {
   }
 
   private boolean isFreezable(TocEntry data) throws IOException {
-    return data.copyStatement().endsWith(FROM_STDIN) && holds(MAY_TRUNCATE, data);
+    return data.copyStatement().endsWith(CopyCommand.FROM_STDIN) && holds(MAY_TRUNCATE, data);
   }
 
   /** The pieces wait for each other, so a pool with too few backends for them would never end. */
@@ -127,28 +146,42 @@ final class TableLoader {
         .anyMatch(part.definition()::contains);
   }
 
-  private void copyUnsplit(TocEntry data, boolean freezable, int headLength, DataReader reader)
+  private void copyUnsplit(
+      TocEntry data,
+      CopyCommand command,
+      boolean freezable,
+      boolean binary,
+      int headLength,
+      DataReader reader)
       throws IOException {
-    String plain = data.copyStatement();
-    if (!freezable) {
-      copy(plain, headLength, reader);
+    if (!freezable && !binary) {
+      copy(command, headLength, reader);
       return;
     }
     connection.atomically(
         () -> {
-          // FREEZE needs a TRUNCATE in the same transaction. Under the lock, empty stays empty.
-          connection.execute("LOCK TABLE ONLY " + name(data) + " IN ACCESS EXCLUSIVE MODE");
-          boolean empty = holds("SELECT pg_catalog.pg_relation_size(%s) = 0", data);
-          if (empty) {
-            connection.execute("TRUNCATE TABLE ONLY " + name(data));
+          if (freezable && truncateIfEmpty(data)) {
+            command.freeze();
           }
-          String frozen = plain.substring(0, plain.length() - ";\n".length()) + " WITH (FREEZE)";
-          copy(empty ? frozen : plain, headLength, reader);
+          if (binary) {
+            command.preferBinary(connection, context.plan().toc());
+          }
+          copy(command, headLength, reader);
         });
   }
 
-  private void copy(String statement, int headLength, DataReader reader) throws IOException {
-    Session.Copy copy = connection.session().copy(statement);
+  /** FREEZE needs a TRUNCATE in the same transaction. Under the lock, empty stays empty. */
+  private boolean truncateIfEmpty(TocEntry data) throws IOException {
+    connection.execute("LOCK TABLE ONLY " + name(data) + " IN ACCESS EXCLUSIVE MODE");
+    boolean empty = holds("SELECT pg_catalog.pg_relation_size(%s) = 0", data);
+    if (empty) {
+      connection.execute("TRUNCATE TABLE ONLY " + name(data));
+    }
+    return empty;
+  }
+
+  private void copy(CopyCommand command, int headLength, DataReader reader) throws IOException {
+    Session.Copy copy = command.start(connection.session());
     copyStarted = true;
     CopyCommand.complete(
         copy,
