@@ -151,6 +151,11 @@ public final class Catalog {
         : first(parts(table), part -> part.kind() == EntryKind.TABLE_DATA);
   }
 
+  /** In the order that the server gives them: the inherited ones first. */
+  public List<Column> columns(TocEntry table) {
+    return TableColumns.of(this, table);
+  }
+
   /** Those that the archive has, each once. */
   public List<TocEntry> dependencies(TocEntry entry) {
     List<TocEntry> found = new ArrayList<>();

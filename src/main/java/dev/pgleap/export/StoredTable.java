@@ -1,7 +1,8 @@
 package dev.pgleap.export;
 
+import dev.pgleap.catalog.Column;
+import java.util.HashMap;
 import dev.pgleap.catalog.Catalog;
-import dev.pgleap.export.DeclaredColumns.Declared;
 import dev.pgleap.sql.ColumnList;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -27,14 +28,17 @@ record StoredTable(List<String> columns, List<ValueKind> kinds, boolean typed, L
    */
   record Part(TocEntry data, int width, List<Integer> places) {}
 
-  static StoredTable of(Toc toc, @Nullable TocEntry definition, List<TocEntry> data) {
-    Map<String, Declared> declared =
-        definition == null ? Map.of() : DeclaredColumns.of(toc, definition);
+  static StoredTable of(Catalog catalog, @Nullable TocEntry definition, List<TocEntry> data) {
+    Toc toc = catalog.toc();
+    Map<String, ValueKind> kinds = new HashMap<>();
     Set<String> names = new LinkedHashSet<>();
-    if (definition != null && Catalog.isPartitioned(definition)) {
-      declared.entrySet().stream()
-          .filter(column -> !column.getValue().generated())
-          .forEach(column -> names.add(column.getKey()));
+    if (definition != null) {
+      for (Column column : catalog.columns(definition)) {
+        kinds.put(column.name(), ValueKind.of(column.type()));
+        if (Catalog.isPartitioned(definition) && !column.generated()) {
+          names.add(column.name());
+        }
+      }
     }
     data.forEach(entry -> names.addAll(fieldsOf(toc, entry)));
 
@@ -43,10 +47,9 @@ record StoredTable(List<String> columns, List<ValueKind> kinds, boolean typed, L
       List<String> fields = fieldsOf(toc, entry);
       parts.add(new Part(entry, fields.size(), names.stream().map(fields::indexOf).toList()));
     }
-    Declared unknown = new Declared(ValueKind.TEXT, false);
     return new StoredTable(
         names.stream().map(toc.encoding()::display).toList(),
-        names.stream().map(name -> declared.getOrDefault(name, unknown).kind()).toList(),
+        names.stream().map(name -> kinds.getOrDefault(name, ValueKind.TEXT)).toList(),
         definition != null,
         parts);
   }

@@ -34,12 +34,12 @@ final class TableLookup {
   StoredTable find(String typed) throws PgleapException {
     TocEntry relation = onlyRelation(typed);
     if (relation.kind() == EntryKind.TABLE_DATA) {
-      return StoredTable.of(toc, null, dataOf(relation));
+      return StoredTable.of(catalog, null, dataOf(relation));
     }
     if (!Catalog.isTable(relation)) {
       throw notATable(relation);
     }
-    StoredTable table = StoredTable.of(toc, relation, dataOf(relation));
+    StoredTable table = StoredTable.of(catalog, relation, dataOf(relation));
     hierarchy.warnIfDumpedAlone(relation, messages);
     warnOfHeirs(relation);
     for (StoredTable.Part part : table.parts()) {

@@ -7,6 +7,16 @@ enum ValueKind {
   JSON,
   TEXT;
 
+  /** Takes a type as the catalog gives it, in quotes if pg_dump was told to quote all names. */
+  static ValueKind of(String type) {
+    return switch (type.replace("\"", "").replaceFirst("\\(.*\\)", "")) {
+      case "smallint", "integer", "bigint", "real", "double precision", "oid", "numeric" -> NUMBER;
+      case "boolean" -> BOOLEAN;
+      case "json", "jsonb" -> JSON;
+      default -> TEXT;
+    };
+  }
+
   /** Whether a value of a {@link #NUMBER} column is written in digits, unlike NaN or -Infinity. */
   static boolean isFinite(byte[] value, int length) {
     for (int at = 0; at < length; at++) {

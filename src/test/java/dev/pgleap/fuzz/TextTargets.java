@@ -40,7 +40,7 @@ final class TextTargets {
       for (boolean standardStrings : List.of(true, false)) {
         checkTokens(text, encoding, standardStrings);
         checkQuoting(text.replace("\0", ""), encoding, standardStrings);
-        ColumnList.items(text, encoding, standardStrings);
+        ColumnList.ofCopy(text, encoding);
       }
     }
   }

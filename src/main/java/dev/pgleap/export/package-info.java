@@ -1,0 +1,2 @@
+/** One table's rows as CSV, JSON Lines, COPY text or a {@link dev.pgleap.api.RowReader}, with no server. Start at {@link dev.pgleap.export.Extraction}. */
+package dev.pgleap.export;
