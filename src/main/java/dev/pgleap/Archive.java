@@ -7,25 +7,24 @@ import dev.pgleap.api.Entry;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.IoStats;
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.api.Verification;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.Repacker;
-import dev.pgleap.check.TocCheck;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.export.Extraction;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.OutputFiles;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
-import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.rows.TocCheck;
 import dev.pgleap.store.http.HttpSource;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;
@@ -51,6 +50,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The archive is never changed: a method that writes a file refuses the one that was opened.
  *
+ * <p>{@link ReadOptions} gives every operation its messages, progress and cancellation.
+ *
  * <p>Failures are {@link dev.pgleap.api.PgleapException}s, which carry a next step, and for damage
  * {@link CorruptArchiveException}s.
  */
@@ -59,11 +60,13 @@ public final class Archive implements Closeable {
   private final Container container;
   private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
+  private final Observers observers;
 
   private Archive(IoContext context, Container container, @Nullable Path path) {
     this.context = context;
     this.container = container;
     catalog = Catalog.onDemand(container.toc());
+    observers = Observers.of(context.options());
     outputs = new OutputFiles(path, container.format());
   }
 
@@ -380,7 +383,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive cannot be read
    */
   public Verification verify() throws IOException {
-    Verification found = Verifier.verifyAll(container);
+    Verification found = Verifier.verifyAll(container, observers);
     CorruptArchiveException damage = found.intact() ? restoration().damageToDefinitions() : null;
     return damage == null ? found : Verifier.adding(found, damage);
   }
@@ -392,7 +395,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, its blocks are damaged, or writing fails
    */
   public void repack(Path target) throws IOException {
-    Repacker.repack(container, outputs.checked(target), messages());
+    Repacker.repack(container, outputs.checked(target), observers);
   }
 
   /**
@@ -403,7 +406,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
    */
   public void writeIndex(Path target) throws IOException {
-    CustomArchive.require(container, "index").area().writeIndex(outputs.checked(target));
+    Repacker.index(container, outputs.checked(target), observers);
   }
 
   /**
@@ -440,14 +443,10 @@ public final class Archive implements Closeable {
     if (!salvage) {
       TocCheck.requireWhole(container);
     }
-    return new Extraction(container, catalog.get(), table, messages());
+    return new Extraction(container, catalog.get(), table, observers);
   }
 
   private Restoration restoration() {
-    return new Restoration(container, catalog, outputs, messages());
-  }
-
-  private MessageListener messages() {
-    return context.options().messages();
+    return new Restoration(container, catalog, outputs, observers);
   }
 }

@@ -7,7 +7,6 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
-import dev.pgleap.check.TocCheck;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Connectors;
 import dev.pgleap.format.Container;
@@ -16,11 +15,12 @@ import dev.pgleap.plan.Planner;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
-import dev.pgleap.restore.Observers;
+import dev.pgleap.progress.Observers;
 import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.database.DryRun;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
+import dev.pgleap.rows.TocCheck;
 import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,17 +35,16 @@ final class Restoration {
   private final Container container;
   private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
+  private final Observers observers;
   private final MessageListener messages;
 
   Restoration(
-      Container container,
-      Supplier<Catalog> catalog,
-      OutputFiles outputs,
-      MessageListener messages) {
+      Container container, Supplier<Catalog> catalog, OutputFiles outputs, Observers observers) {
     this.container = container;
     this.catalog = catalog;
     this.outputs = outputs;
-    this.messages = messages;
+    this.observers = observers;
+    messages = observers.messages();
   }
 
   void writeListing(OutputStream out, RestoreOptions options) throws IOException {
@@ -78,7 +77,7 @@ final class Restoration {
           plan.steps().stream().filter(step -> !(step instanceof Step.Load)).toList();
       OutputStream nowhere = OutputStream.nullOutputStream();
       new ScriptRestore(plan.with(List.of(), steps), false, "unused", nowhere)
-          .write(container, new Observers(MessageListener.NONE, null, null));
+          .write(container, Observers.NONE);
       return null;
     } catch (PgleapException e) {
       return new CorruptArchiveException(
@@ -130,8 +129,7 @@ final class Restoration {
   }
 
   private Observers observers(RestoreOptions options) {
-    return new Observers(
-        messages, options.progress().orElse(null), options.cancellation().orElse(null));
+    return observers.with(options.progress(), options.cancellation());
   }
 
   /** Salvage lists the damage among its losses instead, but drops nothing unless told to. */

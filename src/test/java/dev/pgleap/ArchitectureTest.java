@@ -43,6 +43,8 @@ class ArchitectureTest {
               ".plan.step",
               ".plan.target",
               ".catalog",
+              ".rows",
+              ".progress",
               ".format.open",
               ".format.tar",
               ".format.directory",
@@ -93,6 +95,24 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(internal.toArray(String[]::new))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void restoreExportAndCheckDoNotUseOneAnother() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.pgleap.restore..", "dev.pgleap.export")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.pgleap.check")
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAPackage("dev.pgleap.restore..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.pgleap.export")
         .check(PRODUCT);
   }
 

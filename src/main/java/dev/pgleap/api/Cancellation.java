@@ -1,8 +1,8 @@
 package dev.pgleap.api;
 
 /**
- * Stops a restore from another thread. The running statements are cancelled on the server, work
- * that had committed stays, and the restore ends with a {@link PgleapException}.
+ * Stops an operation from another thread, which then ends with a {@link PgleapException}. A
+ * restore's running statements are cancelled on the server, and work that had committed stays.
  */
 public final class Cancellation {
   private volatile boolean cancelled;
@@ -10,7 +10,7 @@ public final class Cancellation {
   /** Creates a handle that is not yet cancelled. */
   public Cancellation() {}
 
-  /** Asks the restore to stop, and returns at once. */
+  /** Asks the operation to stop, and returns at once. */
   public void cancel() {
     cancelled = true;
   }

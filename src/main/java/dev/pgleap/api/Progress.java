@@ -3,12 +3,12 @@ package dev.pgleap.api;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** How far a restore had come at one moment. Only pgleap implements this interface. */
+/** How far an operation had come at one moment. Only pgleap implements this interface. */
 public interface Progress {
   /** {@return how many entries are finished} */
   int entriesDone();
 
-  /** {@return how many entries the restore has} */
+  /** {@return how many entries the operation has} */
   int entriesTotal();
 
   /** {@return how many bytes of data have been read, as the archive stores them} */

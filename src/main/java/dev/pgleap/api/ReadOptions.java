@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReadOptions {
   private final @Nullable ArchiveFormat format;
   private final MessageListener messages;
+  private final @Nullable ProgressListener progress;
+  private final @Nullable Cancellation cancellation;
   private final @Nullable SkipStrategy skip;
   private final @Nullable Locator locator;
   private final @Nullable Boolean prefetch;
@@ -20,6 +22,8 @@ public final class ReadOptions {
   private ReadOptions(Builder builder) {
     format = builder.format;
     messages = builder.messages;
+    progress = builder.progress;
+    cancellation = builder.cancellation;
     skip = builder.skip;
     locator = builder.locator;
     prefetch = builder.prefetch;
@@ -48,6 +52,16 @@ public final class ReadOptions {
   /** {@return the receiver of all messages about the archive and the work done with it} */
   public MessageListener messages() {
     return messages;
+  }
+
+  /** {@return the listener that follows each long operation on the archive} */
+  public Optional<ProgressListener> progress() {
+    return Optional.ofNullable(progress);
+  }
+
+  /** {@return the handle that stops all work on the archive} */
+  public Optional<Cancellation> cancellation() {
+    return Optional.ofNullable(cancellation);
   }
 
   /** {@return the skip strategy; empty to choose by measuring} */
@@ -97,6 +111,8 @@ public final class ReadOptions {
   public static final class Builder {
     private @Nullable ArchiveFormat format;
     private MessageListener messages = MessageListener.NONE;
+    private @Nullable ProgressListener progress;
+    private @Nullable Cancellation cancellation;
     private @Nullable SkipStrategy skip;
     private @Nullable Locator locator;
     private @Nullable Boolean prefetch;
@@ -127,6 +143,28 @@ public final class ReadOptions {
      */
     public Builder messages(MessageListener messages) {
       this.messages = messages;
+      return this;
+    }
+
+    /**
+     * Follows verifying, extracting, reading rows, repacking, indexing and restoring.
+     *
+     * @param progress the listener; one in a restore's own options takes its place there
+     * @return this builder
+     */
+    public Builder progress(ProgressListener progress) {
+      this.progress = progress;
+      return this;
+    }
+
+    /**
+     * Lets another thread stop whatever is being done with the archive.
+     *
+     * @param cancellation once it is cancelled, the archive gives no more data
+     * @return this builder
+     */
+    public Builder cancellation(Cancellation cancellation) {
+      this.cancellation = cancellation;
       return this;
     }
 

@@ -1,13 +1,13 @@
 package dev.pgleap.catalog;
 
-import java.util.Map;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.HashSet;
-import dev.pgleap.toc.EntryKind;
-import java.util.stream.IntStream;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table's columns from its definition and those of its parents, type and domains. */
@@ -102,7 +102,8 @@ final class TableColumns {
     for (TocEntry type : catalog.dependencies(user)) {
       if ((type.kind() == EntryKind.DOMAIN || type.kind() == EntryKind.TYPE)
           && (name.equals(List.of(type.schema(), type.tag()))
-              || (name.equals(List.of(type.tag())) && name.equals(createStatement(type).name(2))))) {
+              || (name.equals(List.of(type.tag()))
+                  && name.equals(createStatement(type).name(2))))) {
         return type;
       }
     }

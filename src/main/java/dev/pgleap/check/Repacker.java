@@ -1,18 +1,22 @@
 package dev.pgleap.check;
 
 import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.format.custom.locate.TrailingBytes;
+import dev.pgleap.io.Counters;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.RangeCopy;
 import dev.pgleap.io.RunsStream;
 import dev.pgleap.io.WholeFile;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.ProgressMeter;
+import dev.pgleap.progress.Stop;
+import dev.pgleap.rows.TocCheck;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.BufferedOutputStream;
@@ -22,36 +26,75 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Copies a custom archive with its offsets filled in. An offset takes the same room whether it is
- * known or not, so no block moves, and the copy is the file that {@code pg_dump -f} would have
- * written.
+ * Gives a custom archive its offsets: in an index, or filled into a copy. An offset takes the same
+ * room whether it is known or not, so no block moves, and the copy is the file that {@code pg_dump
+ * -f} would have written.
  */
 public final class Repacker {
   private static final int OFFSET_IS_SET = 2;
 
+  /** A copy inside the kernel can be followed and cancelled only between two calls. */
+  private static final long COPY_STEP = 64 << 20;
+
   private final Toc toc;
   private final Input input;
   private final DataArea area;
+  private final Observers observers;
 
-  private Repacker(Toc toc, CustomArchive storage) {
-    this.toc = toc;
-    this.input = storage.input();
-    this.area = storage.area();
+  private interface Task {
+    void run(ProgressMeter progress) throws IOException;
   }
 
-  public static void repack(Container container, Path target, MessageListener messages)
+  private Repacker(CustomArchive archive, Observers observers) {
+    toc = archive.toc();
+    input = archive.input();
+    area = archive.area();
+    this.observers = observers;
+  }
+
+  public static void repack(Container container, Path target, Observers observers)
       throws IOException {
-    Repacker repacker = new Repacker(container.toc(), CustomArchive.require(container, "repack"));
+    Repacker repacker = new Repacker(CustomArchive.require(container, "repack"), observers);
     repacker.requireRepackable();
     // The copy would end where the shortened table of contents does, and so look sound.
     TocCheck.requireWhole(container);
-    repacker.writeTo(target, messages);
+    repacker.withProgress(progress -> repacker.writeCopy(target, progress));
   }
 
-  private void writeTo(Path target, MessageListener messages) throws IOException {
+  public static void index(Container container, Path target, Observers observers)
+      throws IOException {
+    Repacker repacker = new Repacker(CustomArchive.require(container, "index"), observers);
+    repacker.withProgress(
+        progress -> {
+          repacker.followWalk(progress);
+          repacker.area.writeIndex(target);
+        });
+  }
+
+  private void withProgress(Task task) throws IOException {
+    int entries = (int) toc.entries().stream().filter(TocEntry::hasData).count();
+    try (ProgressMeter progress = new ProgressMeter(observers, 1, entries)) {
+      task.run(progress);
+      progress.countDone(entries);
+    }
+  }
+
+  private void followWalk(ProgressMeter progress) {
+    Counters counters = input.context().counters();
+    long before = counters.bytesWalked();
+    progress.show(0, () -> "finding the blocks");
+    progress.follow(
+        () -> counters.bytesWalked() - before,
+        OptionalLong.of(Math.max(0, input.size() - toc.layout().end())));
+  }
+
+  private void writeCopy(Path target, ProgressMeter progress) throws IOException {
     List<TocEntry> entries = toc.entries();
+    followWalk(progress);
     area.expect(entries, ReadPurpose.EXACT);
     TrailingBytes trailingBytes = area.trailingBytes();
     long[] offsets = new long[entries.size()];
@@ -67,18 +110,34 @@ public final class Repacker {
         target,
         (channel, temporary) -> {
           writeToc(offsets, channel);
-          long start = toc.layout().end();
-          RangeCopy.copy(input, start, trailingBytes.blocksEnd() - start, channel, temporary);
+          copyBlocks(trailingBytes.blocksEnd(), channel, temporary, progress);
         });
     if (trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP
         || trailingBytes.kind() == TrailingBytes.Kind.UNKNOWN_BYTES) {
       String what =
           trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
-      messages.report(
-          Message.warning(
-              "%s has %s from byte %s on, which the copy leaves out"
-                  .formatted(input.name(), what, trailingBytes.offset()),
-              null));
+      observers
+          .messages()
+          .report(
+              Message.warning(
+                  "%s has %s from byte %s on, which the copy leaves out"
+                      .formatted(input.name(), what, trailingBytes.offset()),
+                  null));
+    }
+  }
+
+  private void copyBlocks(long end, FileChannel channel, Path file, ProgressMeter progress)
+      throws IOException {
+    long start = toc.layout().end();
+    AtomicLong reached = new AtomicLong(start);
+    Stop stop = new Stop(observers);
+    progress.show(0, () -> "copying the blocks");
+    progress.follow(() -> reached.get() - start, OptionalLong.of(end - start));
+    for (long from = start; from < end; from = reached.get()) {
+      long to = Math.min(end, from - from % COPY_STEP + COPY_STEP);
+      RangeCopy.copy(input, from, to - from, channel, file);
+      reached.set(to);
+      stop.check();
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.Archive;
+import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +24,8 @@ abstract class ArchiveCommand implements Action {
     return "-".equals(operand) ? null : operand;
   }
 
-  final Archive open(Console console) throws IOException {
-    return opener.open(location(), console);
+  final Archive open(Console console, ReadOptions.Builder options) throws IOException {
+    return opener.open(location(), console, options);
   }
 
   @Override

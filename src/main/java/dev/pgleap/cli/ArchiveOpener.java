@@ -13,10 +13,6 @@ final class ArchiveOpener {
   private @Nullable Archive opened;
 
   /** Takes a path, a URL, or null for standard input. */
-  Archive open(@Nullable String archive, Console console) throws IOException {
-    return open(archive, console, ReadOptions.builder());
-  }
-
   Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
       throws IOException {
     ReadOptions options = read.applyTo(builder, console.environment()).messages(console).build();
@@ -24,10 +20,12 @@ final class ArchiveOpener {
       Operands.refuseConnectionString(archive);
       opened = Archive.open(archive, options);
     } else if (console.ownsProcess()) {
+      console.interruption().closeIfStuck(console.stdin());
       opened = Archive.openStandardInput(options);
     } else {
       opened = Archive.open(console.stdin(), options);
     }
+    console.interruption().closeIfStuck(opened);
     return opened;
   }
 

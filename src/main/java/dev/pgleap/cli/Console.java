@@ -22,7 +22,7 @@ public final class Console implements MessageListener {
   private final PrintStream stderr;
   private final Map<String, String> environment;
   private final boolean ownsProcess;
-  private final Interruption interruption = new Interruption();
+  private final Interruption interruption;
   private String program = "pgleap";
   private boolean verbose;
   private List<String> status = List.of();
@@ -47,6 +47,7 @@ public final class Console implements MessageListener {
     this.stderr = new PrintStream(stderr, true, UTF_8);
     this.environment = environment;
     this.ownsProcess = ownsProcess;
+    interruption = new Interruption(ownsProcess);
   }
 
   /** Not System.out, which would swallow a full disk. */
@@ -100,6 +101,7 @@ public final class Console implements MessageListener {
 
   /** Writes text for people to standard output, with control characters made harmless. */
   void print(String text) throws IOException {
+    setStatus(List.of());
     stdout.write(harmless(text).getBytes(UTF_8));
     stdout.flush();
   }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     description = "Writes one table's rows as CSV, JSON Lines or COPY text, with no server.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:All rows were written.", "1:Something failed, or rows were lost."})
-final class ExtractCommand extends ArchiveCommand {
+final class ExtractCommand extends LongCommand {
   @Option(
       names = {"-t", "--table"},
       paramLabel = "TABLE",
@@ -50,7 +50,8 @@ final class ExtractCommand extends ArchiveCommand {
       throw new UsageException("extract needs exactly one -t/--table");
     }
     ExtractOptions options = options();
-    try (Archive archive = open(console)) {
+    try (Archive archive =
+        open(console, output.equals("-") ? Output.STANDARD_OUTPUT : Output.FILE)) {
       ExtractResult result =
           output.equals("-")
               ? archive.extract(tables.get(0), console.stdout(), options)

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
     description = "Saves where each table lies in a custom archive, so that no later run searches.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The index was written.", "1:It was not, and nothing was changed."})
-final class IndexCommand extends ArchiveCommand {
+final class IndexCommand extends LongCommand {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
@@ -25,7 +25,7 @@ final class IndexCommand extends ArchiveCommand {
   @Override
   public int run(Console console) throws IOException {
     Path index = target();
-    try (Archive archive = open(console)) {
+    try (Archive archive = open(console, Output.FILE)) {
       archive.writeIndex(index);
     }
     console.report(Message.note("wrote " + index));

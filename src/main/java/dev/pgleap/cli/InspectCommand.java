@@ -8,6 +8,7 @@ import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.Message;
+import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class InspectCommand extends ArchiveCommand {
 
   @Override
   public int run(Console console) throws IOException {
-    try (Archive archive = open(console)) {
+    try (Archive archive = open(console, ReadOptions.builder())) {
       measure(archive);
       if (jsonReport.wanted()) {
         jsonReport.print(console, fields -> writeJson(archive, fields));

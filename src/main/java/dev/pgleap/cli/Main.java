@@ -38,10 +38,12 @@ public final class Main {
   /** Runs one command line and returns its exit code. */
   public static int run(String programName, List<String> args, Console console) {
     Main main = new Main(programName, console);
+    int exitCode = FAILED;
     try {
-      return main.runAndReport(args);
+      exitCode = main.runAndReport(args);
+      return exitCode;
     } finally {
-      console.interruption().runEnded();
+      console.interruption().runEnded(exitCode == 0);
     }
   }
 
@@ -54,6 +56,7 @@ public final class Main {
       failure = e;
       exitCode = report(e);
     }
+    console.setStatus(List.of());
     try {
       if (action != null) {
         if (failure != null) {
@@ -101,7 +104,6 @@ public final class Main {
   }
 
   private int report(Throwable failure) {
-    console.setStatus(List.of());
     if (action != null && action.writesToStdout() && isBrokenPipe(failure)) {
       return BROKEN_PIPE;
     }

@@ -7,9 +7,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
-/** Shows a restore's progress: as a bar with a line for each job, or as plain periodic lines. */
+/** Shows progress: as a bar with a line for each job, or as plain periodic lines. */
 final class ProgressDisplay implements ProgressListener {
   private static final Duration LINE_INTERVAL = Duration.ofSeconds(2);
   private static final int BAR_WIDTH = 20;
@@ -20,22 +19,8 @@ final class ProgressDisplay implements ProgressListener {
   private final long start = System.nanoTime();
   private Duration nextLine = Duration.ZERO;
 
-  private ProgressDisplay(Console console) {
+  ProgressDisplay(Console console) {
     this.console = console;
-  }
-
-  /** By default only a terminal shows progress, and only if no script may be scrolling there. */
-  static Optional<ProgressListener> choose(String mode, Console console, boolean stdoutIsFree)
-      throws UsageException {
-    boolean shown =
-        switch (mode) {
-          case "auto" -> console.stderrIsTerminal() && stdoutIsFree;
-          case "on" -> true;
-          case "off" -> false;
-          default ->
-              throw new UsageException("invalid value \"" + mode + "\" for option --progress");
-        };
-    return shown ? Optional.of(new ProgressDisplay(console)) : Optional.empty();
   }
 
   @Override

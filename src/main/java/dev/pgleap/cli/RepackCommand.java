@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
     description = "Copies a custom archive with its offsets filled in, for any pg_restore.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The copy was written.", "1:It was not, and nothing was changed."})
-final class RepackCommand extends ArchiveCommand {
+final class RepackCommand extends LongCommand {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
@@ -26,7 +26,7 @@ final class RepackCommand extends ArchiveCommand {
     if (output == null || output.equals("-")) {
       throw new UsageException("repack needs -o/--output and the name of a file");
     }
-    try (Archive archive = open(console)) {
+    try (Archive archive = open(console, Output.FILE)) {
       archive.repack(Path.of(output));
       return 0;
     }

@@ -68,11 +68,7 @@ final class RestoreCommand implements Action {
   @Option(names = "--dry-run", description = "With -d: show the plan and what would fail.")
   private boolean dryRun;
 
-  @Option(
-      names = "--progress",
-      paramLabel = "auto|on|off",
-      description = "Show progress: by default a bar, and only on a terminal.")
-  private String progress = "auto";
+  @Mixin private ProgressOption progress = new ProgressOption();
 
   @Option(
       names = {"-R", "--no-reconnect"},
@@ -87,9 +83,12 @@ final class RestoreCommand implements Action {
     checkDestination();
     RestoreOptions options = build(builder);
     console.setVerbose(options.has(RestoreFlag.VERBOSE));
-    ProgressDisplay.choose(progress, console, database != null || !toStdout())
-        .ifPresent(builder::progress);
-    try (Archive archive = opener.open(location, console, readOptions())) {
+    ReadOptions.Builder reading =
+        progress.applyTo(readOptions(), console, database != null || !toStdout());
+    if (!list && !dryRun) {
+      reading.cancellation(console.interruption().watch(false));
+    }
+    try (Archive archive = opener.open(location, console, reading)) {
       if (list && toStdout()) {
         archive.writeListing(console.stdout(), options);
       } else if (list) {
@@ -97,11 +96,11 @@ final class RestoreCommand implements Action {
       } else if (database != null) {
         ConnectionOptions target =
             connection.options(database, environment(console), location == null);
-        return restoreInto(target, archive, builder, console);
+        return restoreInto(target, archive, options, console);
       } else if (toStdout()) {
-        archive.writeScript(console.stdout(), builder.build());
+        archive.writeScript(console.stdout(), options);
       } else {
-        archive.writeScript(outputFile(), builder.build());
+        archive.writeScript(outputFile(), options);
       }
       return 0;
     }
@@ -114,23 +113,19 @@ final class RestoreCommand implements Action {
 
   @Override
   public void afterwards(Console console) throws IOException {
-    console.setStatus(List.of());
     opener.printStats(console);
   }
 
   private int restoreInto(
-      ConnectionOptions target, Archive archive, RestoreOptions.Builder options, Console console)
+      ConnectionOptions target, Archive archive, RestoreOptions options, Console console)
       throws IOException {
     if (dryRun) {
       StringBuilder report = new StringBuilder();
-      boolean wouldWork = archive.dryRun(target, options.build(), report);
+      boolean wouldWork = archive.dryRun(target, options, report);
       console.print(report.toString());
       return wouldWork ? 0 : 1;
     }
-    if (console.ownsProcess()) {
-      options.cancellation(console.interruption().watch());
-    }
-    archive.restore(target, options.build());
+    archive.restore(target, options);
     return 0;
   }
 

@@ -21,14 +21,14 @@ import picocli.CommandLine.Mixin;
     description = "Reads all of an archive and reports any damage.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The archive is whole.", "1:It is damaged, or cannot be read."})
-final class VerifyCommand extends ArchiveCommand {
+final class VerifyCommand extends LongCommand {
   @Mixin private JsonReport jsonReport = new JsonReport();
 
   private @Nullable CorruptArchiveException fatalDamage;
 
   @Override
   public int run(Console console) throws IOException {
-    try (Archive archive = open(console)) {
+    try (Archive archive = open(console, Output.REPORT)) {
       Verification found = archive.verify();
       report(found, console);
       if (jsonReport.wanted()) {

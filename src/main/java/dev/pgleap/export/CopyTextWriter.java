@@ -1,6 +1,6 @@
 package dev.pgleap.export;
 
-import dev.pgleap.sql.CopyField;
+import dev.pgleap.rows.CopyField;
 import java.io.IOException;
 import java.io.OutputStream;
 

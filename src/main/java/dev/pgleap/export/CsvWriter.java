@@ -2,7 +2,7 @@ package dev.pgleap.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.pgleap.sql.CopyField;
+import dev.pgleap.rows.CopyField;
 import dev.pgleap.sql.Words;
 import java.io.IOException;
 import java.io.OutputStream;

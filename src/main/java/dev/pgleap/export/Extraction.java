@@ -5,14 +5,14 @@ import dev.pgleap.api.ExtractFormat;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.catalog.Catalog;
-import dev.pgleap.check.TocCheck;
 import dev.pgleap.format.Container;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.WholeFile;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.rows.TocCheck;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,21 +31,20 @@ public final class Extraction {
 
   private final Container container;
   private final StoredTable table;
-  private final MessageListener messages;
+  private final Observers observers;
 
   private record Result(long rows, List<Damage> damage) implements ExtractResult {}
 
   /** Fails, saying why, unless the name is that of one table whose rows can be extracted. */
-  public Extraction(
-      Container container, Catalog catalog, String tableName, MessageListener messages)
+  public Extraction(Container container, Catalog catalog, String tableName, Observers observers)
       throws PgleapException {
     this.container = container;
-    this.table = new TableLookup(catalog, container.name(), messages).find(tableName);
-    this.messages = messages;
+    this.table = new TableLookup(catalog, container.name(), observers.messages()).find(tableName);
+    this.observers = observers;
   }
 
   public RowReader rows() throws IOException {
-    return new TableReader(container, table, charsetToConvert(), false);
+    return new TableReader(container, table, charsetToConvert(), false, observers);
   }
 
   public ExtractResult writeTo(Path file, ExtractOptions options) throws IOException {
@@ -70,13 +69,16 @@ public final class Extraction {
     // SQL_ASCII declares no encoding, and COPY text is the one format that can hold any bytes.
     boolean asStored = options.format() == ExtractFormat.COPY && hasEncoding(Encoding.SQL_ASCII);
     if (!table.typed() && options.format() == ExtractFormat.JSONL) {
-      messages.report(
-          Message.warning(
-              "the archive lacks the table's definition, so all values are written as strings",
-              null));
+      observers
+          .messages()
+          .report(
+              Message.warning(
+                  "the archive lacks the table's definition, so all values are written as strings",
+                  null));
     }
     Charset charset = asStored ? null : charsetToConvert();
-    try (TableReader reader = new TableReader(container, table, charset, options.salvage())) {
+    try (TableReader reader =
+        new TableReader(container, table, charset, options.salvage(), observers)) {
       RowWriter writer =
           switch (options.format()) {
             case CSV -> new CsvWriter(out, table, options.spreadsheet());

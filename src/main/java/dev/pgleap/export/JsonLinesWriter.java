@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
-import dev.pgleap.sql.CopyField;
+import dev.pgleap.rows.CopyField;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;

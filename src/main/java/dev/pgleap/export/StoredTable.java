@@ -1,12 +1,12 @@
 package dev.pgleap.export;
 
-import dev.pgleap.catalog.Column;
-import java.util.HashMap;
 import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.Column;
 import dev.pgleap.sql.ColumnList;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

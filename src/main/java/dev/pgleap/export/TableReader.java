@@ -6,17 +6,21 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Damage;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
-import dev.pgleap.check.DecodedAhead;
-import dev.pgleap.check.FoundDamage;
-import dev.pgleap.check.WholeRows;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.EntryData;
-import dev.pgleap.sql.CopyField;
-import dev.pgleap.sql.CopyScanner;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.ProgressMeter;
+import dev.pgleap.progress.Stop;
+import dev.pgleap.rows.CopyField;
+import dev.pgleap.rows.CopyScanner;
+import dev.pgleap.rows.DecodedAhead;
+import dev.pgleap.rows.FoundDamage;
+import dev.pgleap.rows.RowCursor;
+import dev.pgleap.rows.WholeRows;
 import dev.pgleap.sql.Encoding;
-import dev.pgleap.sql.Words;
+import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -25,29 +29,28 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the rows of a table and of its partitions, with columns in the table's order. */
 final class TableReader implements RowReader {
+  private static final ByteBuffer NULL_TEXT =
+      ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
+
   private final ReadSession session;
   private final StoredTable table;
   private final @Nullable Charset convertFrom;
   private final boolean salvage;
   private final Iterator<StoredTable.Part> parts;
   private final List<Damage> damage = new ArrayList<>();
-  private final CopyField field = new CopyField();
-  private final ByteBuffer nullText =
-      ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
+  private final Stop stop;
+  private final ProgressMeter progress;
+  private final CopyField absent = new CopyField();
 
   private @Nullable OpenPart open;
-  private ByteBuffer run = ByteBuffer.allocate(0);
+  private RowCursor cursor = new RowCursor(0);
 
   /** For each column its place in the current part's rows, or -1. */
   private int[] places = new int[0];
-
-  /** The index of the tab or line feed before each field of the current row, and after the last. */
-  private int[] borders = new int[0];
 
   private boolean onRow;
 
@@ -58,16 +61,21 @@ final class TableReader implements RowReader {
 
   /** With a null {@code convertFrom} the bytes are passed on as they are. */
   TableReader(
-      Container container, StoredTable table, @Nullable Charset convertFrom, boolean salvage)
+      Container container,
+      StoredTable table,
+      @Nullable Charset convertFrom,
+      boolean salvage,
+      Observers observers)
       throws IOException {
     this.table = table;
     this.convertFrom = convertFrom;
     this.salvage = salvage;
     this.parts = table.parts().iterator();
-    session =
-        container.begin(
-            table.parts().stream().map(StoredTable.Part::data).toList(),
-            salvage ? ReadPurpose.SALVAGE : ReadPurpose.OUTPUT);
+    List<TocEntry> entries = table.parts().stream().map(StoredTable.Part::data).toList();
+    session = container.begin(entries, salvage ? ReadPurpose.SALVAGE : ReadPurpose.OUTPUT);
+    stop = new Stop(observers);
+    progress = new ProgressMeter(observers, 1, entries.size());
+    progress.follow(session, entries);
   }
 
   @Override
@@ -78,19 +86,14 @@ final class TableReader implements RowReader {
   @Override
   public boolean next() throws IOException {
     onRow = false;
-    if (run.hasRemaining() || nextRun()) {
-      splitRow();
-      onRow = true;
-    }
+    onRow = cursor.next() || (nextRun() && cursor.next());
     return onRow;
   }
 
   /** A field of the current row. Each call reuses the same view. */
   CopyField field(int column) {
     int place = places[column];
-    return place < 0
-        ? field.view(nullText, 0, 2)
-        : field.view(run, borders[place] + 1, borders[place + 1]);
+    return place < 0 ? absent.view(NULL_TEXT, 0, 2) : cursor.field(place);
   }
 
   @Override
@@ -123,33 +126,19 @@ final class TableReader implements RowReader {
   public void close() throws IOException {
     broken = true;
     onRow = false;
-    try (session) {
+    try (session;
+        progress) {
       closePart();
     }
   }
 
   private void closePart() throws IOException {
-    run = ByteBuffer.allocate(0);
+    cursor = new RowCursor(0);
     OpenPart closing = open;
     open = null;
     if (closing != null) {
       closing.rows().close();
     }
-  }
-
-  private void splitRow() {
-    ByteBuffer text = run;
-    int[] found = borders;
-    int count = 0;
-    found[count++] = text.position() - 1;
-    for (int at = text.position(); count < found.length; at += Long.BYTES) {
-      long word = Words.at(text, at);
-      long marks = Words.matches(word, '\t') | Words.matches(word, '\n');
-      for (; marks != 0 && count < found.length; marks &= marks - 1) {
-        found[count++] = at + Words.first(marks);
-      }
-    }
-    text.position(found[count - 1] + 1);
   }
 
   private boolean nextRun() throws IOException {
@@ -164,6 +153,7 @@ final class TableReader implements RowReader {
 
   private boolean readRun() throws IOException {
     while (open != null || parts.hasNext()) {
+      stop.check();
       StoredTable.Part part = open != null ? open.part() : parts.next();
       try {
         if (open == null) {
@@ -171,7 +161,7 @@ final class TableReader implements RowReader {
         }
         ByteBuffer rows = open.rows().next();
         if (rows != null) {
-          run = rows;
+          cursor.start(rows);
           return true;
         }
       } catch (CorruptArchiveException e) {
@@ -183,6 +173,7 @@ final class TableReader implements RowReader {
         throw notConvertible(part, e);
       }
       closePart();
+      progress.countDone(1);
     }
     finish();
     return false;
@@ -196,14 +187,15 @@ final class TableReader implements RowReader {
         throw e;
       }
       if (damage.isEmpty()) {
-        damage.add(new FoundDamage(Optional.empty(), e, 0));
+        damage.add(FoundDamage.outsideData(e));
       }
     }
   }
 
   private OpenPart open(StoredTable.Part part) throws IOException {
     places = part.places().stream().mapToInt(Integer::intValue).toArray();
-    borders = new int[Math.max(1, part.width()) + 1];
+    cursor = new RowCursor(part.width());
+    progress.show(0, session.toc(), part.data());
     CopyScanner scanner = new CopyScanner(part.width());
     EntryData text = DecodedAhead.openRows(session, part.data());
     EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);

@@ -12,6 +12,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,32 @@ public abstract class ReadSession implements Closeable {
 
   public final LargeObjects openLargeObjects(TocEntry entry) throws IOException {
     return new LargeObjects(this, reach(entry), entry);
+  }
+
+  /** An entry's stored size, or -1. Damage is left for its reader, who can say what it costs. */
+  public final long sizeIfSound(TocEntry entry) throws IOException {
+    try {
+      return entry.hasData() ? storedSize(entry) : 0;
+    } catch (CorruptArchiveException damage) {
+      return -1;
+    }
+  }
+
+  /** A progress bar is not worth reading an archive twice, so this may be rough or unknown. */
+  public final OptionalLong sizeWithoutScanning(List<TocEntry> entries) throws IOException {
+    if (forwardOnly()) {
+      return OptionalLong.empty();
+    }
+    if (entries.stream().anyMatch(entry -> entry.location() instanceof DataLocation.Unknown)) {
+      return entries.size() == toc().entries().stream().filter(TocEntry::hasData).count()
+          ? OptionalLong.of(container.size() - toc().layout().end())
+          : OptionalLong.empty();
+    }
+    long total = 0;
+    for (TocEntry entry : entries) {
+      total += Math.max(0, sizeIfSound(entry));
+    }
+    return OptionalLong.of(total);
   }
 
   /** As {@link #storedSize}, but a pipe is read through the entry to tell. */

@@ -57,6 +57,10 @@ public final class Counters {
         Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
+  public long bytesWalked() {
+    return walked.get();
+  }
+
   public void walked(long bytes) {
     walked.addAndGet(bytes);
   }

@@ -51,6 +51,10 @@ public final class Failures {
     return new InterruptedIOException("interrupted");
   }
 
+  public static PgleapException cancelled() {
+    return new PgleapException("terminated by user", null);
+  }
+
   static PgleapException cannotOpen(Path path, IOException cause) {
     return new PgleapException(
         "could not open input file \"" + path + "\": " + reason(cause), null, cause);

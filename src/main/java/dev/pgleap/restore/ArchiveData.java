@@ -6,8 +6,6 @@ import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.check.FoundDamage;
-import dev.pgleap.check.Verifier;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LargeObjects;
@@ -15,13 +13,14 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.step.Plan;
-import dev.pgleap.toc.DataLocation;
+import dev.pgleap.progress.Stop;
+import dev.pgleap.rows.DataCheck;
+import dev.pgleap.rows.FoundDamage;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The data that a plan reads. Damage is fatal, or under salvage is noted and passed over. */
@@ -48,33 +47,6 @@ public final class ArchiveData implements Closeable {
     return session;
   }
 
-  /** An entry's stored size, or -1. Damage is left for its reader, who can say what it costs. */
-  public long storedSize(TocEntry entry) throws IOException {
-    try {
-      return entry.hasData() ? session.storedSize(entry) : 0;
-    } catch (CorruptArchiveException damage) {
-      return -1;
-    }
-  }
-
-  /** A progress bar is not worth reading an archive twice, so this may be rough or unknown. */
-  OptionalLong totalWithoutScanning() throws IOException {
-    List<TocEntry> wanted = plan.dataEntries();
-    if (session.forwardOnly()) {
-      return OptionalLong.empty();
-    }
-    if (wanted.stream().anyMatch(entry -> entry.location() instanceof DataLocation.Unknown)) {
-      return wanted.size() == plan.toc().entries().stream().filter(TocEntry::hasData).count()
-          ? OptionalLong.of(session.container().size() - plan.toc().layout().end())
-          : OptionalLong.empty();
-    }
-    long total = 0;
-    for (TocEntry entry : wanted) {
-      total += Math.max(0, storedSize(entry));
-    }
-    return OptionalLong.of(total);
-  }
-
   /**
    * Checks the data first where damage found later could not be undone: before drops, and before a
    * journal records rows whose only checksum lies at the very end of the archive.
@@ -89,7 +61,7 @@ public final class ArchiveData implements Closeable {
     }
     messages.report(Message.verbose("verifying the data before changing anything"));
     session.allowRereading();
-    List<FoundDamage> damage = Verifier.verify(session, plan.dataEntries(), stop::isRequested);
+    List<FoundDamage> damage = DataCheck.damageIn(session, plan.dataEntries(), stop);
     damage.forEach(found -> messages.report(Message.error(found.toString(), null)));
     if (!damage.isEmpty()) {
       throw new PgleapException(

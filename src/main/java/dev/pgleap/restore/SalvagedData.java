@@ -1,14 +1,14 @@
 package dev.pgleap.restore;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.check.FoundDamage;
-import dev.pgleap.check.SalvagedRows;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
+import dev.pgleap.rows.FoundDamage;
+import dev.pgleap.rows.SalvagedRows;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class SalvagedData {
   /** As in {@code CONTEXT: COPY orders, line 51}, whatever the server's language. */
   private static final Pattern COPY_LINE = Pattern.compile("COPY .*?, \\D+ (\\d{1,18})");
-
-  private static final long ALL_ROWS = -1;
 
   private final ReadSession session;
   private final Map<Place, String> losses =
@@ -43,33 +41,11 @@ final class SalvagedData {
 
   /** Well-formed text up to the damage, which goes on the list. */
   ByteRuns rows(TocEntry entry) {
-    SalvagedRows rows = new SalvagedRows(session, entry);
-    return new ByteRuns() {
-      /** The rows still to give, after {@link #stopBefore}. The server needs no terminator. */
-      private long left = rowLimits.getOrDefault(entry.dumpId(), ALL_ROWS);
-
-      @Override
-      public @Nullable ByteBuffer next() throws IOException {
-        ByteBuffer run = left == 0 ? null : rows.next();
-        if (run == null || left == ALL_ROWS) {
-          return run;
-        }
-        int end = run.position();
-        while (end < run.limit() && left > 0) {
-          left -= run.get(end++) == '\n' ? 1 : 0;
-        }
-        return run.slice(run.position(), end - run.position());
-      }
-
-      @Override
-      public void close() throws IOException {
-        FoundDamage damage = rows.damage();
-        if (damage != null) {
-          loseRows(entry, damage.rowsBefore(), damage.cause());
-        }
-        rows.close();
-      }
-    };
+    return new SalvagedRows(
+        session,
+        entry,
+        rowLimits.getOrDefault(entry.dumpId(), Long.MAX_VALUE),
+        damage -> loseRows(entry, damage.rowsBefore(), damage.cause()));
   }
 
   /**
@@ -116,10 +92,11 @@ final class SalvagedData {
   }
 
   private @Nullable FoundDamage damageOf(TocEntry entry) throws IOException {
-    try (SalvagedRows rows = new SalvagedRows(session, entry)) {
+    List<FoundDamage> found = new ArrayList<>();
+    try (ByteRuns rows = new SalvagedRows(session, entry, Long.MAX_VALUE, found::add)) {
       while (rows.next() != null) {}
-      return rows.damage();
     }
+    return found.isEmpty() ? null : found.get(0);
   }
 
   private void loseRows(TocEntry entry, long kept, CorruptArchiveException damage) {

@@ -1,7 +1,7 @@
 package dev.pgleap.sql;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 
 /** Reads the column list of a COPY statement from pg_dump. */
 public final class ColumnList {

@@ -60,7 +60,7 @@ public final class Quoting {
   }
 
   /** No encoding has a quote as a second byte, so a stray lead byte must not hide one. */
-  static boolean isQuote(int current) {
+  public static boolean isQuote(int current) {
     return current == '\'' || current == '"';
   }
 

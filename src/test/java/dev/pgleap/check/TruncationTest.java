@@ -6,6 +6,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
 import dev.pgleap.format.TinyArchives;
+import dev.pgleap.progress.Observers;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -92,7 +93,7 @@ class TruncationTest {
   private static void check(Opening archive, Map<Integer, String> whole, String what)
       throws IOException {
     try (Container container = archive.open()) {
-      assertThat(Verifier.verifyAll(container).damage()).as(what).isNotEmpty();
+      assertThat(Verifier.verifyAll(container, Observers.NONE).damage()).as(what).isNotEmpty();
       assertThat(Contents.readAll(archive.open())).as(what).isEqualTo(whole);
     } catch (PgleapException reported) {
       assertThat(reported.hint()).as(what).isPresent();

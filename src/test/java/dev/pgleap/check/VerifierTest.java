@@ -3,7 +3,6 @@ package dev.pgleap.check;
 import static dev.pgleap.sql.Encoding.RAW;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.Archive;
 import dev.pgleap.api.Damage;
@@ -13,10 +12,12 @@ import dev.pgleap.format.Contents;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.TinyArchives;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.Stop;
+import dev.pgleap.rows.DataCheck;
 import dev.pgleap.testing.Server;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -83,7 +84,7 @@ class VerifierTest {
     }
     Files.write(archive, bytes);
     assertThat(problems(verify(archive))).anyMatch(problem -> problem.contains("public.bare"));
-    assertThat(problems(Verifier.verifyAll(Contents.pipe(bytes))))
+    assertThat(problems(Verifier.verifyAll(Contents.pipe(bytes), Observers.NONE)))
         .singleElement()
         .asString()
         .contains("public.bare is recorded as lying at byte");
@@ -98,7 +99,7 @@ class VerifierTest {
     for (Container both :
         List.of(Contents.open(archive), Contents.pipe(Files.readAllBytes(archive)))) {
       try (both) {
-        Verification found = Verifier.verifyAll(both);
+        Verification found = Verifier.verifyAll(both, Observers.NONE);
         assertThat(found.intact()).isTrue();
         assertThat(found.warnings()).singleElement().asString().contains("from byte " + size + " ");
       }
@@ -145,7 +146,7 @@ class VerifierTest {
     Files.write(archive, bytes);
     for (Container container : List.of(Contents.open(archive), Contents.pipe(bytes))) {
       try (container) {
-        Verification found = Verifier.verifyAll(container);
+        Verification found = Verifier.verifyAll(container, Observers.NONE);
         assertThat(problems(found))
             .singleElement()
             .asString()
@@ -164,7 +165,7 @@ class VerifierTest {
     List<TocEntry> entries = Contents.withData(pipe);
     ReadSession session = pipe.begin(entries, ReadPurpose.EXACT);
     session.allowRereading();
-    assertThat(Verifier.verify(session, entries, () -> false)).isEmpty();
+    assertThat(DataCheck.damageIn(session, entries, new Stop(Observers.NONE))).isEmpty();
     assertThat(Contents.readAll(session)).isEqualTo(Contents.readAll(Contents.open(archive)));
   }
 
@@ -202,17 +203,6 @@ class VerifierTest {
     byte[] bytes = Files.readAllBytes(archive);
     Files.write(archive, Arrays.copyOf(bytes, bytes.length - 500));
     assertThat(verify(archive).damage().get(0).rowsBefore()).isBetween(8800L, 8999L);
-  }
-
-  @Test
-  void stopsWhenCancelled() throws IOException {
-    try (Container container = Contents.open(TinyArchives.get("gzip.file"))) {
-      assertThatThrownBy(
-              () ->
-                  Verifier.verify(
-                      Contents.session(container), Contents.withData(container), () -> true))
-          .isInstanceOf(InterruptedIOException.class);
-    }
   }
 
   private static Verification verify(Path path) throws IOException {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.progress.Observers;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Tools;
 import java.io.IOException;
@@ -126,7 +127,7 @@ class RepackedArchiveTest {
     Command.bash("cd $1; " + GUNZIP_IN_PLACE, archive, files).run().succeeded();
     assertThat(Contents.readAll(Contents.open(archive))).isEqualTo(original("gzip.dir"));
     try (Container container = Contents.open(archive)) {
-      assertThat(Verifier.verifyAll(container).checksummed()).isFalse();
+      assertThat(Verifier.verifyAll(container, Observers.NONE).checksummed()).isFalse();
     }
   }
 
@@ -166,8 +167,8 @@ class RepackedArchiveTest {
     byte[] bytes = Files.readAllBytes(file);
     assertThat(Contents.readAll(Contents.open(file))).isEqualTo(original(original));
     assertThat(Contents.readAll(Contents.pipe(bytes))).isEqualTo(original(original));
-    assertThat(Verifier.verifyAll(Contents.open(file)).damage()).isEmpty();
-    assertThat(Verifier.verifyAll(Contents.pipe(bytes)).damage()).isEmpty();
+    assertThat(Verifier.verifyAll(Contents.open(file), Observers.NONE).damage()).isEmpty();
+    assertThat(Verifier.verifyAll(Contents.pipe(bytes), Observers.NONE).damage()).isEmpty();
   }
 
   private static Map<Integer, String> original(String name) throws IOException {

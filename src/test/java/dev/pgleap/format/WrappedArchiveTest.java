@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.progress.Observers;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Running;
 import java.io.ByteArrayOutputStream;
@@ -29,7 +30,7 @@ class WrappedArchiveTest {
       byte[] wrapped = Wrappers.wrap(format, Files.readAllBytes(TinyArchives.get(name)));
       Path file = Files.write(folder.resolve("backup.sql"), wrapped);
       assertThat(Contents.readAll(Contents.open(file))).isEqualTo(original(name));
-      assertThat(Verifier.verifyAll(Contents.pipe(wrapped)).damage()).isEmpty();
+      assertThat(Verifier.verifyAll(Contents.pipe(wrapped), Observers.NONE).damage()).isEmpty();
     }
   }
 
@@ -67,7 +68,7 @@ class WrappedArchiveTest {
     wrapped[wrapped.length - 8] ^= 1;
     assertThatThrownBy(() -> Contents.readAll(Contents.pipe(wrapped)))
         .hasMessageContaining("incorrect data check");
-    assertThat(Verifier.verifyAll(Contents.pipe(wrapped)).damage()).hasSize(1);
+    assertThat(Verifier.verifyAll(Contents.pipe(wrapped), Observers.NONE).damage()).hasSize(1);
   }
 
   @Test

@@ -5,14 +5,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.pgleap.rows.CopyField;
+import dev.pgleap.rows.CopyScanner;
+import dev.pgleap.rows.InsertScanner;
+import dev.pgleap.rows.RowScanner;
 import dev.pgleap.sql.ColumnList;
-import dev.pgleap.sql.CopyField;
-import dev.pgleap.sql.CopyScanner;
 import dev.pgleap.sql.Encoding;
-import dev.pgleap.sql.InsertScanner;
 import dev.pgleap.sql.Lexer;
 import dev.pgleap.sql.Quoting;
-import dev.pgleap.sql.RowScanner;
 import dev.pgleap.sql.Token;
 import java.io.IOException;
 import java.nio.ByteBuffer;

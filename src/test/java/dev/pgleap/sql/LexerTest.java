@@ -3,6 +3,7 @@ package dev.pgleap.sql;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.pgleap.rows.InsertScanner;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;

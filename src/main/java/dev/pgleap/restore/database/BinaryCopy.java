@@ -2,9 +2,9 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.rows.CopyScanner;
 import dev.pgleap.rows.binary.BinaryRows;
 import dev.pgleap.rows.binary.RowEncoder;
-import dev.pgleap.sql.CopyScanner;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 

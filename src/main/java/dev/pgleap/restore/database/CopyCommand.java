@@ -4,7 +4,7 @@ import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.db.TargetColumns;
 import dev.pgleap.plan.step.EntrySql;
-import dev.pgleap.restore.Work;
+import dev.pgleap.progress.Work;
 import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.rows.binary.ColumnType;
 import dev.pgleap.rows.binary.RowEncoder;

@@ -13,10 +13,10 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.plan.Planner;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
-import dev.pgleap.restore.Observers;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.resume.Resume;
 import dev.pgleap.restore.session.CrashWatch;
@@ -52,7 +52,7 @@ public final class DatabaseRestore {
   public static void restore(
       Container container, Connector connector, Planner planner, Observers observers)
       throws IOException {
-    try (Stop stop = new Stop(observers.cancellation())) {
+    try (Stop stop = new Stop(observers)) {
       new DatabaseRestore(container, connector, stop, observers).restoreAndCleanUp(planner);
     }
   }
@@ -89,7 +89,7 @@ public final class DatabaseRestore {
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
     try (data;
-        Activity activity = new Activity(plan, data, observers.progress())) {
+        Activity activity = new Activity(plan, data, observers)) {
       Journal journal = resume == null ? null : resume.journal();
       RestoreContext context =
           new RestoreContext(

@@ -1,10 +1,9 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.db.SqlError;
-import dev.pgleap.restore.DataReader;
+import dev.pgleap.io.ByteRuns;
 import dev.pgleap.restore.session.JobConnection;
-import dev.pgleap.sql.QuoteTracker;
-import dev.pgleap.toc.Toc;
+import dev.pgleap.rows.Statements;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -34,47 +33,26 @@ final class InsertLoader {
   }
 
   void load(TocEntry data) throws IOException {
-    try (DataReader reader = new DataReader(context.data().rows(data))) {
+    try (ByteRuns text = context.data().rows(data)) {
+      Statements statements = new Statements(text, context.plan().toc());
       connection.atomically(
           () -> {
             if (!context.plan().settings().transactions().explicit()) {
-              connection.execute(
-                  "SET CONSTRAINTS ALL IMMEDIATE"); // As if each statement committed.
+              // As if each statement committed.
+              connection.execute("SET CONSTRAINTS ALL IMMEDIATE");
             }
-            split(reader);
+            for (String statement; (statement = statements.next()) != null; ) {
+              add(statement);
+            }
             sendGroup();
           });
-      context.tables().loaded(data, reader.bytesRead());
+      context.tables().loaded(data, statements.bytesRead());
     }
   }
 
-  /** Cuts the data into statements, at semicolons outside quotes. */
-  private void split(DataReader reader) throws IOException {
-    Toc toc = context.plan().toc();
-    QuoteTracker quotes = new QuoteTracker(toc.encoding(), toc.standardStrings());
-    StringBuilder statement = new StringBuilder();
-    byte[] buffer = new byte[GROUP_BYTES];
-
-    for (int length; (length = reader.fill(buffer, 0, buffer.length)) > 0; ) {
-      for (int at = 0; at < length; at++) {
-        char c = (char) (buffer[at] & 0xff);
-        if (c != '\n' || !statement.isEmpty()) {
-          statement.append(c);
-        }
-        if (quotes.takeUnquoted(c) && c == ';') {
-          add(statement);
-        }
-      }
-    }
-    if (!statement.toString().isBlank()) {
-      add(statement);
-    }
-  }
-
-  private void add(StringBuilder statement) throws IOException {
-    group.add(statement.toString());
+  private void add(String statement) throws IOException {
+    group.add(statement);
     groupBytes += statement.length();
-    statement.setLength(0);
     if (groupBytes >= GROUP_BYTES) {
       sendGroup();
     }

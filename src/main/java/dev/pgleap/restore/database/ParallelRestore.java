@@ -3,8 +3,8 @@ package dev.pgleap.restore.database;
 import dev.pgleap.api.Section;
 import dev.pgleap.plan.step.Pass;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.Activity;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ final class ParallelRestore {
   private void measure(Scheduler scheduler) throws IOException {
     long total = 0;
     for (TocEntry entry : context.plan().dataEntries()) {
-      long size = ended ? -1 : context.data().storedSize(entry);
+      long size = ended ? -1 : context.data().session().sizeIfSound(entry);
       if (size < 0) {
         return;
       }

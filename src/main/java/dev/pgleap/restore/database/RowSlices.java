@@ -1,9 +1,10 @@
 package dev.pgleap.restore.database;
 
+import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.DataReader;
-import dev.pgleap.restore.Stop;
-import dev.pgleap.sql.CopyScanner;
+import dev.pgleap.rows.CopyScanner;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
@@ -53,7 +54,7 @@ final class RowSlices {
     byte[] buffer = head.clone();
     int length = buffer.length;
     while (length == buffer.length) {
-      int cut = afterLastRow(buffer);
+      int cut = cutOf(buffer);
       byte[] next = borrow();
       if (next == null) {
         return;
@@ -89,15 +90,12 @@ final class RowSlices {
     return ended && filled.isEmpty();
   }
 
-  /** Where to cut a full buffer. Only a line feed ends a row: COPY escapes those in values. */
-  private static int afterLastRow(byte[] buffer) {
+  /** Where to cut a full buffer: behind a row, unless that would leave much of it for the next. */
+  private static int cutOf(byte[] buffer) {
+    int earliest = Math.max(0, buffer.length - SLICE_BYTES / 2);
     int latest = buffer.length - TERMINATOR_BYTES;
-    for (int cut = latest; cut > Math.max(0, buffer.length - SLICE_BYTES / 2); cut--) {
-      if (buffer[cut - 1] == '\n') {
-        return cut;
-      }
-    }
-    return latest;
+    int cut = CopyScanner.afterLastRow(ByteBuffer.wrap(buffer), earliest, latest);
+    return cut > earliest ? cut : latest;
   }
 
   private synchronized void add(Slice slice, boolean last) {

@@ -1,7 +1,7 @@
 package dev.pgleap.restore.script;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.sql.CopyScanner;
+import dev.pgleap.rows.CopyScanner;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.io.OutputStream;

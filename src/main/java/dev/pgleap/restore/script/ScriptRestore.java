@@ -7,11 +7,11 @@ import dev.pgleap.format.Container;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
 import dev.pgleap.restore.EntryWriter;
-import dev.pgleap.restore.Observers;
-import dev.pgleap.restore.Stop;
 import dev.pgleap.toc.Header;
 import dev.pgleap.toc.WallClock;
 import java.io.IOException;
@@ -45,12 +45,12 @@ public final class ScriptRestore {
   public void write(Container container, Observers observers) throws IOException {
     MessageListener messages = observers.messages();
     ArchiveData data = new ArchiveData(container, plan, ReadPurpose.OUTPUT, messages);
-    Stop stop = new Stop(observers.cancellation());
+    Stop stop = new Stop(observers);
     ScriptSink sink = new ScriptSink(plan, data, stop, out, verbose, restrictKey);
     EntryWriter writer =
         new EntryWriter(plan, sink, messages, plan.settings().transactions().size());
     try (data;
-        Activity activity = new Activity(plan, data, observers.progress())) {
+        Activity activity = new Activity(plan, data, observers)) {
       writeOpening();
       writer.start();
       for (Step drop : plan.drops()) {

@@ -5,7 +5,7 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.step.Plan;
-import dev.pgleap.restore.Stop;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.pgleap.restore.session;
 
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
-import dev.pgleap.restore.Stop;
-import dev.pgleap.restore.Work;
+import dev.pgleap.progress.Stop;
+import dev.pgleap.progress.Work;
 import java.io.IOException;
 
 /** A job's session, and whether it is inside a transaction. {@link Sessions} closes it. */

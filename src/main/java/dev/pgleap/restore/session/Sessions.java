@@ -3,7 +3,7 @@ package dev.pgleap.restore.session;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Directness;
 import dev.pgleap.db.Session;
-import dev.pgleap.restore.Stop;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.util.Set;

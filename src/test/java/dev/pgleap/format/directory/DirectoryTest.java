@@ -10,6 +10,7 @@ import dev.pgleap.format.Container;
 import dev.pgleap.format.Contents;
 import dev.pgleap.format.TinyArchives;
 import dev.pgleap.format.Wrappers;
+import dev.pgleap.progress.Observers;
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Fixtures;
 import java.io.IOException;
@@ -68,7 +69,7 @@ class DirectoryTest {
       String member = Contents.rowsOf(container, "cherries").dumpId() + ".dat";
       Files.delete(archive.resolve(member + ".gz"));
       Files.delete(archive.resolve("blob_7002.dat.gz"));
-      assertThat(Verifier.verifyAll(container).damage())
+      assertThat(Verifier.verifyAll(container, Observers.NONE).damage())
           .satisfiesExactly(
               table -> assertThat(table.toString()).contains(member, "public.cherries", "missing"),
               object -> assertThat(object.toString()).contains("blob_7002.dat", "missing"));

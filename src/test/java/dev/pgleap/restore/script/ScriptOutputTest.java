@@ -2,7 +2,7 @@ package dev.pgleap.restore.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.sql.CopyScanner;
+import dev.pgleap.rows.CopyScanner;
 import dev.pgleap.sql.Encoding;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import static dev.pgleap.sql.Encoding.RAW;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,8 +14,11 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Objects;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SalvagedRowsTest {
   @TempDir Path folder;
+  private final List<FoundDamage> damage = new ArrayList<>();
 
   @ParameterizedTest
   @MethodSource("dev.pgleap.format.TinyArchives#names")
@@ -31,9 +35,9 @@ class SalvagedRowsTest {
     try (Container container = Contents.open(TinyArchives.get(name))) {
       for (TocEntry entry : Contents.withData(container)) {
         if (entry.kind() == EntryKind.TABLE_DATA) {
-          SalvagedRows rows = new SalvagedRows(Contents.session(container), entry);
+          SalvagedRows rows = salvage(Contents.session(container), entry);
           assertThat(Contents.text(rows)).isEqualTo(Contents.read(container, entry));
-          assertThat(rows.damage()).isNull();
+          assertThat(damage).isEmpty();
         }
       }
     }
@@ -53,10 +57,9 @@ class SalvagedRowsTest {
         Files.writeString(member, cut, RAW);
         String whole =
             cut.contains(rowEnd) ? cut.substring(0, cut.lastIndexOf(rowEnd) + rowEnd.length()) : "";
-        SalvagedRows rows = new SalvagedRows(Contents.session(container), apples);
+        SalvagedRows rows = salvage(Contents.session(container), apples);
         assertThat(Contents.text(rows)).isEqualTo(whole + ending);
-        assertThat(Objects.requireNonNull(rows.damage()).rowsBefore())
-            .isEqualTo(whole.split(rowEnd, -1).length - 1);
+        assertThat(damage.remove(0).rowsBefore()).isEqualTo(whole.split(rowEnd, -1).length - 1);
       }
     }
   }
@@ -72,13 +75,31 @@ class SalvagedRowsTest {
     byte[] bytes = Files.readAllBytes(archive);
     try (Container container = Contents.pipe(Arrays.copyOf(bytes, bytes.length - 1000))) {
       ReadSession session = container.begin(Contents.withData(container), ReadPurpose.SALVAGE);
-      SalvagedRows orders = new SalvagedRows(session, Contents.rowsOf(container, "orders"));
+      SalvagedRows orders = salvage(session, Contents.rowsOf(container, "orders"));
       assertThat(all).startsWith(Contents.text(orders).replace("\\.\n\n\n", ""));
-      assertThat(Objects.requireNonNull(orders.damage()).rowsBefore()).isBetween(150L, 199L);
+      assertThat(damage.remove(0).rowsBefore()).isBetween(150L, 199L);
 
-      SalvagedRows lost = new SalvagedRows(session, Contents.rowsOf(container, "tags"));
+      SalvagedRows lost = salvage(session, Contents.rowsOf(container, "tags"));
       assertThat(Contents.text(lost)).isEqualTo("\\.\n\n\n");
-      assertThat(Objects.requireNonNull(lost.damage()).rowsBefore()).isZero();
+      assertThat(damage.remove(0).rowsBefore()).isZero();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 77, 200})
+  void endsAfterAsManyRowsAsAskedFor(int most) throws IOException {
+    try (Container container = Contents.open(Fixtures.archive("small-gzip-piped.dump"))) {
+      TocEntry orders = Contents.rowsOf(container, "orders");
+      Stream<String> first = Contents.read(container, orders).lines().limit(most);
+      assertThat(
+              Contents.text(
+                  new SalvagedRows(Contents.session(container), orders, most, damage::add)))
+          .isEqualTo(first.map(row -> row + "\n").collect(Collectors.joining()) + "\\.\n\n\n");
+      assertThat(damage).isEmpty();
+    }
+  }
+
+  private SalvagedRows salvage(ReadSession session, TocEntry entry) {
+    return new SalvagedRows(session, entry, Long.MAX_VALUE, damage::add);
   }
 }

@@ -1,5 +1,6 @@
-package dev.pgleap.sql;
+package dev.pgleap.rows;
 
+import dev.pgleap.sql.Words;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,15 @@ public final class CopyScanner implements RowScanner {
   public CopyScanner(int columns) {
     // The rows of a table without columns are empty lines, which look like one empty value.
     this.columns = Math.max(1, columns);
+  }
+
+  /** The index behind the last row that ends in a range of COPY text; {@code from} if none does. */
+  public static int afterLastRow(ByteBuffer text, int from, int to) {
+    int end = to;
+    while (end > from && text.get(end - 1) != '\n') {
+      end--;
+    }
+    return end;
   }
 
   @Override

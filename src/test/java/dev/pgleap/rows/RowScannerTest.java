@@ -1,7 +1,9 @@
-package dev.pgleap.sql;
+package dev.pgleap.rows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Quoting;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

@@ -1,10 +1,9 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.format.Container;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 
 /** Stops work that a damaged table of contents would let succeed with tables or rows missing. */
 public final class TocCheck {
@@ -12,9 +11,7 @@ public final class TocCheck {
 
   /** For salvage, which goes on and reports them. */
   public static List<FoundDamage> findings(Container container) throws IOException {
-    return container.tocDamage().stream()
-        .map(damage -> new FoundDamage(Optional.empty(), damage, 0))
-        .toList();
+    return container.tocDamage().stream().map(FoundDamage::outsideData).toList();
   }
 
   /** Reads no data, so it comes before anything is changed or written. */

@@ -1,4 +1,4 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;

@@ -1,41 +1,41 @@
-package dev.pgleap.restore;
+package dev.pgleap.progress;
 
-import dev.pgleap.api.Cancellation;
-import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.Failures;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Why a restore has to end early: the first fatal failure on any thread, or cancellation. */
+/** Why an operation has to end early: the first fatal failure on any thread, or cancellation. */
 public final class Stop implements AutoCloseable {
   /** How long a waiting thread may go without looking here. */
   public static final int POLL_MILLIS = 100;
 
-  private final @Nullable Cancellation cancellation;
+  private final BooleanSupplier cancelled;
   private final AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
 
   private final Thread caller = Thread.currentThread();
   private volatile boolean interrupted;
 
   /** To be made and closed on the thread that asked for the work. */
-  public Stop(@Nullable Cancellation cancellation) {
-    this.cancellation = cancellation;
+  public Stop(Observers observers) {
+    cancelled = observers.cancelled();
   }
 
   /** Keeps only the first failure, since later ones are usually caused by it. */
   public void because(Throwable failure) {
-    cause.compareAndSet(null, isCancelled() ? cancelled() : failure);
+    cause.compareAndSet(null, cancelled.getAsBoolean() ? Failures.cancelled() : failure);
   }
 
   public boolean isRequested() {
-    return cause.get() != null || isCancelled();
+    return cause.get() != null || cancelled.getAsBoolean();
   }
 
   /** Throws the reason to stop, if there is one. */
   public void check() throws IOException {
     rethrow(cause.get());
-    if (isCancelled()) {
-      throw cancelled();
+    if (cancelled.getAsBoolean()) {
+      throw Failures.cancelled();
     }
   }
 
@@ -99,14 +99,6 @@ public final class Stop implements AutoCloseable {
 
   private void noteInterrupt() {
     interrupted = true;
-    because(cancelled());
-  }
-
-  private boolean isCancelled() {
-    return cancellation != null && cancellation.isCancelled();
-  }
-
-  private static PgleapException cancelled() {
-    return new PgleapException("terminated by user", null);
+    because(Failures.cancelled());
   }
 }

@@ -1,4 +1,4 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Damage;
@@ -15,6 +15,11 @@ public record FoundDamage(Optional<Entry> entry, CorruptArchiveException cause, 
   public static FoundDamage in(
       Toc toc, TocEntry entry, CorruptArchiveException cause, long rowsBefore) {
     return new FoundDamage(Optional.of(new EntryView(entry, toc.encoding())), cause, rowsBefore);
+  }
+
+  /** Damage that lies in no entry's data. */
+  public static FoundDamage outsideData(CorruptArchiveException cause) {
+    return new FoundDamage(Optional.empty(), cause, 0);
   }
 
   @Override

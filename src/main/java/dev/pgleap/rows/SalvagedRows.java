@@ -1,13 +1,13 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.sql.Encoding;
-import dev.pgleap.sql.RowScanner;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,15 +18,24 @@ public final class SalvagedRows implements ByteRuns {
   private final ReadSession session;
   private final TocEntry entry;
   private final RowScanner scanner;
+  private final long mostRows;
+  private final Consumer<FoundDamage> onDamage;
   private @Nullable WholeRows rows;
-  private @Nullable FoundDamage damage;
   private boolean ended;
 
-  /** Reads nothing yet. The entry must be a {@code TABLE DATA}. */
-  public SalvagedRows(ReadSession session, TocEntry entry) {
+  /**
+   * Reads nothing yet. The entry must be a {@code TABLE DATA}.
+   *
+   * @param mostRows ends COPY text after so many rows, without reading on to any damage
+   * @param onDamage learns what cut the text short, and the number of rows kept
+   */
+  public SalvagedRows(
+      ReadSession session, TocEntry entry, long mostRows, Consumer<FoundDamage> onDamage) {
     this.session = session;
     this.entry = entry;
-    this.scanner = RowChecks.scannerFor(session.toc(), entry);
+    this.scanner = RowScanner.of(session.toc(), entry);
+    this.mostRows = mostRows;
+    this.onDamage = onDamage;
   }
 
   @Override
@@ -38,20 +47,18 @@ public final class SalvagedRows implements ByteRuns {
       if (rows == null) {
         rows = new WholeRows(session.openRows(entry), scanner);
       }
-      ByteBuffer run = rows.next();
+      ByteBuffer run = scanner.rows() < mostRows ? rows.next() : null;
       if (run != null) {
+        for (long surplus = scanner.rows() - mostRows; surplus > 0; surplus--) {
+          run.limit(CopyScanner.afterLastRow(run, run.position(), run.limit() - 1));
+        }
         return run;
       }
     } catch (CorruptArchiveException e) {
-      damage = FoundDamage.in(session.toc(), entry, e, scanner.rows());
+      onDamage.accept(FoundDamage.in(session.toc(), entry, e, scanner.rows()));
     }
     ended = true;
     return ByteBuffer.wrap(scanner.ending().getBytes(Encoding.RAW));
-  }
-
-  /** Once the stream has ended: what cut it short, with the number of rows kept; else null. */
-  public @Nullable FoundDamage damage() {
-    return damage;
   }
 
   @Override

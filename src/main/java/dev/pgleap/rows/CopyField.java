@@ -1,5 +1,6 @@
-package dev.pgleap.sql;
+package dev.pgleap.rows;
 
+import dev.pgleap.sql.Words;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 

@@ -1,35 +1,33 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.format.LargeObjects;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.EntryData;
-import dev.pgleap.sql.RowScanner;
+import dev.pgleap.progress.Stop;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry's data to its end, and keeps what it found. */
-final class EntryCheck {
+public final class EntryCheck {
   private final ReadSession session;
   private final TocEntry entry;
-  private final BooleanSupplier stopped;
+  private final Stop stop;
   private long rows;
   private long bytes;
   private @Nullable FoundDamage damage;
 
-  EntryCheck(ReadSession session, TocEntry entry, BooleanSupplier stopped) {
+  EntryCheck(ReadSession session, TocEntry entry, Stop stop) {
     this.session = session;
     this.entry = entry;
-    this.stopped = stopped;
+    this.stop = stop;
   }
 
-  EntryCheck run() throws IOException {
-    requireRunning();
+  void run() throws IOException {
+    stop.check();
     try {
       switch (entry.kind()) {
         case BLOBS -> checkLargeObjects();
@@ -39,35 +37,34 @@ final class EntryCheck {
     } catch (CorruptArchiveException e) {
       damage = FoundDamage.in(session.toc(), entry, e, rows);
     }
-    return this;
   }
 
-  TocEntry entry() {
+  public TocEntry entry() {
     return entry;
   }
 
   /** Sound rows, statements or large objects. */
-  long rows() {
+  public long rows() {
     return rows;
   }
 
-  long bytes() {
+  public long bytes() {
     return bytes;
   }
 
-  @Nullable FoundDamage damage() {
+  public @Nullable FoundDamage damage() {
     return damage;
   }
 
   private void checkRows() throws IOException {
-    RowScanner scanner = RowChecks.scannerFor(session.toc(), entry);
+    RowScanner scanner = RowScanner.of(session.toc(), entry);
     try (EntryData text = DecodedAhead.openRows(session, entry)) {
       for (ByteBuffer run; (run = next(text)) != null; ) {
         scanner.scan(run);
         rows = scanner.rows();
-        RowChecks.requireSound(scanner, text);
+        scanner.requireSound(text);
       }
-      RowChecks.requireComplete(scanner, text);
+      scanner.requireComplete(text);
     }
   }
 
@@ -88,15 +85,9 @@ final class EntryCheck {
   }
 
   private @Nullable ByteBuffer next(ByteRuns data) throws IOException {
-    requireRunning();
+    stop.check();
     ByteBuffer run = data.next();
     bytes += run == null ? 0 : run.remaining();
     return run;
-  }
-
-  private void requireRunning() throws InterruptedIOException {
-    if (stopped.getAsBoolean()) {
-      throw new InterruptedIOException("verifying was cancelled");
-    }
   }
 }

@@ -1,10 +1,13 @@
-package dev.pgleap.sql;
+package dev.pgleap.rows;
+
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Quoting;
 
 /**
- * Follows the quotes in the statements of {@code pg_dump --inserts}, a byte at a time. Unlike
- * {@link Lexer} it knows no comments or dollar quotes, which pg_dump does not write in data.
+ * Follows the quotes in the statements of {@code pg_dump --inserts}, a byte at a time. Unlike the
+ * SQL lexer it knows no comments or dollar quotes, which pg_dump does not write in data.
  */
-public final class QuoteTracker {
+final class QuoteTracker {
   private final Encoding encoding;
   private final boolean standardStrings;
 
@@ -14,13 +17,13 @@ public final class QuoteTracker {
   private boolean afterEscape;
   private boolean afterLeadByte;
 
-  public QuoteTracker(Encoding encoding, boolean standardStrings) {
+  QuoteTracker(Encoding encoding, boolean standardStrings) {
     this.encoding = encoding;
     this.standardStrings = standardStrings;
   }
 
   /** Takes the next byte, 0 to 255, and tells whether it is ASCII that stands outside quotes. */
-  public boolean takeUnquoted(int current) {
+  boolean takeUnquoted(int current) {
     boolean secondByte = afterLeadByte && !Quoting.isQuote(current);
     afterLeadByte = current >= 0x80 && !secondByte && encoding.step(current) == 2;
     if (afterEscape || secondByte || current >= 0x80) {

@@ -1,4 +1,4 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;

@@ -1,5 +1,6 @@
-package dev.pgleap.sql;
+package dev.pgleap.rows;
 
+import dev.pgleap.sql.Encoding;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

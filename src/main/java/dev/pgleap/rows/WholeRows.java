@@ -1,8 +1,7 @@
-package dev.pgleap.check;
+package dev.pgleap.rows;
 
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.EntryData;
-import dev.pgleap.sql.RowScanner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +31,14 @@ public final class WholeRows implements ByteRuns {
   public @Nullable ByteBuffer next() throws IOException {
     held.clear();
     while (true) {
-      RowChecks.requireSound(scanner, text);
+      scanner.requireSound(text);
       held.append(rest, rest.limit());
       if (held.size() > MAX_ROW_BYTES) {
         throw text.damaged("row " + (scanner.rows() + 1) + " is longer than any row can be");
       }
       ByteBuffer run = text.next();
       if (run == null) {
-        RowChecks.requireComplete(scanner, text);
+        scanner.requireComplete(text);
         return null;
       }
       rest = run;
