@@ -62,11 +62,12 @@ public final class Archive implements Closeable {
   private final OutputFiles outputs;
   private final Observers observers;
 
-  private Archive(IoContext context, Container container, @Nullable Path path) {
+  private Archive(
+      ReadOptions options, IoContext context, Container container, @Nullable Path path) {
     this.context = context;
     this.container = container;
     catalog = Catalog.onDemand(container.toc());
-    observers = Observers.of(context.options());
+    observers = Observers.of(options);
     outputs = new OutputFiles(path, container.format());
   }
 
@@ -90,8 +91,8 @@ public final class Archive implements Closeable {
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(Path path, ReadOptions options) throws IOException {
-    IoContext context = new IoContext(options);
-    return new Archive(context, Opener.open(context, path), path);
+    Opener opener = new Opener(options);
+    return new Archive(options, opener.context(), opener.open(path), path);
   }
 
   /**
@@ -177,8 +178,8 @@ public final class Archive implements Closeable {
 
   private static Archive open(ByteSource source, @Nullable Path path, ReadOptions options)
       throws IOException {
-    IoContext context = new IoContext(options);
-    return new Archive(context, Opener.open(context, source, null), path);
+    Opener opener = new Opener(options);
+    return new Archive(options, opener.context(), opener.open(source, null), path);
   }
 
   /** {@return the archive's name as messages give it; of a URL, without password or query} */

@@ -16,9 +16,11 @@ public final class BufferPool {
   public static final int PAGE = 4096;
 
   private static final int RUN_BYTES = 256 << 10;
+  private static final long MOST_IDLE_OF_OTHER_SIZES = 32 << 20;
 
   private final Map<Integer, ArrayDeque<ByteBuffer>> idleByCapacity = new HashMap<>();
   private @Nullable HugePages hugePages;
+  private long idleBytes;
 
   public static long roundUpToPage(long bytes) {
     return (bytes + PAGE - 1) & -PAGE;
@@ -35,35 +37,45 @@ public final class BufferPool {
     ByteBuffer buffer;
     synchronized (this) {
       buffer = idle(capacity).pollLast();
+      if (buffer != null) {
+        idleBytes -= capacity;
+      } else if (idleBytes > MOST_IDLE_OF_OTHER_SIZES) {
+        dropIdle();
+      }
       if (buffer == null && hugePages != null) {
         buffer = hugePages.allocate(capacity);
       }
     }
-    if (buffer == null) {
-      buffer = ByteBuffer.allocateDirect(capacity + PAGE).alignedSlice(PAGE).slice(0, capacity);
-    }
-    return buffer.order(ByteOrder.BIG_ENDIAN).clear().limit(bytes);
+    return (buffer == null ? allocate(capacity) : buffer)
+        .order(ByteOrder.BIG_ENDIAN)
+        .clear()
+        .limit(bytes);
+  }
+
+  static ByteBuffer allocate(int capacity) {
+    return ByteBuffer.allocateDirect(capacity + PAGE).alignedSlice(PAGE).slice(0, capacity);
   }
 
   /** Takes back, once, a buffer that came from this pool and that nothing uses any more. */
   public synchronized void give(ByteBuffer buffer) {
     idle(buffer.capacity()).addLast(buffer);
+    idleBytes += buffer.capacity();
   }
 
   /** Prepares for large direct reads. It costs the loading of JNA, so small jobs go without. */
   synchronized void useHugePages() {
     if (hugePages == null) {
       hugePages = new HugePages();
-      idleByCapacity.clear();
+      dropIdle();
     }
   }
 
+  private void dropIdle() {
+    idleByCapacity.clear();
+    idleBytes = 0;
+  }
+
   private ArrayDeque<ByteBuffer> idle(int capacity) {
-    ArrayDeque<ByteBuffer> idle = idleByCapacity.get(capacity);
-    if (idle == null) {
-      idle = new ArrayDeque<>();
-      idleByCapacity.put(capacity, idle);
-    }
-    return idle;
+    return idleByCapacity.computeIfAbsent(capacity, first -> new ArrayDeque<>());
   }
 }

@@ -1,5 +1,6 @@
 package dev.pgleap.io;
 
+import dev.pgleap.api.PgleapException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Raw bytes by position. Buffering, read-ahead and counting are added by {@link Input}. */
-public interface ByteSource extends Closeable {
+public interface ByteSource extends RangeReader, Closeable {
   /** What it costs to move about. */
   enum Access {
     /** A pipe: one reader, and each read starts where the last ended. */
@@ -25,9 +26,12 @@ public interface ByteSource extends Closeable {
   /** Opens a regular file, or anything else that has a path, such as a FIFO, as a pipe. */
   static ByteSource open(Path path) throws IOException {
     try {
-      return Files.isRegularFile(path) ? FileSource.open(path) : StreamSource.open(path);
+      return Files.isRegularFile(path)
+          ? new FileSource(path)
+          : of(Files.newInputStream(path), path.toString());
     } catch (IOException e) {
-      throw Failures.cannotOpen(path, e);
+      throw new PgleapException(
+          "could not open input file \"" + path + "\": " + Failures.reason(e), null, e);
     }
   }
 
@@ -44,7 +48,9 @@ public interface ByteSource extends Closeable {
   /** The name for messages, free of secrets. */
   String name();
 
-  Access access();
+  default Access access() {
+    return size() < 0 ? Access.FORWARD : Access.LOCAL;
+  }
 
   /** The length when the source was opened, or -1 for a pipe. */
   long size();
@@ -55,5 +61,6 @@ public interface ByteSource extends Closeable {
    *
    * @return the number of bytes read, or -1 at the end
    */
+  @Override
   int read(long position, ByteBuffer into) throws IOException;
 }

@@ -1,6 +1,7 @@
 package dev.pgleap.io;
 
 import dev.pgleap.api.IoStats;
+import dev.pgleap.api.SkipStrategy;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -10,14 +11,14 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What reading one archive has cost, and the choices made on the way. Thread-safe. */
 public final class Counters {
   private final long startNanos = System.nanoTime();
-  private final OptionalLong storageAtStart = KernelAccounting.bytesReadByProcess();
+  private final StorageMeter storage = StorageMeter.ofProcess();
   private final AtomicLong reads = new AtomicLong();
   private final AtomicLong seeks = new AtomicLong();
   private final AtomicLong walked = new AtomicLong();
   private final AtomicLong requested = new AtomicLong();
   private final Set<String> decoders = new CopyOnWriteArraySet<>();
   private volatile String locator = "none";
-  private volatile String skip;
+  private volatile String skip = SkipStrategy.HYBRID.name();
   private volatile boolean prefetch;
   private volatile boolean directIo;
 
@@ -35,12 +36,7 @@ public final class Counters {
       Duration elapsed)
       implements IoStats {}
 
-  Counters(String skip) {
-    this.skip = skip;
-  }
-
   public IoStats snapshot() {
-    OptionalLong storage = KernelAccounting.bytesReadByProcess();
     return new Snapshot(
         locator,
         skip,
@@ -51,9 +47,7 @@ public final class Counters {
         seeks.get(),
         walked.get(),
         requested.get(),
-        storage.isPresent() && storageAtStart.isPresent()
-            ? OptionalLong.of(storage.getAsLong() - storageAtStart.getAsLong())
-            : OptionalLong.empty(),
+        storage.bytesRead(),
         Duration.ofNanos(System.nanoTime() - startNanos));
   }
 

@@ -2,20 +2,15 @@ package dev.pgleap.io;
 
 import dev.pgleap.api.PgleapException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 
-/** The last step to a source: counts each read, words failures, and notices a shrinking file. */
-final class CountingReader implements RangeReader {
-  private final ByteSource source;
-  private final Counters counters;
-  private final boolean direct;
-
-  CountingReader(ByteSource source, Counters counters, boolean direct) {
-    this.source = source;
-    this.counters = counters;
-    this.direct = direct;
-  }
-
+/**
+ * Reads by one of a source's handles: counts each read, words failures, and notices a shrinking
+ * file.
+ */
+record CountingReader(ByteSource source, RangeReader handle, Counters counters, boolean direct)
+    implements RangeReader {
   @Override
   public int alignment() {
     return direct ? BufferPool.PAGE : 1;
@@ -26,10 +21,16 @@ final class CountingReader implements RangeReader {
     int count;
     try {
       do {
-        count = source.read(position, into);
+        count = handle.read(position, into);
       } while (count == 0 && into.hasRemaining());
+    } catch (PgleapException | InterruptedIOException worded) {
+      throw worded;
     } catch (IOException e) {
-      throw Failures.cannotRead(source.name(), position, e);
+      throw new PgleapException(
+          "%s, byte %s: could not read from input file: %s"
+              .formatted(source.name(), position, Failures.reason(e)),
+          "check the device or the program that supplies it, then try again",
+          e);
     }
     if (count < 0 && position < source.size()) {
       throw shrank(source, position);

@@ -104,16 +104,10 @@ public final class Cursor implements Closeable {
     seeking = false;
   }
 
-  /** Takes another way to the bytes from the next read on. */
+  /** Uses another reader and read size from the next read on. */
   public void use(RangeReader reader, int readSize) {
     this.reader = reader;
     this.readSize = readSize;
-  }
-
-  /** Goes back to the input's defaultReader way of reading, keeping what is buffered. */
-  public void useDefaultReader() {
-    use(input.defaultReader(), input.combineLimit());
-    wantUpTo(0);
   }
 
   /** A view that moves this cursor and reads no byte ahead of it. Closing it does nothing. */
@@ -183,8 +177,8 @@ public final class Cursor implements Closeable {
     if (size >= 0) {
       end = Math.min(end, size);
     }
-    RangeReader way = seeking ? reader.afterSeek() : reader;
-    int unit = way.alignment();
+    RangeReader next = seeking ? reader.afterSeek() : reader;
+    int unit = next.alignment();
     long start = position - position % unit;
     int length = (int) ((Math.min(end - start, Math.max(readSize, unit)) + unit - 1) / unit * unit);
     if (window.capacity() < length) {
@@ -194,7 +188,7 @@ public final class Cursor implements Closeable {
     windowStart = position;
     int count = 0;
     try {
-      count = way.read(start, window.clear().limit(length));
+      count = next.read(start, window.clear().limit(length));
     } finally {
       window.limit(0);
     }

@@ -6,7 +6,6 @@ import java.io.InterruptedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -53,19 +52,5 @@ public final class Failures {
 
   public static PgleapException cancelled() {
     return new PgleapException("terminated by user", null);
-  }
-
-  static PgleapException cannotOpen(Path path, IOException cause) {
-    return new PgleapException(
-        "could not open input file \"" + path + "\": " + reason(cause), null, cause);
-  }
-
-  static IOException cannotRead(String name, long position, IOException cause) {
-    return cause instanceof PgleapException || cause instanceof InterruptedIOException
-        ? cause
-        : new PgleapException(
-            name + ", byte " + position + ": could not read from input file: " + reason(cause),
-            "check the device or the program that supplies it, then try again",
-            cause);
   }
 }

@@ -1,17 +1,19 @@
 package dev.pgleap.io;
 
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One open file, pipe or URL, read through cursors. It picks their {@link RangeReader}: by the
- * options, else by a saved probe, else by defaults. Thread-safe, but a pipe has only one cursor.
+ * settings, else by a saved probe, else by defaults. Thread-safe, but a pipe has only one cursor.
  */
 public final class Input implements Closeable {
   /** Below this, measuring would cost more than any choice could save. */
@@ -21,41 +23,38 @@ public final class Input implements Closeable {
   public static final int DEFAULT_COMBINE_LIMIT = 128 << 10;
 
   private static final int LARGEST_REQUEST = 1 << 20;
-  private static final long READ_AHEAD_MEMORY = 64 << 20;
 
   /** With fewer planned runs than this, the kernel's readahead wastes too little to matter. */
   private static final int SCATTERED_RUNS = 32;
 
   private final IoContext context;
-  private final ReadOptions options;
+  private final IoSettings settings;
   private final ByteSource source;
   private final Optional<Probe> probe;
   private final RangeReader plain;
-  private final ReopenedFile reopened;
   private @Nullable ReadAhead readAhead;
   private volatile RangeReader defaultReader;
 
   Input(IoContext context, ByteSource source) {
     this.context = context;
     this.source = source;
-    options = context.options();
+    settings = context.settings();
     probe =
         source instanceof FileSource file
                 && file.size() >= WORTH_TUNING
-                && options.probeCache().isPresent()
-            ? Probe.load(options.probeCache().get(), file.path())
+                && settings.probeCache().isPresent()
+            ? Probe.load(settings.probeCache().get(), file.path())
             : Optional.empty();
-    plain = new CountingReader(source, context.counters(), false);
-    reopened = new ReopenedFile(source, context);
+    plain = new CountingReader(source, source, context.counters(), false);
     defaultReader = plain;
     if (remote()) {
-      int largest = options.ioCombineLimit().orElse(LARGEST_REQUEST);
+      int largest = settings.combineLimit().orElse(LARGEST_REQUEST);
       defaultReader =
-          startReadAhead(plain, Math.min(combineLimit(), largest), largest, READ_AHEAD_MEMORY);
-    } else if (options.directIo().orElse(false) && reopened.direct().isPresent()) {
+          startReadAhead(plain, Math.min(combineLimit(), largest), largest, ReadAheadBudget.BYTES);
+    } else if (settings.directIo().orElse(false) && directReader().isPresent()) {
       defaultReader = directWithReadAhead(combineLimit());
-    } else if (options.prefetch().orElse(false)) {
-      defaultReader = prefetching(Ranges.whole(size()));
+    } else if (settings.prefetch().orElse(false)) {
+      defaultReader = prefetching(newPlan().add(0, size()));
     }
   }
 
@@ -92,21 +91,25 @@ public final class Input implements Closeable {
 
   public int combineLimit() {
     int unnamed = probe.isPresent() ? probe.get().combineLimit() : DEFAULT_COMBINE_LIMIT;
-    return options.ioCombineLimit().orElse(unnamed);
+    return settings.combineLimit().orElse(unnamed);
   }
 
   public int concurrency() {
     int unnamed = probe.isPresent() ? probe.get().concurrency() : DEFAULT_CONCURRENCY;
-    return options.ioConcurrency().orElse(unnamed);
+    return settings.concurrency().orElse(unnamed);
   }
 
   public Cursor cursor(long position) {
     return new Cursor(this, position);
   }
 
-  /** Fills a pooled buffer from a range that lies within the file. */
-  public void readFully(long position, ByteBuffer into) throws IOException {
-    defaultReader.readFully(position, into, size());
+  /** Lends a range, or as much of it as the file has, in a little-endian buffer. */
+  public void inspect(long position, int length, Consumer<ByteBuffer> inspector)
+      throws IOException {
+    ByteBuffer bytes = context.buffers().take((int) Math.min(length, size() - position));
+    defaultReader.readFully(position, bytes, size());
+    inspector.accept(bytes.flip().order(ByteOrder.LITTLE_ENDIAN));
+    context.buffers().give(bytes);
   }
 
   /** Times a few reads between two positions. */
@@ -114,21 +117,21 @@ public final class Input implements Closeable {
     return ReadTimings.take(plain, context, start, end);
   }
 
-  /** A builder that merges across the gaps that are not worth a read of their own. */
-  public Ranges.Builder newPlan() {
-    return new Ranges.Builder(remote() ? DEFAULT_COMBINE_LIMIT : 0);
+  /** An empty plan, which merges across the gaps that are not worth a read of their own. */
+  public Ranges newPlan() {
+    return new Ranges(remote() ? DEFAULT_COMBINE_LIMIT : 0);
   }
 
   /** Says which ranges will be read, so that they, and only they, can be fetched ahead. */
   public synchronized void plan(Ranges wanted) throws IOException {
     if (readAhead != null && defaultReader.equals(readAhead)) {
       readAhead.plan(wanted);
-    } else if (options.prefetch().isPresent() ? options.prefetch().get() : prefetchPays(wanted)) {
+    } else if (settings.prefetch().isPresent() ? settings.prefetch().get() : prefetchPays(wanted)) {
       defaultReader = prefetching(wanted);
     }
   }
 
-  /** The reader that new cursors take. */
+  /** The reader that new cursors use. */
   public RangeReader defaultReader() {
     return defaultReader;
   }
@@ -139,30 +142,24 @@ public final class Input implements Closeable {
     return direct.isPresent() && ReadTimings.keepsUp(direct.get(), plain, context, start, end);
   }
 
-  /**
-   * Around the page cache, one read at a time; the defaultReader reader where that cannot be done.
-   */
+  /** Around the page cache, one read at a time; the default reader where that cannot be done. */
   public RangeReader direct(boolean largeReads) {
-    return (largeReads ? directForLargeReads() : reopened.direct()).orElse(defaultReader);
+    return (largeReads ? directForLargeReads() : directReader()).orElse(defaultReader);
   }
 
-  /**
-   * Around the page cache, with reads in flight; the defaultReader reader where that cannot be
-   * done.
-   */
+  /** Around the page cache, with reads in flight; the default reader where that cannot be done. */
   public synchronized RangeReader directWithReadAhead(int readSize) {
     Optional<RangeReader> direct = directForLargeReads();
     if (direct.isEmpty()) {
       return defaultReader;
     }
-    long memory = Math.min(2L * (concurrency() + 1) * readSize, READ_AHEAD_MEMORY);
+    long memory = 2L * (concurrency() + 1) * readSize;
     return readAhead != null ? readAhead : startReadAhead(direct.get(), readSize, readSize, memory);
   }
 
   @Override
   public synchronized void close() throws IOException {
-    try (source;
-        reopened) {
+    try (source) {
       if (readAhead != null) {
         readAhead.close();
       }
@@ -170,15 +167,21 @@ public final class Input implements Closeable {
   }
 
   Optional<NativeFile> nativeFile() {
-    return reopened.nativeFile();
+    return source instanceof FileSource file ? file.nativeFile() : Optional.empty();
   }
 
   PgleapException shrank(long position) {
     return CountingReader.shrank(source, position);
   }
 
+  private Optional<RangeReader> directReader() {
+    return source instanceof FileSource file
+        ? file.direct().map(handle -> new CountingReader(source, handle, context.counters(), true))
+        : Optional.empty();
+  }
+
   private Optional<RangeReader> directForLargeReads() {
-    Optional<RangeReader> direct = reopened.direct();
+    Optional<RangeReader> direct = directReader();
     if (direct.isPresent() && size() >= WORTH_TUNING) {
       context.buffers().useHugePages();
     }
@@ -186,22 +189,24 @@ public final class Input implements Closeable {
   }
 
   private ReadAhead startReadAhead(RangeReader inner, int smallest, int largest, long memory) {
-    int inFlight = options.prefetch().orElse(true) ? concurrency() : 0;
+    int inFlight = settings.prefetch().orElse(true) ? concurrency() : 0;
     ReadAhead.Limits limits = new ReadAhead.Limits(smallest, largest, inFlight, memory);
     readAhead = new ReadAhead(inner, size(), context, limits);
     return readAhead;
   }
 
   private boolean prefetchPays(Ranges wanted) throws IOException {
+    NavigableMap<Long, Long> runs = wanted.runs();
     return path().isPresent()
-        && wanted.count() >= SCATTERED_RUNS
-        && wanted.totalBytes() >= WORTH_TUNING
+        && runs.size() >= SCATTERED_RUNS
+        && runs.entrySet().stream().mapToLong(run -> run.getValue() - run.getKey()).sum()
+            >= WORTH_TUNING
         && (probe.isEmpty() || probe.get().prefetch())
-        && !timeReads(wanted.start(0), wanted.end(wanted.count() - 1)).cached();
+        && !timeReads(runs.firstKey(), runs.lastEntry().getValue()).cached();
   }
 
   private RangeReader prefetching(Ranges wanted) {
-    Optional<NativeFile> opened = reopened.nativeFile();
+    Optional<NativeFile> opened = nativeFile();
     if (opened.isEmpty() || !opened.get().advise(0, 0, NativeFile.Advice.RANDOM)) {
       return plain;
     }
@@ -212,7 +217,7 @@ public final class Input implements Closeable {
             context.counters().usedPrefetch();
           }
         };
-    RangeReader planned = new CountingReader(file, context.counters(), false);
+    RangeReader planned = new CountingReader(source, file, context.counters(), false);
     return new Prefetch(planned, plain, adviser, wanted, combineLimit(), concurrency());
   }
 }

@@ -1,32 +1,27 @@
 package dev.pgleap.io;
 
 import dev.pgleap.api.IoStats;
-import dev.pgleap.api.ReadOptions;
-import dev.pgleap.api.SkipStrategy;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** What all the files of one archive share: options, buffers and counters. Thread-safe. */
+/** What all the files of one archive share: settings, memory, threads and counters. Thread-safe. */
 public final class IoContext {
-  private final ReadOptions options;
-  private final BufferPool buffers = new BufferPool();
-  private final Counters counters;
+  private final IoSettings settings;
   private final LongSupplier clock;
-  private @Nullable Executor background;
-
-  public IoContext(ReadOptions options) {
-    this(options, System::nanoTime);
-  }
+  private final BufferPool buffers = new BufferPool();
+  private final ReadAheadBudget budget = new ReadAheadBudget();
+  private final Counters counters = new Counters();
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), IoContext::daemon);
 
   /** Takes the clock, in nanoseconds, by which the storage is measured. */
-  public IoContext(ReadOptions options, LongSupplier clock) {
-    this.options = options;
+  public IoContext(IoSettings settings, LongSupplier clock) {
+    this.settings = settings;
     this.clock = clock;
-    counters = new Counters(options.skip().orElse(SkipStrategy.HYBRID).name());
   }
 
   /** Takes charge of a source; closing the result closes it. Cheap enough to do per table. */
@@ -34,12 +29,16 @@ public final class IoContext {
     return new Input(this, source);
   }
 
-  public ReadOptions options() {
-    return options;
+  public IoSettings settings() {
+    return settings;
   }
 
   public BufferPool buffers() {
     return buffers;
+  }
+
+  public ReadAheadBudget budget() {
+    return budget;
   }
 
   public Counters counters() {
@@ -51,18 +50,8 @@ public final class IoContext {
   }
 
   /** Runs each task at once, so callers limit their number. Idle threads end by themselves. */
-  public synchronized Executor background() {
-    if (background == null) {
-      background =
-          new ThreadPoolExecutor(
-              0,
-              Integer.MAX_VALUE,
-              1,
-              TimeUnit.SECONDS,
-              new SynchronousQueue<>(),
-              IoContext::daemon);
-    }
-    return background;
+  public ExecutorService background() {
+    return threads;
   }
 
   public long nanoTime() {

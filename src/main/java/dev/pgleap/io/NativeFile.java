@@ -1,5 +1,6 @@
 package dev.pgleap.io;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -9,7 +10,7 @@ import java.util.concurrent.locks.StampedLock;
 import java.util.function.LongSupplier;
 
 /** A descriptor of our own, for the calls that need one. Linux only. Thread-safe. */
-final class NativeFile implements ByteSource {
+final class NativeFile implements RangeReader, Closeable {
   static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
   /** What {@code posix_fadvise} can be told. */
@@ -26,8 +27,6 @@ final class NativeFile implements ByteSource {
     }
   }
 
-  private final Path path;
-  private final long size;
   private final int descriptor;
 
   /** Closing waits for calls in progress, or they could reach a file that reuses the number. */
@@ -35,27 +34,23 @@ final class NativeFile implements ByteSource {
 
   private boolean closed;
 
-  private NativeFile(Path path, long size, int descriptor) {
-    this.path = path;
-    this.size = size;
+  private NativeFile(int descriptor) {
     this.descriptor = descriptor;
   }
 
   /** Empty where the calls are not to be had. */
-  static Optional<NativeFile> forReading(Path path, long size) {
-    return open(path, size, Libc.O_RDONLY);
+  static Optional<NativeFile> forReading(Path path) {
+    return open(path, Libc.O_RDONLY);
   }
 
   static Optional<NativeFile> forWriting(Path path) {
-    return open(path, 0, Libc.O_WRONLY);
+    return open(path, Libc.O_WRONLY);
   }
 
-  private static Optional<NativeFile> open(Path path, long size, int mode) {
+  private static Optional<NativeFile> open(Path path, int mode) {
     try {
       int descriptor = LINUX ? Libc.open(path.toString(), mode | Libc.O_CLOEXEC) : -1;
-      return descriptor < 0
-          ? Optional.empty()
-          : Optional.of(new NativeFile(path, size, descriptor));
+      return descriptor < 0 ? Optional.empty() : Optional.of(new NativeFile(descriptor));
     } catch (LinkageError noJna) {
       return Optional.empty();
     }
@@ -91,21 +86,6 @@ final class NativeFile implements ByteSource {
     } catch (IOException | LinkageError notOffered) {
       return done;
     }
-  }
-
-  @Override
-  public String name() {
-    return path.toString();
-  }
-
-  @Override
-  public Access access() {
-    return Access.LOCAL;
-  }
-
-  @Override
-  public long size() {
-    return size;
   }
 
   /** Takes direct buffers only. */

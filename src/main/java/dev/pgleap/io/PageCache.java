@@ -14,7 +14,7 @@ public final class PageCache {
    * that.
    */
   public static boolean evict(Path file, long bytes) throws IOException {
-    Optional<NativeFile> opened = NativeFile.forReading(file, 0);
+    Optional<NativeFile> opened = NativeFile.forReading(file);
     if (opened.isEmpty()) {
       return false;
     }

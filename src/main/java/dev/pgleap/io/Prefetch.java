@@ -2,11 +2,12 @@ package dev.pgleap.io;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
- * Replaces the kernel's guesses with knowledge: its readahead is off, and each read announces the
- * next planned pieces. A piece is a run, or a part of one, of at most the combine limit.
+ * Prefetch into the page cache. The kernel's own readahead is off, and each read announces the next
+ * planned pieces. A piece is a run, or a part of one, of at most the combine limit.
  */
 final class Prefetch implements RangeReader {
   /** Asks the kernel to start loading a range. */
@@ -15,14 +16,17 @@ final class Prefetch implements RangeReader {
     void willNeed(long position, long length);
   }
 
+  private static final int REMEMBERED_PIECES = 1 << 14;
+
   private final RangeReader planned;
   private final RangeReader unplanned;
   private final Adviser adviser;
   private final Ranges plan;
   private final int pieceBytes;
   private final int piecesAhead;
-  private final int[] firstPieceOfRun;
-  private final BitSet announced = new BitSet();
+
+  /** The starts of pieces. A piece that is announced again costs only a system call. */
+  private final Set<Long> announced = new HashSet<>();
 
   /** Reads within the plan go by {@code planned}, which should have no readahead of its own. */
   Prefetch(
@@ -38,20 +42,14 @@ final class Prefetch implements RangeReader {
     this.plan = plan;
     this.pieceBytes = pieceBytes;
     this.piecesAhead = piecesAhead;
-    firstPieceOfRun = new int[plan.count() + 1];
-    for (int run = 0; run < plan.count(); run++) {
-      long pieces = (plan.end(run) - plan.start(run) + pieceBytes - 1) / pieceBytes;
-      firstPieceOfRun[run + 1] = (int) Math.min(firstPieceOfRun[run] + pieces, 1 << 30);
-    }
   }
 
   @Override
   public int read(long position, ByteBuffer into) throws IOException {
-    int run = plan.runAt(position);
-    if (run < 0) {
+    if (plan.endOfRunAt(position) == 0) {
       return unplanned.read(position, into);
     }
-    announceFrom(run, firstPieceOfRun[run] + (position - plan.start(run)) / pieceBytes);
+    announceFrom(position - (position - plan.runs().floorKey(position)) % pieceBytes);
     return planned.read(position, into);
   }
 
@@ -60,18 +58,17 @@ final class Prefetch implements RangeReader {
     return planned;
   }
 
-  private synchronized void announceFrom(int firstRun, long firstPiece) {
-    long end = Math.min(firstPiece + piecesAhead, firstPieceOfRun[plan.count()]);
-    int run = firstRun;
-    for (int piece = (int) Math.min(firstPiece, end); piece < end; piece++) {
-      while (piece >= firstPieceOfRun[run + 1]) {
-        run++;
+  private synchronized void announceFrom(long firstPiece) {
+    if (announced.size() > REMEMBERED_PIECES) {
+      announced.clear();
+    }
+    long start = firstPiece;
+    for (int count = 0; count < piecesAhead && start >= 0; count++) {
+      long end = Math.min(start + pieceBytes, plan.endOfRunAt(start));
+      if (announced.add(start)) {
+        adviser.willNeed(start, end - start);
       }
-      if (!announced.get(piece)) {
-        announced.set(piece);
-        long start = plan.start(run) + (long) (piece - firstPieceOfRun[run]) * pieceBytes;
-        adviser.willNeed(start, Math.min(pieceBytes, plan.end(run) - start));
-      }
+      start = plan.nextWanted(end);
     }
   }
 }

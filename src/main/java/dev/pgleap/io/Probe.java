@@ -1,6 +1,5 @@
 package dev.pgleap.io;
 
-import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -20,10 +19,9 @@ public record Probe(
   private static final String VERSION = "1";
 
   public Probe {
-    // The builder knows the valid ranges.
-    ReadOptions.builder().ioConcurrency(concurrency).ioCombineLimit(combineLimit);
-    if (skipDistance < 0) {
-      throw new IllegalArgumentException("the skip distance cannot be negative");
+    boolean sized = combineLimit >= 512 && combineLimit <= 16 << 20;
+    if (skipDistance < 0 || concurrency < 1 || concurrency > 256 || !sized) {
+      throw new IllegalArgumentException("a setting is out of range");
     }
   }
 

@@ -13,7 +13,13 @@ public final class RangeCopy {
   /** Copies to the position of {@code to}, an open channel to {@code toPath}, and advances it. */
   public static void copy(Input from, long position, long length, FileChannel to, Path toPath)
       throws IOException {
-    long copied = copyInKernel(from, position, length, toPath, to.position());
+    long copied = 0;
+    Optional<NativeFile> source = from.nativeFile();
+    try (NativeFile target = source.flatMap(any -> NativeFile.forWriting(toPath)).orElse(null)) {
+      if (target != null) {
+        copied = source.orElseThrow().copyTo(target, position, to.position(), length);
+      }
+    }
     to.position(to.position() + copied);
     // What stopped the kernel either does not hinder a plain copy, or is reported by it.
     try (Cursor cursor = from.cursor(position + copied)) {
@@ -23,18 +29,6 @@ public final class RangeCopy {
           to.write(run);
         }
       }
-    }
-  }
-
-  private static long copyInKernel(
-      Input from, long position, long length, Path toPath, long toPosition) {
-    Optional<NativeFile> source = from.nativeFile();
-    Optional<NativeFile> target = source.flatMap(present -> NativeFile.forWriting(toPath));
-    if (target.isEmpty()) {
-      return 0;
-    }
-    try (NativeFile file = target.get()) {
-      return source.orElseThrow().copyTo(file, position, toPosition, length);
     }
   }
 }

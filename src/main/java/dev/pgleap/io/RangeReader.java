@@ -3,9 +3,9 @@ package dev.pgleap.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** One way to a file's bytes: through the page cache, around it, or by reading ahead. */
+/** Reads a file's bytes by position: through the page cache, around it, or from read-ahead. */
 public interface RangeReader {
-  /** Reads at least one byte, or returns -1 at the end; a file that ends early is an error. */
+  /** Reads into the buffer and returns the number of bytes, or -1 at the end. */
   int read(long position, ByteBuffer into) throws IOException;
 
   /** Fills the buffer, or reads up to {@code size}, the end of the file, if that comes first. */
@@ -21,7 +21,7 @@ public interface RangeReader {
     return 1;
   }
 
-  /** The way to take for the one small read that follows a seek. */
+  /** The reader for the one small read that follows a seek. */
   default RangeReader afterSeek() {
     return this;
   }

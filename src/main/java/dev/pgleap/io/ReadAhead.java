@@ -19,7 +19,7 @@ final class ReadAhead implements RangeReader {
    * Sizes in bytes.
    *
    * @param inFlight the most pieces to load ahead of a reader; 0 loads only what is asked for
-   * @param kept how much stays in memory, read or not
+   * @param kept the most that stays in memory, read or not, if the budget allows
    */
   record Limits(int smallestPiece, int largestPiece, int inFlight, long kept) {}
 
@@ -30,10 +30,11 @@ final class ReadAhead implements RangeReader {
 
   private final TreeMap<Long, Piece> byStart = new TreeMap<>();
   private final Set<Piece> leastRecentFirst = new LinkedHashSet<>();
-  private Ranges plan = Ranges.NONE;
+  private Ranges plan = new Ranges(0);
   private long heldBytes;
   private long unreadBytes;
   private int loadingAhead;
+  private boolean closed;
 
   private final class Piece {
     final long start;
@@ -65,6 +66,7 @@ final class ReadAhead implements RangeReader {
     this.size = size;
     this.context = context;
     this.limits = limits;
+    context.budget().hold(this, 0);
   }
 
   synchronized void plan(Ranges wanted) {
@@ -100,6 +102,8 @@ final class ReadAhead implements RangeReader {
   /** Gives idle buffers back to the pool. */
   synchronized void close() {
     evictDownTo(0);
+    closed = true;
+    context.budget().leave(this);
   }
 
   private synchronized Piece claim(long position) {
@@ -118,9 +122,10 @@ final class ReadAhead implements RangeReader {
   }
 
   private void runAhead(Piece current) {
-    boolean planned = plan.runAt(current.end - 1) >= 0;
-    long earned = current.streak < limits.largestPiece() ? 0 : current.streak;
-    long allowance = Math.min(planned ? Long.MAX_VALUE : earned, limits.kept() / 2);
+    boolean planned = plan.endOfRunAt(current.end - 1) > 0;
+    long unplanned = current.streak < limits.largestPiece() ? 0 : current.streak;
+    long memory = memory();
+    long allowance = Math.min(planned ? Long.MAX_VALUE : unplanned, memory / 2);
     Piece last = current;
     for (int count = 0; count < limits.inFlight() && allowance > 0; count++) {
       long next = planned ? plan.nextWanted(last.end) : last.end;
@@ -128,7 +133,7 @@ final class ReadAhead implements RangeReader {
         return;
       }
       boolean fresh = !isHeld(next);
-      if (fresh && (loadingAhead >= limits.inFlight() || unreadBytes > limits.kept() * 3 / 4)) {
+      if (fresh && (loadingAhead >= limits.inFlight() || unreadBytes > memory * 3 / 4)) {
         return;
       }
       last = pieceAt(next);
@@ -166,10 +171,10 @@ final class ReadAhead implements RangeReader {
       long start = position - position % inner.alignment();
       long streak = piece != null && piece.end == start ? piece.streak + start - piece.start : 0;
       int length = lengthFor(start, plan.endOfRunAt(position), streak);
-      evictDownTo(limits.kept() - length);
+      evictDownTo(memory() - length);
       piece = new Piece(start, length, streak);
       byStart.put(start, piece);
-      heldBytes += piece.bytes.capacity();
+      hold(piece.bytes.capacity());
       unreadBytes += piece.bytes.capacity();
     }
     leastRecentFirst.remove(piece);
@@ -200,8 +205,19 @@ final class ReadAhead implements RangeReader {
 
   private void forget(Piece piece) {
     byStart.remove(piece.start);
-    heldBytes -= piece.bytes.capacity();
+    hold(-piece.bytes.capacity());
     markRead(piece);
+  }
+
+  private long memory() {
+    return Math.min(limits.kept(), context.budget().limitFor(this));
+  }
+
+  private void hold(long moreBytes) {
+    heldBytes += moreBytes;
+    if (!closed) {
+      context.budget().hold(this, heldBytes);
+    }
   }
 
   private void markRead(Piece piece) {

@@ -3,7 +3,6 @@ package dev.pgleap.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -22,26 +21,17 @@ public record ReadTimings(boolean cached, long seekNanos, long crossover) {
   /** The pages are random, or the next run would find just these cached. */
   static ReadTimings take(RangeReader reader, IoContext context, long start, long end)
       throws IOException {
-    ByteBuffer buffer = context.buffers().take(SEQUENTIAL_BYTES);
-    try {
-      long[] nanos = new long[PAGES];
-      OptionalLong before = KernelAccounting.bytesReadByThread();
-      for (int sample = 0; sample < PAGES; sample++) {
-        long page = randomPage(start, end);
-        nanos[sample] = time(reader, context, page, end, buffer.clear().limit(BufferPool.PAGE));
-      }
-      OptionalLong after = KernelAccounting.bytesReadByThread();
-      Arrays.sort(nanos);
-      long seek = nanos[PAGES / 2];
-      boolean cached =
-          before.isPresent()
-              && after.orElse(Long.MAX_VALUE) - before.getAsLong() < PAGES * BufferPool.PAGE / 2;
-      long sequential = timeLargeRead(reader, context, start, end, buffer);
-      long transfer = Math.max(sequential - seek, 1 + sequential / 16);
-      return new ReadTimings(cached, seek, seek * SEQUENTIAL_BYTES / transfer);
-    } finally {
-      context.buffers().give(buffer);
+    long[] nanos = new long[PAGES];
+    StorageMeter storage = StorageMeter.ofThread();
+    for (int sample = 0; sample < PAGES; sample++) {
+      nanos[sample] = timeRead(reader, context, start, end, BufferPool.PAGE);
     }
+    boolean cached = storage.bytesRead().orElse(Long.MAX_VALUE) < PAGES * BufferPool.PAGE / 2;
+    Arrays.sort(nanos);
+    long seek = nanos[PAGES / 2];
+    long sequential = timeRead(reader, context, start, end, SEQUENTIAL_BYTES);
+    long transfer = Math.max(sequential - seek, 1 + sequential / 16);
+    return new ReadTimings(cached, seek, seek * SEQUENTIAL_BYTES / transfer);
   }
 
   /**
@@ -51,37 +41,25 @@ public record ReadTimings(boolean cached, long seekNanos, long crossover) {
   static boolean keepsUp(
       RangeReader reader, RangeReader rival, IoContext context, long start, long end)
       throws IOException {
-    ByteBuffer buffer = context.buffers().take(SEQUENTIAL_BYTES);
-    try {
-      long best = Long.MAX_VALUE;
-      long rivalBest = Long.MAX_VALUE;
-      for (int round = 0; round < ROUNDS; round++) {
-        best = Math.min(best, timeLargeRead(reader, context, start, end, buffer));
-        rivalBest = Math.min(rivalBest, timeLargeRead(rival, context, start, end, buffer));
-      }
-      return best <= TOLERATED_LAG * rivalBest;
-    } finally {
-      context.buffers().give(buffer);
+    long best = Long.MAX_VALUE;
+    long rivalBest = Long.MAX_VALUE;
+    for (int round = 0; round < ROUNDS; round++) {
+      best = Math.min(best, timeRead(reader, context, start, end, SEQUENTIAL_BYTES));
+      rivalBest = Math.min(rivalBest, timeRead(rival, context, start, end, SEQUENTIAL_BYTES));
     }
+    return best <= TOLERATED_LAG * rivalBest;
   }
 
-  private static long timeLargeRead(
-      RangeReader reader, IoContext context, long start, long end, ByteBuffer buffer)
-      throws IOException {
-    long from = randomPage(start, Math.max(start + 1, end - SEQUENTIAL_BYTES));
-    return time(reader, context, from, end, buffer.clear());
-  }
-
-  private static long randomPage(long start, long end) {
-    return ThreadLocalRandom.current().nextLong(start, end) & -BufferPool.PAGE;
-  }
-
-  private static long time(
-      RangeReader reader, IoContext context, long position, long end, ByteBuffer into)
-      throws IOException {
-    into.limit((int) Math.min(into.limit(), end - position));
-    long start = context.nanoTime();
-    reader.readFully(position, into, end);
-    return context.nanoTime() - start;
+  /** Times one read, which starts on a random page between two positions. */
+  private static long timeRead(
+      RangeReader reader, IoContext context, long start, long end, int length) throws IOException {
+    long latest = Math.max(start + 1, end - length);
+    long position = ThreadLocalRandom.current().nextLong(start, latest) & -BufferPool.PAGE;
+    ByteBuffer buffer = context.buffers().take((int) Math.min(length, end - position));
+    long began = context.nanoTime();
+    reader.readFully(position, buffer, end);
+    long nanos = context.nanoTime() - began;
+    context.buffers().give(buffer);
+    return nanos;
   }
 }

@@ -6,16 +6,16 @@ import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Positional reads and writes for many threads. Interrupting one user of a {@code FileChannel}
  * closes it for all; an asynchronous channel that runs on the caller's thread has no such flaw.
  */
-final class SharedFile implements Closeable {
+final class SharedFile implements RangeReader, Closeable {
   private final AsynchronousFileChannel channel;
 
   SharedFile(Path path, OpenOption... options) throws IOException {
@@ -26,7 +26,8 @@ final class SharedFile implements Closeable {
     return channel.size();
   }
 
-  int read(long position, ByteBuffer into) throws IOException {
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
     return Failures.await(channel.read(into, position));
   }
 
@@ -43,33 +44,15 @@ final class SharedFile implements Closeable {
     channel.close();
   }
 
-  private static final class CallingThread extends AbstractExecutorService {
+  /** The channel takes only a whole executor service; this pool never starts a thread. */
+  private static final class CallingThread extends ThreadPoolExecutor {
+    CallingThread() {
+      super(0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>());
+    }
+
     @Override
     public void execute(Runnable task) {
       task.run();
-    }
-
-    @Override
-    public void shutdown() {}
-
-    @Override
-    public List<Runnable> shutdownNow() {
-      return List.of();
-    }
-
-    @Override
-    public boolean isShutdown() {
-      return false;
-    }
-
-    @Override
-    public boolean isTerminated() {
-      return false;
-    }
-
-    @Override
-    public boolean awaitTermination(long timeout, TimeUnit unit) {
-      return false;
     }
   }
 }

@@ -54,11 +54,6 @@ public final class Spool implements ByteSource {
     return name;
   }
 
-  @Override
-  public Access access() {
-    return Access.LOCAL;
-  }
-
   /** The bytes appended so far. */
   @Override
   public long size() {

@@ -38,11 +38,6 @@ final class StandardInput implements ByteSource {
   }
 
   @Override
-  public Access access() {
-    return size < 0 ? Access.FORWARD : Access.LOCAL;
-  }
-
-  @Override
   public long size() {
     return size;
   }

@@ -3,8 +3,6 @@ package dev.pgleap.io;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** A pipe, or any other stream. */
 public final class StreamSource implements ByteSource {
@@ -18,18 +16,9 @@ public final class StreamSource implements ByteSource {
     this.name = name;
   }
 
-  static StreamSource open(Path path) throws IOException {
-    return new StreamSource(Files.newInputStream(path), path.toString());
-  }
-
   @Override
   public String name() {
     return name;
-  }
-
-  @Override
-  public Access access() {
-    return Access.FORWARD;
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Failures;
-import dev.pgleap.io.KernelAccounting;
 import dev.pgleap.io.PageCache;
+import dev.pgleap.io.StorageMeter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,7 +20,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +109,7 @@ public final class Bench {
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     builder.environment().clear();
     builder.environment().putAll(job.environment());
-    OptionalLong storageBefore = KernelAccounting.bytesReadByProcess();
+    StorageMeter storage = StorageMeter.ofProcess();
     long began = System.nanoTime();
     Process process = builder.start();
     List<String> errors;
@@ -130,8 +129,9 @@ public final class Bench {
           "get that run to succeed by itself first");
     }
     errors.stream().filter(line -> line.contains(": warning: ")).forEach(this::passOn);
-    return new Measurement.Run(
-        seconds, setting.pgRestore() ? storageSince(storageBefore) : stats(errors));
+    Map<String, String> counted = new HashMap<>();
+    storage.bytesRead().ifPresent(bytes -> counted.put("bytes_from_storage", Long.toString(bytes)));
+    return new Measurement.Run(seconds, setting.pgRestore() ? counted : stats(errors));
   }
 
   private List<String> command(Setting setting, @Nullable ScratchDatabase target) {
@@ -182,13 +182,6 @@ public final class Bench {
       stats.put(parts[0], parts[parts.length - 1]);
     }
     return stats;
-  }
-
-  private static Map<String, String> storageSince(OptionalLong before) {
-    OptionalLong after = KernelAccounting.bytesReadByProcess();
-    return before.isPresent() && after.isPresent()
-        ? Map.of("bytes_from_storage", Long.toString(after.getAsLong() - before.getAsLong()))
-        : Map.of();
   }
 
   private void passOn(String warningLine) {

@@ -1,6 +1,5 @@
 package dev.pgleap.tune;
 
-import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.ByteSource;
@@ -8,14 +7,16 @@ import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.IoContext;
+import dev.pgleap.io.IoSettings;
 import dev.pgleap.io.Ranges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 
 /**
  * One way of crossing a file, timed with the code that restores use.
@@ -32,7 +33,7 @@ public record Trial(
    * @return the bytes crossed per second; empty if the platform lacks what the trial needs
    */
   OptionalDouble run(Path file, long start, long end, long nanos) throws IOException {
-    IoContext context = new IoContext(options());
+    IoContext context = new IoContext(settings(), System::nanoTime);
     try (Input input = context.open(ByteSource.open(file))) {
       if (prefetch && move == SkipStrategy.Move.SEEK) {
         input.plan(pagesToVisit(input, start, end));
@@ -47,20 +48,22 @@ public record Trial(
     }
   }
 
-  private ReadOptions options() {
-    ReadOptions.Builder options =
-        ReadOptions.builder().ioConcurrency(concurrency).directIo(directIo);
-    options.ioCombineLimit(move == SkipStrategy.Move.READ ? bytes : BufferPool.PAGE);
+  private IoSettings settings() {
     // With direct I/O, reads in flight are themselves a kind of prefetch.
-    return options.prefetch(prefetch || (directIo && concurrency > 1)).build();
+    return new IoSettings(
+        Optional.of(prefetch || (directIo && concurrency > 1)),
+        Optional.of(directIo),
+        Optional.of(concurrency),
+        Optional.of(move == SkipStrategy.Move.READ ? bytes : BufferPool.PAGE),
+        Optional.empty());
   }
 
   private Ranges pagesToVisit(Input input, long start, long end) {
-    Ranges.Builder pages = input.newPlan();
+    Ranges pages = input.newPlan();
     for (long position = start; position < end; position += bytes) {
       pages.add(position, position + BufferPool.PAGE);
     }
-    return pages.build();
+    return pages;
   }
 
   /** The first part is not timed: buffers are allocated and read-ahead gathers speed in it. */
@@ -92,15 +95,14 @@ public record Trial(
     long deadline = began + nanos;
     int threads = prefetch ? 1 : concurrency;
     long share = ((end - start) / threads) & -BufferPool.PAGE;
-    List<FutureTask<Long>> seekers = new ArrayList<>();
+    List<Future<Long>> seekers = new ArrayList<>();
     for (int thread = 0; thread < threads; thread++) {
       long from = start + thread * share;
-      FutureTask<Long> seeker = new FutureTask<>(() -> seek(input, from, from + share, deadline));
-      seekers.add(seeker);
-      input.context().background().execute(seeker);
+      seekers.add(
+          input.context().background().submit(() -> seek(input, from, from + share, deadline)));
     }
     long crossed = 0;
-    for (FutureTask<Long> seeker : seekers) {
+    for (Future<Long> seeker : seekers) {
       crossed += Failures.await(seeker);
     }
     return perSecond(crossed, began);

@@ -2,6 +2,7 @@ package dev.pgleap.codec;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.io.RunsStream;
@@ -13,7 +14,7 @@ import java.util.Random;
 
 /** Decodes streams that are held in memory. Its decoders are reused, as an archive's are. */
 public final class Decoding {
-  private static final IoContext CONTEXT = new IoContext(ReadOptions.defaults());
+  private static final IoContext CONTEXT = new Opener(ReadOptions.defaults()).context();
   private static final Decoders DECODERS = new Decoders(CONTEXT, Long.MAX_VALUE);
   private static final Decoders ISAL_DECODERS = new Decoders(CONTEXT, 0);
 

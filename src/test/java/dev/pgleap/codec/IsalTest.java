@@ -4,6 +4,7 @@ import static dev.pgleap.codec.Decoding.decode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.io.IsalInflater;
@@ -142,7 +143,7 @@ class IsalTest {
 
   @Test
   void littleDataStaysWithZlib() throws IOException {
-    IoContext context = new IoContext(ReadOptions.defaults());
+    IoContext context = new Opener(ReadOptions.defaults()).context();
     assertThat(context.stats().decoder()).isEqualTo("none");
     try (Decoders decoders = new Decoders(context);
         EntryData rows = decoders.decode(Codec.ZLIB, Decoding.chunks(deflate(new byte[99]), 50))) {

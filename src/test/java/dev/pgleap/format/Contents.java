@@ -4,7 +4,6 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.IoContext;
 import dev.pgleap.io.RunsStream;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
@@ -21,14 +20,12 @@ public final class Contents {
   private Contents() {}
 
   public static Container open(Path path) throws IOException {
-    return Opener.open(new IoContext(ReadOptions.defaults()), path);
+    return new Opener(ReadOptions.defaults()).open(path);
   }
 
   public static Container pipe(byte[] bytes) throws IOException {
-    return Opener.open(
-        new IoContext(ReadOptions.defaults()),
-        ByteSource.of(new ByteArrayInputStream(bytes), "pipe"),
-        null);
+    return new Opener(ReadOptions.defaults())
+        .open(ByteSource.of(new ByteArrayInputStream(bytes), "pipe"), null);
   }
 
   public static List<TocEntry> withData(Container container) {

@@ -32,7 +32,7 @@ class ReadSessionTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"none.tar"})
+  @ValueSource(strings = {"none.tar", "none.piped"})
   void aRestoreAfterVerifyDoesNotSalvage(String name) throws IOException {
     Path damaged = withADamagedHeader(name);
     String fresh;

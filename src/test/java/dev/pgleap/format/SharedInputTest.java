@@ -9,7 +9,6 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.EntryData;
-import dev.pgleap.io.IoContext;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
@@ -154,6 +153,6 @@ class SharedInputTest {
                 into, offset, Math.min(length, 1 + random.nextInt(1 << random.nextInt(14))));
           }
         };
-    return Opener.open(new IoContext(ReadOptions.defaults()), ByteSource.of(erratic, "pipe"), null);
+    return new Opener(ReadOptions.defaults()).open(ByteSource.of(erratic, "pipe"), null);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource.Access;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -30,7 +31,7 @@ class FaultsTest {
   }
 
   private static Input open(ByteSource source, ReadOptions.Builder options) {
-    return new IoContext(options.ioCombineLimit(8192).build()).open(source);
+    return new Opener(options.ioCombineLimit(8192).build()).context().open(source);
   }
 
   @ParameterizedTest

@@ -6,7 +6,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Simulated storage, with a clock of its own so that tests of tuning do not depend on time. */
-public final class MemorySource implements ByteSource {
+public class MemorySource implements ByteSource {
   private final byte[] bytes;
   private final Access access;
   private final AtomicLong clock = new AtomicLong();

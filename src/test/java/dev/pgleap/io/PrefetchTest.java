@@ -13,8 +13,7 @@ class PrefetchTest {
 
   @Test
   void mergesAdjacentRangesUpToTheLimitAndStaysWithinItsReach() throws IOException {
-    Ranges plan =
-        new Ranges.Builder(0).add(0, 40).add(40, 130).add(500, 520).add(900, 1150).build();
+    Ranges plan = new Ranges(0).add(0, 40).add(40, 130).add(500, 520).add(900, 1150);
     Prefetch prefetch =
         new Prefetch(
             recording("planned"),

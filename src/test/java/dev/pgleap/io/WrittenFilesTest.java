@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.format.open.Opener;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -75,7 +76,7 @@ class WrittenFilesTest {
     ByteSource file = ByteSource.open(Files.write(folder.resolve("a"), bytes));
     for (ByteSource source :
         new ByteSource[] {file, new MemorySource(bytes, ByteSource.Access.LOCAL)}) {
-      IoContext context = new IoContext(ReadOptions.defaults());
+      IoContext context = new Opener(ReadOptions.defaults()).context();
       try (Input input = context.open(source)) {
         WholeFile.write(
             copy,
@@ -112,7 +113,7 @@ class WrittenFilesTest {
   }
 
   private static int concurrency(Path file, ReadOptions.Builder options) throws IOException {
-    try (Input input = new IoContext(options.build()).open(ByteSource.open(file))) {
+    try (Input input = new Opener(options.build()).context().open(ByteSource.open(file))) {
       return input.concurrency();
     }
   }

@@ -3,6 +3,7 @@ package dev.pgleap.format.custom;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.ReadOptions;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.format.ArchiveFile;
 import dev.pgleap.format.Container;
@@ -30,8 +31,8 @@ public final class CustomArchive extends Container {
   }
 
   /** The file's cursor has just read the table of contents. */
-  public static Container open(ArchiveFile file, Toc toc) {
-    return new CustomArchive(file, toc, DataArea.open(file.input(), file.cursor(), toc));
+  public static Container open(ArchiveFile file, Toc toc, ReadOptions options) {
+    return new CustomArchive(file, toc, new DataArea(file.input(), file.cursor(), toc, options));
   }
 
   /** Refuses another format, for which {@code action} is the verb. */

@@ -18,6 +18,7 @@ import dev.pgleap.format.tar.TarFormat;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.IoContext;
+import dev.pgleap.io.IoSettings;
 import dev.pgleap.store.LocalFolder;
 import dev.pgleap.store.Store;
 import dev.pgleap.toc.Toc;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises an archive by its contents, whatever its name, and reads its table of contents. */
@@ -38,23 +40,47 @@ public final class Opener {
   /** How far to look into a file that is not an archive, to tell what it is. */
   private static final int DIAGNOSIS_BYTES = 64 << 10;
 
-  private Opener() {}
+  private final ReadOptions options;
+  private final IoContext context;
 
-  /** Opens a folder, a file or a named pipe. */
-  public static Container open(IoContext context, Path path) throws IOException {
-    if (Files.isDirectory(path)) {
-      return open(context, new LocalFolder(path));
-    }
-    Store folder = Files.isRegularFile(path) ? new LocalFolder(path.resolveSibling("")) : null;
-    return open(context, ByteSource.open(path), folder);
+  public Opener(ReadOptions options) {
+    this(options, System::nanoTime);
   }
 
-  public static Container open(IoContext context, Store folder) throws IOException {
+  /** Takes the clock, in nanoseconds, by which the storage is measured. */
+  public Opener(ReadOptions options, LongSupplier clock) {
+    this.options = options;
+    IoSettings settings =
+        new IoSettings(
+            options.prefetch(),
+            options.directIo(),
+            options.ioConcurrency(),
+            options.ioCombineLimit(),
+            options.probeCache());
+    context = new IoContext(settings, clock);
+    options.skip().ifPresent(skip -> context.counters().usedSkip(skip.name()));
+  }
+
+  /** What the files that this opens share. */
+  public IoContext context() {
+    return context;
+  }
+
+  /** Opens a folder, a file or a named pipe. */
+  public Container open(Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      return open(new LocalFolder(path));
+    }
+    Store folder = Files.isRegularFile(path) ? new LocalFolder(path.resolveSibling("")) : null;
+    return open(ByteSource.open(path), folder);
+  }
+
+  public Container open(Store folder) throws IOException {
     Member toc = Member.find(folder, MemberNames.TOC);
     if (toc == null) {
       throw Diagnosis.ofFolder(folder);
     }
-    return open(context, folder.open(toc.name()), folder);
+    return open(folder.open(toc.name()), folder);
   }
 
   /**
@@ -62,14 +88,13 @@ public final class Opener {
    *
    * @param folder where the data files are, should the source be a directory's toc.dat
    */
-  public static Container open(IoContext context, ByteSource source, @Nullable Store folder)
-      throws IOException {
+  public Container open(ByteSource source, @Nullable Store folder) throws IOException {
     Input input = context.open(source);
     ArchiveFile file = new ArchiveFile(input, input.cursor(0), new Decoders(context), null);
     Container container = null;
     try {
       file = unwrapped(file);
-      container = recognise(file, folder, context.options());
+      container = recognise(file, folder);
       return container;
     } catch (CorruptArchiveException e) {
       throw file.explain(e);
@@ -92,8 +117,7 @@ public final class Opener {
     return new ArchiveFile(inner, inner.cursor(0), file.decoders(), wrapping);
   }
 
-  private static Container recognise(ArchiveFile file, @Nullable Store folder, ReadOptions options)
-      throws IOException {
+  private Container recognise(ArchiveFile file, @Nullable Store folder) throws IOException {
     String name = file.input().name();
     String head = file.head(HEAD_BYTES);
     ArchiveFormat insisted = options.format().orElse(null);
@@ -103,7 +127,9 @@ public final class Opener {
       boolean custom = toc.header().custom();
       Diagnosis.requireFormat(
           name, insisted, custom ? ArchiveFormat.CUSTOM : ArchiveFormat.DIRECTORY);
-      return custom ? CustomArchive.open(file, toc) : DirectoryArchive.open(file, toc, folder);
+      return custom
+          ? CustomArchive.open(file, toc, options)
+          : DirectoryArchive.open(file, toc, folder);
     }
     if (TarFormat.recognises(head)) {
       Diagnosis.refuseConvertedLineEnds(name, head);

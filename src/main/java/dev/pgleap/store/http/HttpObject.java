@@ -23,6 +23,11 @@ final class HttpObject {
   private static final int MAX_REDIRECTS = 10;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
+  static {
+    // The JDK keeps only five idle connections to a server, and has no other way to keep more.
+    System.getProperties().putIfAbsent("http.maxConnections", "64");
+  }
+
   private final URI url;
   private final MessageListener messages;
   private final RetryPolicy policy;

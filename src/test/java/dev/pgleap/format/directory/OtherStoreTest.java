@@ -9,7 +9,6 @@ import dev.pgleap.format.Contents;
 import dev.pgleap.format.TinyArchives;
 import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.IoContext;
 import dev.pgleap.io.MemorySource;
 import dev.pgleap.store.Store;
 import java.io.IOException;
@@ -43,7 +42,7 @@ class OtherStoreTest {
   }
 
   private static Container open(Map<String, byte[]> files) throws IOException {
-    return Opener.open(new IoContext(ReadOptions.defaults()), new InMemory("bucket", files));
+    return new Opener(ReadOptions.defaults()).open(new InMemory("bucket", files));
   }
 
   private record InMemory(String name, Map<String, byte[]> files) implements Store {

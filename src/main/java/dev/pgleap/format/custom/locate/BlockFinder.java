@@ -3,6 +3,7 @@ package dev.pgleap.format.custom.locate;
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
+import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -23,46 +24,31 @@ final class BlockFinder {
   /** A walk over less than this takes no time, and is exact. */
   private static final long WORTH_A_TAIL_SEARCH = 1 << 20;
 
-  /**
-   * Before it weighs going on against a walk, {@code auto} searches this fraction of the file from
-   * its end, so that a search in vain adds little to the walk.
-   */
-  private static final int TAIL_TRIAL_DIVISOR = 1024;
-
-  private static final long SHORTEST_TAIL_TRIAL = 2 << 20;
-
   private final Input input;
   private final Framing framing;
   private final IdleCursors cursors;
   private final LocatorMessages messages;
   private final BlockOffsets offsets;
   private final Walker walker;
-  private final boolean useIndex;
+  private final Optional<Path> namedIndex;
   private final BitSet expected = new BitSet();
   private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
   private volatile Locator locator;
   private ReadPurpose purpose = ReadPurpose.EXACT;
-  private @Nullable TailSearch tail;
+  private boolean useIndex = true;
+  private volatile @Nullable TailSearch tail;
   private volatile boolean prepared;
-  private volatile @Nullable BlockRecovery salvage;
+  private volatile @Nullable BlockRecovery recovery;
 
-  BlockFinder(
-      Input input,
-      Framing framing,
-      IdleCursors cursors,
-      LocatorMessages messages,
-      Locator locator,
-      boolean useIndex) {
+  BlockFinder(Input input, Framing framing, IdleCursors cursors, ReadOptions options) {
     this.input = input;
     this.framing = framing;
     this.cursors = cursors;
-    this.messages = messages;
-    this.locator = locator;
-    this.useIndex = useIndex;
+    locator = options.locator();
+    namedIndex = options.offsetIndex();
+    messages = new LocatorMessages(input, options.messages());
     offsets = new BlockOffsets(framing);
-    walker =
-        new Walker(
-            input, framing, offsets, cursors, locator, () -> messages.using(Locator.PARALLEL));
+    walker = new Walker(input, framing, offsets, cursors, options, messages);
   }
 
   BlockOffsets offsets() {
@@ -70,43 +56,43 @@ final class BlockFinder {
   }
 
   /** Present once salvage has been asked for. */
-  Optional<BlockRecovery> salvage() {
-    return Optional.ofNullable(salvage);
+  Optional<BlockRecovery> recovery() {
+    return Optional.ofNullable(recovery);
+  }
+
+  /** Whether all that has been found so far was found by means that the purpose allows. */
+  boolean suits(ReadPurpose next) {
+    return (recovery == null || next == ReadPurpose.SALVAGE)
+        && (tail == null || locator != Locator.AUTO || next == ReadPurpose.OUTPUT);
+  }
+
+  /** Rules out an index, {@code tail} and {@code leap}. Call it before anything else. */
+  void useOnlyExactLocators() {
+    useIndex = false;
+    locator = locator == Locator.TAIL || locator == Locator.LEAP ? Locator.AUTO : locator;
   }
 
   void expect(BitSet blocks, ReadPurpose wantedFor) throws IOException {
-    offsets.awaitTurn();
-    try {
-      expected.or(blocks);
-      purpose = wantedFor;
-      if (purpose != ReadPurpose.OUTPUT && locator == Locator.AUTO && tail != null) {
-        tail = null;
-        offsets.dropHints();
-      }
-      if (!blocks.isEmpty()) {
-        prepare();
-      }
-      if (purpose == ReadPurpose.SALVAGE && salvage == null && !blocks.isEmpty()) {
-        salvage = new BlockRecovery(input, framing, offsets, cursors, walker);
-      }
-    } finally {
-      offsets.endTurn();
-    }
+    offsets.inTurn(
+        () -> {
+          expected.or(blocks);
+          purpose = wantedFor;
+          if (!blocks.isEmpty()) {
+            prepare();
+          }
+          if (purpose == ReadPurpose.SALVAGE && recovery == null && !blocks.isEmpty()) {
+            recovery = new BlockRecovery(input, framing, offsets, cursors, walker);
+          }
+        });
   }
 
   /** The start of a block, or the end of the last; it is still to be checked against the header. */
   long find(int goal) throws IOException {
-    BlockRecovery done = salvage;
-    if (done != null && goal < framing.count()) {
-      done.checkFound(goal);
+    if (recovery != null && goal < framing.count()) {
+      recovery.checkFound(goal);
     }
     if (!prepared) {
-      offsets.awaitTurn();
-      try {
-        prepare();
-      } finally {
-        offsets.endTurn();
-      }
+      offsets.inTurn(this::prepare);
     }
     long start;
     while ((start = offsets.awaitStartOrTurn(goal)) == BlockOffsets.UNKNOWN) {
@@ -145,8 +131,9 @@ final class BlockFinder {
     if (offsets.recorded()) {
       messages.using("offsets");
     } else if (locator == Locator.AUTO) {
-      Optional<Path> named = input.context().options().offsetIndex();
-      if (!(named.isPresent() && loadIndex(named.get())) && !loadSecondToc() && named.isEmpty()) {
+      if (!(namedIndex.isPresent() && loadIndex(namedIndex.get()))
+          && !loadSecondToc()
+          && namedIndex.isEmpty()) {
         loadIndexBeside();
       }
     } else {
@@ -244,13 +231,14 @@ final class BlockFinder {
             && input.size() - start >= WORTH_A_TAIL_SEARCH
             && framing.standard()
             && TailSearch.obstacle(framing).isEmpty();
-    if (!(byChoice || locator == Locator.TAIL) || goal == framing.count() || salvage != null) {
+    if (!(byChoice || locator == Locator.TAIL) || goal == framing.count() || recovery != null) {
       return false;
     }
     if (tail == null) {
       tail = new TailSearch(input, framing);
     }
-    boolean found = byChoice ? tryTail(tail, from, start, goal) : tail.search(goal, start);
+    boolean found =
+        byChoice ? tail.searchIfCheaper(goal, from, start, expected) : tail.search(goal, start);
     if (found) {
       offsets.hint(tail.starts());
       messages.using(Locator.TAIL);
@@ -258,23 +246,6 @@ final class BlockFinder {
       giveUpNamedLocator("the file does not end with the blocks that its table of contents lists");
     }
     return found;
-  }
-
-  /** Sizes are unknown, so the number of unwanted blocks on each side stands in for them. */
-  private boolean tryTail(TailSearch back, int from, long start, int goal) throws IOException {
-    long trial = Math.max(SHORTEST_TAIL_TRIAL, (input.size() - start) / TAIL_TRIAL_DIVISOR);
-    if (back.search(goal, Math.max(start, input.size() - trial))) {
-      return true;
-    }
-    int behind = unwantedBetween(goal, Math.min(back.earliestFound(), framing.count()));
-    return !back.broken()
-        && (input.remote() || !back.chunksAreLong())
-        && 2 * behind < unwantedBetween(from, goal)
-        && back.search(goal, start + (input.size() - start) / 2);
-  }
-
-  private int unwantedBetween(int first, int end) {
-    return end - first - expected.get(first, end).cardinality();
   }
 
   private void leap(int block, long start) throws IOException {
@@ -295,7 +266,7 @@ final class BlockFinder {
   }
 
   private void walk(int from, long start, int goal) throws IOException {
-    boolean keep = unwantedBetween(from, goal) < goal - from;
+    boolean keep = !expected.get(from, goal).isEmpty();
     long began = input.context().nanoTime();
     try {
       walker.walk(from, start, goal, keep);

@@ -5,6 +5,7 @@ import dev.pgleap.toc.DataLocation;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.BitSet;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * Where the blocks start, as far as is known; the number after the last block stands for its end.
@@ -101,7 +102,17 @@ final class BlockOffsets {
     return starts[block];
   }
 
-  synchronized void awaitTurn() throws IOException {
+  /** Waits for the turn to search, and does the work in it. */
+  void inTurn(IORunnable work) throws IOException {
+    awaitTurn();
+    try {
+      work.run();
+    } finally {
+      endTurn();
+    }
+  }
+
+  private synchronized void awaitTurn() throws IOException {
     while (turnTaken) {
       pause();
     }

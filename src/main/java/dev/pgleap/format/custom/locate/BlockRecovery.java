@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds every block that damage has left findable, before any is read. Each start is checked
- * against its header, gaps are walked, and where the chain is broken a {@link HeaderScan} picks it
- * up again.
+ * against its header, gaps are walked, and where the chain of chunks is broken a {@link HeaderScan}
+ * picks it up again.
  */
 final class BlockRecovery {
   private final Input input;

@@ -15,14 +15,14 @@ final class ChunkReader implements PipeBacklog.Live {
   /** A piece this long is lent straight from the cursor; shorter ones are copied together. */
   private static final int WORTH_LENDING = 16 << 10;
 
-  /** The data area's part in reading a block. */
+  /** Hears of the reading. A pipe counts bytes in its backlog, and keeps its one cursor. */
   interface Owner {
-    void consumed(long bytes);
+    default void consumed(long bytes) {}
 
     /** The cursor is just past the block, whose last check this is. */
     void ended(int block, Cursor cursor) throws IOException;
 
-    void released(Cursor cursor);
+    default void released(Cursor cursor) {}
   }
 
   private final Framing framing;

@@ -3,7 +3,6 @@ package dev.pgleap.format.custom.locate;
 import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,17 +35,11 @@ final class HeaderScan {
   HeaderScan(Input input, Framing framing, BlockOffsets offsets, long from, long to)
       throws IOException {
     this.framing = framing;
-    ByteBuffer buffer = input.context().buffers().take(READ_SIZE).order(ByteOrder.LITTLE_ENDIAN);
-    try {
-      for (long start = from + 1; start < to; start += READ_SIZE - OVERLAP) {
-        offsets.checkOpen();
-        long bufferStart = start - Framing.INT_BYTES;
-        buffer.clear().limit((int) Math.min(READ_SIZE, input.size() - bufferStart));
-        input.readFully(bufferStart, buffer);
-        scan(buffer, bufferStart, (int) Math.min(READ_SIZE - OVERLAP, to - start));
-      }
-    } finally {
-      input.context().buffers().give(buffer);
+    for (long start = from + 1; start < to; start += READ_SIZE - OVERLAP) {
+      offsets.checkOpen();
+      long bufferStart = start - Framing.INT_BYTES;
+      int length = (int) Math.min(READ_SIZE - OVERLAP, to - start);
+      input.inspect(bufferStart, READ_SIZE, bytes -> scan(bytes, bufferStart, length));
     }
   }
 

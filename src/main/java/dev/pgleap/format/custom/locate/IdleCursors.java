@@ -36,7 +36,7 @@ final class IdleCursors {
       cursor = input.cursor(position);
       cursor.wantUpTo(endAfterJump);
     } else {
-      cursor.useDefaultReader();
+      cursor.use(input.defaultReader(), input.combineLimit());
       cursor.moveTo(position);
       cursor.wantUpTo(endInSequence);
     }

@@ -19,9 +19,9 @@ final class LocatorMessages {
   private long walkNanos;
   private boolean advised;
 
-  LocatorMessages(Input input) {
+  LocatorMessages(Input input, MessageListener messages) {
     this.input = input;
-    messages = input.context().options().messages();
+    this.messages = messages;
   }
 
   void using(Locator named) {

@@ -6,7 +6,7 @@ import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 
 /** The parallel locator: keeps a {@link SegmentWalker} on each of the next few segments. */
 final class ParallelWalk {
@@ -16,13 +16,13 @@ final class ParallelWalk {
   private static final int FEWEST_READS_PER_SEGMENT = 8;
   private static final int MOST_READS_PER_SEGMENT = 512;
 
-  private record Segment(long start, long end, FutureTask<Optional<WalkedSegment>> trail) {}
+  private record Segment(long start, long end, Future<Optional<WalkedSegment>> walked) {}
 
   private final Input input;
   private final Framing framing;
   private final WalkSettings settings;
   private final long segmentBytes;
-  private final ArrayDeque<Segment> sent = new ArrayDeque<>();
+  private final ArrayDeque<Segment> started = new ArrayDeque<>();
   private long nextStart;
   private volatile boolean cancelled;
 
@@ -35,48 +35,48 @@ final class ParallelWalk {
         settings.readSize()
             * Math.max(FEWEST_READS_PER_SEGMENT, Math.min(reads, MOST_READS_PER_SEGMENT));
     segmentBytes = BufferPool.roundUpToPage(bytes);
+    input.context().budget().hold(this, (long) settings.threads() * settings.readSize());
   }
 
   /**
-   * The trail that starts at a position or soonest after it, if its segment has been reached. It
-   * waits for the scout.
+   * The walked segment that starts at a position or soonest after it, if that has been reached. It
+   * waits for the thread that walks it.
    */
   Optional<WalkedSegment> segmentFrom(long position) throws IOException {
     while (true) {
-      send(position);
-      Segment first = sent.peekFirst();
+      startMore(position);
+      Segment first = started.peekFirst();
       if (first == null || position < first.start()) {
         return Optional.empty();
       }
       if (position < first.end()) {
-        Optional<WalkedSegment> trail = Failures.await(first.trail());
-        if (trail.isPresent() && trail.get().start() >= position) {
-          return trail;
+        Optional<WalkedSegment> walked = Failures.await(first.walked());
+        if (walked.isPresent() && walked.get().start() >= position) {
+          return walked;
         }
       }
-      sent.removeFirst();
+      started.removeFirst();
     }
   }
 
   /** Where the next segment begins, after {@link #segmentFrom} has given nothing. */
   long nextSegment() {
-    return sent.isEmpty() ? Long.MAX_VALUE : sent.getFirst().start();
+    return started.isEmpty() ? Long.MAX_VALUE : started.getFirst().start();
   }
 
-  /** Lets the scouts stop early; any thread may call it. */
+  /** Lets the threads stop early; any thread may call it. */
   void cancel() {
     cancelled = true;
+    input.context().budget().leave(this);
   }
 
-  private void send(long position) {
+  private void startMore(long position) {
     nextStart = Math.max(nextStart, BufferPool.roundUpToPage(position));
-    while (sent.size() < settings.threads() && nextStart < input.size()) {
+    while (started.size() < settings.threads() && nextStart < input.size()) {
       long end = Math.min(nextStart + segmentBytes, input.size());
-      FutureTask<Optional<WalkedSegment>> trail =
-          new FutureTask<>(
-              new SegmentWalker(input, framing, settings, nextStart, end, () -> cancelled));
-      sent.addLast(new Segment(nextStart, end, trail));
-      input.context().background().execute(trail);
+      SegmentWalker walker =
+          new SegmentWalker(input, framing, settings, nextStart, end, () -> cancelled);
+      started.addLast(new Segment(nextStart, end, input.context().background().submit(walker)));
       nextStart = end;
     }
   }

@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Walks one segment from a guessed chunk header. Nothing rests on the guess being right: see {@link
- * WalkedSegment}. On anything unexpected it stops, and leaves the judgement to the true chain.
+ * WalkedSegment}. On anything unexpected it stops, and leaves the judgement to the {@link Walker}.
  */
 final class SegmentWalker implements Callable<Optional<WalkedSegment>> {
   /** No codec writes longer chunks; a longer row only costs its segment the head start. */
@@ -22,8 +22,8 @@ final class SegmentWalker implements Callable<Optional<WalkedSegment>> {
 
   private static final int LINKS_CHECKED = 3;
 
-  /** How far the scout goes before it notes its progress and asks whether it is still needed. */
-  private static final long STRIDE = 4 << 20;
+  /** How far it goes before it notes its progress and asks whether it is still needed. */
+  private static final long STEP = 4 << 20;
 
   private final Input input;
   private final Framing framing;
@@ -65,7 +65,7 @@ final class SegmentWalker implements Callable<Optional<WalkedSegment>> {
           end = cursor.position();
         }
       } catch (CorruptArchiveException wrongGuessOrDamage) {
-        // The trail is good up to its last pause.
+        // The segment is good up to its last pause.
       }
       int first = block - entered.size() + 1;
       return Optional.of(new WalkedSegment(start, end, skipper.chunks(), assumed, first, entered));
@@ -84,7 +84,7 @@ final class SegmentWalker implements Callable<Optional<WalkedSegment>> {
 
   /** Goes on to a later chunk header; false if that is not to be had. */
   private boolean advance(ChunkSkipper skipper, Cursor cursor) throws IOException {
-    long stop = Math.min(to, cursor.position() + STRIDE);
+    long stop = Math.min(to, cursor.position() + STEP);
     if (assumed == WalkedSegment.Contents.ANY) {
       if (!skipper.crossStream(block, stop)) {
         return true;

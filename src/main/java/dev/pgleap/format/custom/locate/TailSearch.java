@@ -1,11 +1,10 @@
 package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.Compression;
-import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.BitSet;
 import java.util.Optional;
 
 /**
@@ -19,6 +18,12 @@ final class TailSearch {
 
   /** Bytes read on each side of a stretch, so that an end on its edge is seen whole. */
   private static final int MARGIN = 16;
+
+  /** A first search covers this fraction of the file, so that one in vain adds little to a walk. */
+  private static final int TRIAL_DIVISOR = 1024;
+
+  private static final long SHORTEST_TRIAL = 2 << 20;
+  private static final int LONG_CHUNK = 16 << 10;
 
   private final Input input;
   private final Framing framing;
@@ -52,22 +57,31 @@ final class TailSearch {
 
   /** Searches on, not below {@code floor}, and returns whether the goal has been found. */
   boolean search(int goal, long floor) throws IOException {
-    BufferPool buffers = input.context().buffers();
     while (!broken && earliest > goal && searchedFrom > floor) {
       long from = Math.max(floor, searchedFrom - (readSize - 2 * MARGIN));
       long bufferStart = from - MARGIN;
-      ByteBuffer buffer =
-          buffers.take((int) (Math.min(input.size(), searchedFrom + MARGIN) - bufferStart));
-      try {
-        input.readFully(bufferStart, buffer);
-        scan(buffer.order(ByteOrder.LITTLE_ENDIAN), bufferStart, goal);
-      } finally {
-        buffers.give(buffer);
-      }
+      int length = (int) (searchedFrom + MARGIN - bufferStart);
+      input.inspect(bufferStart, length, bytes -> scan(bytes, bufferStart, goal));
       broken |= earliest > framing.count() && searchedFrom < input.size() - Framing.INT_BYTES;
       readSize = Math.min(2 * readSize, LARGEST_READ);
     }
     return !broken && earliest <= goal;
+  }
+
+  /**
+   * Searches for as long as that looks cheaper than a walk from a block at {@code start}. Sizes are
+   * unknown, so the number of unwanted blocks on each side stands in for them.
+   */
+  boolean searchIfCheaper(int goal, int from, long start, BitSet wanted) throws IOException {
+    long trial = Math.max(SHORTEST_TRIAL, (input.size() - start) / TRIAL_DIVISOR);
+    if (search(goal, Math.max(start, input.size() - trial))) {
+      return true;
+    }
+    boolean walkWouldSeek = nulsMet * LONG_CHUNK < input.size() - searchedFrom && !input.remote();
+    int behind = unwanted(wanted, goal, Math.min(earliest, framing.count()));
+    return !walkWouldSeek
+        && 2 * behind < unwanted(wanted, from, goal)
+        && search(goal, start + (input.size() - start) / 2);
   }
 
   /** The starts found so far; the others are {@link BlockOffsets#UNKNOWN}. */
@@ -75,18 +89,8 @@ final class TailSearch {
     return starts;
   }
 
-  int earliestFound() {
-    return earliest;
-  }
-
-  /** Whether the file turned out not to end as its table of contents says. */
-  boolean broken() {
-    return broken;
-  }
-
-  /** Whether the chunks met so far are so long that a walk would seek over most of their bytes. */
-  boolean chunksAreLong() {
-    return nulsMet * (16 << 10) < input.size() - searchedFrom;
+  private static int unwanted(BitSet wanted, int first, int end) {
+    return end - first - wanted.get(first, end).cardinality();
   }
 
   /** Five NULs in a row cannot hide between two looks that are five bytes apart. */

@@ -10,7 +10,7 @@ import dev.pgleap.api.SkipStrategy;
  * @param threads how many threads walk segments ahead; 0 for a plain walk
  */
 record WalkSettings(SkipStrategy skip, boolean reading, boolean direct, int readSize, int threads) {
-  /** Whether work that was started at the other settings is as good as work at this one. */
+  /** Whether work that was started with the other settings is as good as work with these. */
   boolean sameWay(WalkSettings other) {
     return reading == other.reading && direct == other.direct && threads == other.threads;
   }

@@ -5,20 +5,24 @@ import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.IoSettings;
+import dev.pgleap.io.ReadAheadBudget;
 import dev.pgleap.io.ReadTimings;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Settles what the options leave on {@code auto}, from the chunk sizes met so far, the saved probe
- * and a survey of what lies ahead. docs/tuning.md gives the rules and the measurements behind them.
+ * and a few timed reads of what lies ahead. docs/tuning.md gives the rules and the measurements
+ * behind them.
  */
 final class WalkTuner {
   /** A request takes about as long as the transfer of this many bytes. */
   private static final long REMOTE_DISTANCE = 2 << 20;
 
-  /** How far one survey is trusted, since a file may be cached in part. */
-  private static final long SURVEY_REACH = 1L << 30;
+  /** How far one set of timings is trusted, since a file may be cached in part. */
+  private static final long TIMINGS_REACH = 1L << 30;
 
   /** Direct I/O has no kernel readahead to make small reads large. */
   private static final int DIRECT_READ_SIZE = 1 << 20;
@@ -26,26 +30,26 @@ final class WalkTuner {
   /** Setting up direct I/O takes about as long as it saves on this many bytes. */
   private static final long WORTH_DIRECT_IO = 256 << 20;
 
-  /** Seeks slower than this mean a moving arm, which can make only one at a time. */
+  /** Seeks slower than this mean a spinning disk, which serves only one at a time. */
   private static final long SLOW_SEEK_NANOS = 2_000_000;
 
   /** Seeks in flight together are taken to be at most this many times cheaper. */
   private static final int PARALLEL_SEEK_GAIN = 4;
 
-  private static final int SCOUT_MEMORY = 64 << 20;
-
   private final Input input;
-  private final ReadOptions options;
+  private final IoSettings settings;
+  private final Optional<SkipStrategy> namedSkip;
   private final Locator locator;
-  private @Nullable ReadTimings survey;
-  private long surveyedUpTo;
+  private @Nullable ReadTimings timings;
+  private long timedUpTo;
   private @Nullable Boolean directKeepsUp;
 
-  /** The locator is {@code AUTO}, {@code PARALLEL}, or any other for a plain walk. */
-  WalkTuner(Input input, Locator locator) {
+  WalkTuner(Input input, Framing framing, ReadOptions options) {
     this.input = input;
-    this.locator = locator;
-    options = input.context().options();
+    boolean shortcut = options.locator() == Locator.TAIL || options.locator() == Locator.LEAP;
+    locator = !framing.standard() ? Locator.WALK : shortcut ? Locator.AUTO : options.locator();
+    namedSkip = options.skip();
+    settings = input.context().settings();
   }
 
   /** The settings before any chunk has been seen. */
@@ -59,59 +63,59 @@ final class WalkTuner {
    * @param keep whether the bytes will be read again, so that the page cache should keep them
    */
   WalkSettings next(long position, long meanChunk, boolean keep) throws IOException {
-    boolean tuned = survey != null || input.size() - position >= Input.WORTH_TUNING;
+    boolean tuned = timings != null || input.size() - position >= Input.WORTH_TUNING;
     if (input.remote() || !tuned) {
       SkipStrategy skip = skip(savedDistance());
-      int scouts = locator == Locator.PARALLEL ? scouts(input.combineLimit()) : 0;
-      return new WalkSettings(skip, reads(skip, meanChunk), false, input.combineLimit(), scouts);
+      int threads = locator == Locator.PARALLEL ? threads(input.combineLimit()) : 0;
+      return new WalkSettings(skip, reads(skip, meanChunk), false, input.combineLimit(), threads);
     }
-    ReadTimings ahead = surveyFrom(position);
+    ReadTimings ahead = timingsFrom(position);
     SkipStrategy skip = skip(distance(ahead));
     boolean reading = reads(skip, meanChunk);
-    if (options.skip().isEmpty()) {
+    if (namedSkip.isEmpty()) {
       input.context().counters().usedSkip((reading ? SkipStrategy.READ : SkipStrategy.SEEK).name());
     }
     boolean direct =
-        options.directIo().isPresent()
-            ? options.directIo().get()
+        settings.directIo().isPresent()
+            ? settings.directIo().get()
             : reading && !keep && !ahead.cached() && directPays(position);
-    boolean sized = options.ioCombineLimit().isPresent();
+    boolean sized = settings.combineLimit().isPresent();
     int readSize = direct && reading && !sized ? DIRECT_READ_SIZE : input.combineLimit();
     return new WalkSettings(
-        skip, reading, direct, readSize, scouts(ahead, reading, direct, readSize));
+        skip, reading, direct, readSize, threads(ahead, reading, direct, readSize));
   }
 
   private boolean directPays(long position) throws IOException {
-    if (options.prefetch().isPresent()) {
+    if (settings.prefetch().isPresent()) {
       return false; // Whoever sets it means the page cache's prefetch.
     }
     if (directKeepsUp == null && input.size() - position >= WORTH_DIRECT_IO) {
       directKeepsUp =
           input.probe().isPresent()
               ? input.probe().get().directIo()
-              : input.directReadsPay(position, surveyedUpTo);
+              : input.directReadsPay(position, timedUpTo);
     }
     return Boolean.TRUE.equals(directKeepsUp);
   }
 
   /**
-   * ParallelWalk overlap the waits for seeks. With direct I/O they also walk the very buffers that
-   * the device filled, which read-ahead would copy; but a moving arm is faster with one stream.
+   * A parallel walk overlaps the waits for seeks. With direct I/O it also saves the copy that
+   * read-ahead would make; but a spinning disk is faster with one stream.
    */
-  private int scouts(ReadTimings ahead, boolean reading, boolean direct, int readSize) {
+  private int threads(ReadTimings ahead, boolean reading, boolean direct, int readSize) {
     boolean waiting = !reading && !ahead.cached();
     boolean pays = waiting || (reading && direct && ahead.seekNanos() < SLOW_SEEK_NANOS);
     if (locator != Locator.PARALLEL && !(locator == Locator.AUTO && pays)) {
       return 0;
     }
-    // ParallelWalk that do not wait keep a processor busy, and too many starve the JIT compiler.
-    return waiting || options.ioConcurrency().isPresent()
-        ? scouts(readSize)
-        : Math.min(scouts(readSize), 2 * Runtime.getRuntime().availableProcessors());
+    // Threads that do not wait keep a processor busy, and too many starve the JIT compiler.
+    return waiting || settings.concurrency().isPresent()
+        ? threads(readSize)
+        : Math.min(threads(readSize), 2 * Runtime.getRuntime().availableProcessors());
   }
 
-  private int scouts(int readSize) {
-    return Math.min(input.concurrency(), SCOUT_MEMORY / readSize);
+  private int threads(int readSize) {
+    return (int) Math.min(input.concurrency(), ReadAheadBudget.BYTES / 2 / readSize);
   }
 
   /** A seek reads a page anyway, so it cannot win over a shorter gap. */
@@ -128,14 +132,14 @@ final class WalkTuner {
     if (input.probe().isPresent()) {
       return input.probe().get().skipDistance();
     }
-    return input.remote() && options.skip().isEmpty() ? REMOTE_DISTANCE : BufferPool.PAGE;
+    return input.remote() && namedSkip.isEmpty() ? REMOTE_DISTANCE : BufferPool.PAGE;
   }
 
   private SkipStrategy skip(long autoDistance) {
-    if (options.skip().isEmpty()) {
+    if (namedSkip.isEmpty()) {
       return SkipStrategy.hybrid(autoDistance);
     }
-    SkipStrategy named = options.skip().get();
+    SkipStrategy named = namedSkip.get();
     @SuppressWarnings("ReferenceEquality") // An equal hybrid has its distance by choice.
     boolean unsized = named == SkipStrategy.HYBRID;
     return unsized ? SkipStrategy.hybrid(savedDistance()) : named;
@@ -145,16 +149,16 @@ final class WalkTuner {
     return skip.choose(gap) == SkipStrategy.Move.READ;
   }
 
-  private ReadTimings surveyFrom(long position) throws IOException {
-    if (survey == null
-        || (position >= surveyedUpTo && input.size() - position >= Input.WORTH_TUNING)) {
-      surveyedUpTo = Math.min(input.size(), position + SURVEY_REACH);
-      ReadTimings fresh = input.timeReads(position, surveyedUpTo);
-      // ParallelWalk distort the times of later surveys, which matter only where the cache ends.
-      if (survey == null || survey.cached() != fresh.cached()) {
-        survey = fresh;
+  private ReadTimings timingsFrom(long position) throws IOException {
+    if (timings == null
+        || (position >= timedUpTo && input.size() - position >= Input.WORTH_TUNING)) {
+      timedUpTo = Math.min(input.size(), position + TIMINGS_REACH);
+      ReadTimings fresh = input.timeReads(position, timedUpTo);
+      // A parallel walk distorts later timings, which matter only where the cache ends.
+      if (timings == null || timings.cached() != fresh.cached()) {
+        timings = fresh;
       }
     }
-    return survey;
+    return timings;
   }
 }

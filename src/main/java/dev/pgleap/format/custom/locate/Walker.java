@@ -1,6 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.Locator;
+import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -9,10 +10,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The true chain: follows chunk headers from a known block and publishes each block that it
- * reaches. It goes a stretch at a time, at the {@link WalkTuner}'s settings, and takes over the
- * trails of {@link ParallelWalk} where it meets them. Only the thread that has the turn to search
- * may use it.
+ * The walk locator: follows chunk headers from a known block and publishes each block that it
+ * reaches. It asks the {@link WalkTuner} for new settings after each stretch, and takes over the
+ * segments of a {@link ParallelWalk} where it arrives at their starts. Only the thread that has the
+ * turn to search may use it.
  */
 final class Walker {
   private static final int OPENING_READS = 8;
@@ -23,15 +24,15 @@ final class Walker {
   private final BlockOffsets offsets;
   private final IdleCursors cursors;
   private final WalkTuner tuner;
-  private final Runnable onParallelWalk;
+  private final LocatorMessages messages;
 
   private WalkSettings settings;
-  private volatile @Nullable ParallelWalk scouts;
+  private volatile @Nullable ParallelWalk parallel;
   private long stretchBytes;
   private long stretchChunks;
   private long stretchLength;
 
-  /** A trail can end inside a block beyond the goal; the next walk then goes on from there. */
+  /** A segment can end inside a block beyond the goal; the next walk then goes on from there. */
   private int block = Framing.NO_BLOCK;
 
   private long position;
@@ -42,14 +43,14 @@ final class Walker {
       Framing framing,
       BlockOffsets offsets,
       IdleCursors cursors,
-      Locator locator,
-      Runnable onParallelWalk) {
+      ReadOptions options,
+      LocatorMessages messages) {
     this.input = input;
     this.framing = framing;
     this.offsets = offsets;
     this.cursors = cursors;
-    this.onParallelWalk = onParallelWalk;
-    tuner = new WalkTuner(input, framing.standard() ? locator : Locator.WALK);
+    this.messages = messages;
+    tuner = new WalkTuner(input, framing, options);
     settings = tuner.opening();
     stretchLength = Math.min((long) OPENING_READS * settings.readSize(), 1 << 20);
   }
@@ -67,7 +68,7 @@ final class Walker {
     }
     Cursor cursor = cursors.take(position);
     try {
-      follow(cursor);
+      applySettings(cursor);
       while (block < goal) {
         offsets.checkOpen();
         if (stretchBytes >= stretchLength) {
@@ -87,23 +88,23 @@ final class Walker {
 
   /** Any thread may call it. */
   void stopParallelWalk() {
-    ParallelWalk out = scouts;
-    if (out != null) {
-      out.cancel();
+    ParallelWalk running = parallel;
+    if (running != null) {
+      running.cancel();
     }
   }
 
   private void step(Cursor cursor) throws IOException {
     ChunkSkipper skipper = new ChunkSkipper(framing, cursor, settings.skip());
     long stop = position + stretchLength - stretchBytes;
-    ParallelWalk out = scouts;
-    if (inside && out != null) {
-      Optional<WalkedSegment> trail = out.segmentFrom(position);
-      if (trail.isPresent() && leadsOn(trail.get())) {
-        adopt(trail.get(), cursor);
+    ParallelWalk running = parallel;
+    if (inside && running != null) {
+      Optional<WalkedSegment> segment = running.segmentFrom(position);
+      if (segment.isPresent() && leadsOn(segment.get())) {
+        adopt(segment.get(), cursor);
         return;
       }
-      long meeting = trail.isPresent() ? trail.get().start() : out.nextSegment();
+      long meeting = segment.isPresent() ? segment.get().start() : running.nextSegment();
       stop = Math.min(stop, Math.max(meeting, position + 1));
     }
     boolean ended =
@@ -117,17 +118,17 @@ final class Walker {
     }
   }
 
-  private boolean leadsOn(WalkedSegment trail) {
-    return trail.start() == position
-        && trail.end() > position
-        && trail.continues(block, framing.largeObjects(block));
+  private boolean leadsOn(WalkedSegment segment) {
+    return segment.start() == position
+        && segment.end() > position
+        && segment.continues(block, framing.largeObjects(block));
   }
 
-  private void adopt(WalkedSegment trail, Cursor cursor) throws IOException {
-    for (long start : trail.entered()) {
+  private void adopt(WalkedSegment segment, Cursor cursor) throws IOException {
+    for (long start : segment.entered()) {
       offsets.reached(++block, start);
     }
-    advanced(trail.end(), trail.chunks());
+    advanced(segment.end(), segment.chunks());
     cursor.moveTo(position, SkipStrategy.Move.SEEK);
   }
 
@@ -143,19 +144,19 @@ final class Walker {
     WalkSettings next = tuner.next(position, meanChunk, keep);
     if (!next.sameWay(settings)) {
       stopParallelWalk();
-      scouts = next.threads() == 0 ? null : new ParallelWalk(input, framing, next, meanChunk);
+      parallel = next.threads() == 0 ? null : new ParallelWalk(input, framing, next, meanChunk);
       if (next.threads() > 0) {
-        onParallelWalk.run();
+        messages.using(Locator.PARALLEL);
       }
     }
     settings = next;
-    follow(cursor);
+    applySettings(cursor);
     stretchBytes = 0;
     stretchChunks = 0;
     stretchLength = STRETCH;
   }
 
-  private void follow(Cursor cursor) {
+  private void applySettings(Cursor cursor) {
     if (!settings.direct()) {
       cursor.use(input.defaultReader(), settings.readSize());
     } else if (settings.threads() > 0 || !settings.reading()) {

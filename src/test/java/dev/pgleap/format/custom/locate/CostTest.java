@@ -93,7 +93,7 @@ class CostTest {
   }
 
   @Test
-  void aSmallArchiveIsNotSurveyed() throws IOException {
+  void aSmallArchiveIsNotTimed() throws IOException {
     HandMadeArchive archive = haystack(Compression.ZSTD, 4, 1000);
     byte[] file = archive.bytes(Output.PIPED);
     IoStats stats =

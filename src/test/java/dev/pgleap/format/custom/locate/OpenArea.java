@@ -8,6 +8,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.Block;
 import dev.pgleap.format.ReadPurpose;
+import dev.pgleap.format.open.Opener;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -37,13 +38,13 @@ final class OpenArea implements AutoCloseable {
     ReadOptions built = options.messages(messages::add).build();
     context =
         source instanceof MemorySource simulated
-            ? new IoContext(built, simulated::nanoTime)
-            : new IoContext(built);
+            ? new Opener(built, simulated::nanoTime).context()
+            : new Opener(built).context();
     Input input = context.open(source);
     Cursor cursor = input.cursor(0);
     Toc toc = TocReader.read(cursor.stream(), input.name(), built.messages());
     entries = toc.entries().stream().filter(TocEntry::hasData).toList();
-    area = DataArea.open(input, cursor, toc);
+    area = new DataArea(input, cursor, toc, built);
   }
 
   /** Reads are tiny, and so are the segments of the parallel locator. */

@@ -1,18 +1,15 @@
 package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.api.Locator;
+import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.Block;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.Ranges;
-import dev.pgleap.toc.Toc;
-import dev.pgleap.toc.TocEntry;
+import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -20,38 +17,41 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The blocks of an archive that can be read at any position. */
-final class SeekableArea implements DataArea, ChunkReader.Owner {
+final class SeekableBlocks implements ChunkReader.Owner, Closeable {
   private final Input input;
   private final Framing framing;
   private final IdleCursors cursors;
-  private final LocatorMessages messages;
+  private final ReadOptions options;
   private final BlockFinder finder;
   private final BlockOffsets offsets;
-  private final AtomicLong consumed = new AtomicLong();
+  private final AtomicLong consumed;
 
   /** Where salvage saw a block end short of the next one's start, by block. */
   private final NavigableMap<Integer, Long> gaps = new ConcurrentSkipListMap<>();
 
   private volatile Ranges plan;
 
-  SeekableArea(Input input, Cursor afterToc, Toc toc) {
+  SeekableBlocks(
+      Input input, Cursor afterToc, Framing framing, ReadOptions options, AtomicLong consumed) {
     this.input = input;
-    framing = new Framing(input.name(), toc);
+    this.framing = framing;
+    this.options = options;
+    this.consumed = consumed;
     cursors = new IdleCursors(input);
     cursors.give(afterToc);
-    messages = new LocatorMessages(input);
-    finder =
-        new BlockFinder(
-            input, framing, cursors, messages, input.context().options().locator(), true);
+    finder = new BlockFinder(input, framing, cursors, options);
     offsets = finder.offsets();
-    plan = input.newPlan().build();
+    plan = input.newPlan();
   }
 
-  @Override
-  public void expect(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
-    BitSet blocks = framing.blocksOf(entries);
+  /** These blocks, or the same with nothing known if the purpose may not rely on what is. */
+  SeekableBlocks suitedTo(ReadPurpose purpose) {
+    return finder.suits(purpose) ? this : afresh();
+  }
+
+  void expect(BitSet blocks, ReadPurpose purpose) throws IOException {
     finder.expect(blocks, purpose);
-    Ranges.Builder wanted = input.newPlan();
+    Ranges wanted = input.newPlan();
     for (int block = -1; (block = blocks.nextSetBit(block + 1)) >= 0; ) {
       long start = offsets.start(block);
       long end = knownEnd(block);
@@ -60,20 +60,11 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
       }
       wanted.add(start, end);
     }
-    plan = wanted.build();
+    plan = wanted;
     input.plan(plan);
   }
 
-  @Override
-  public boolean forwardOnly() {
-    return false;
-  }
-
-  @Override
-  public boolean followsToc() throws IOException {
-    if (framing.count() == 0) {
-      return trailingBytes().sound();
-    }
+  boolean startsWithBlock() throws IOException {
     long start = framing.toc().layout().end();
     Cursor cursor = cursors.take(start, 0, start + Framing.HEADER_BYTES);
     try {
@@ -83,45 +74,31 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
     }
   }
 
-  @Override
-  public void allowRereading() {}
-
-  @Override
-  public Block open(TocEntry entry) throws IOException {
-    int block = framing.blockOf(entry);
-    Entered entered = enter(finder, block, true);
-    Optional<BlockRecovery> salvage = finder.salvage();
-    long limit = salvage.isPresent() ? salvage.get().limit(block) : Long.MAX_VALUE;
+  Block open(int block) throws IOException {
+    Entered entered = enter(block, true);
+    long limit = finder.recovery().map(found -> found.limit(block)).orElse(Long.MAX_VALUE);
     return new ChunkReader(
         framing, block, entered.cursor(), entered.start(), limit, input.context().buffers(), this);
   }
 
-  @Override
-  public long storedSize(TocEntry entry) throws IOException {
-    int block = framing.blockOf(entry);
-    Optional<BlockRecovery> salvage = finder.salvage();
-    if (salvage.isPresent()) {
+  long size(int block) throws IOException {
+    Optional<BlockRecovery> recovery = finder.recovery();
+    if (recovery.isPresent()) {
       long start = offsets.start(block);
-      long end = Math.min(salvage.get().limit(block), input.size());
+      long end = Math.min(recovery.get().limit(block), input.size());
       return start == BlockOffsets.UNKNOWN ? 0 : Math.max(0, end - start);
     }
     long start = finder.find(block);
     return Math.max(0, (offsets.recorded() ? knownEnd(block) : finder.find(block + 1)) - start);
   }
 
-  @Override
-  public long offset(TocEntry entry) throws IOException {
-    return checkedStart(finder, framing.blockOf(entry));
-  }
-
-  @Override
-  public TrailingBytes trailingBytes() throws IOException {
+  TrailingBytes trailingBytes() throws IOException {
     Map.Entry<Integer, Long> gap = gaps.firstEntry();
     if (gap != null) {
       throw framing.damaged(
           gap.getValue(), "bytes that belong to no entry follow " + framing.describe(gap.getKey()));
     }
-    Cursor cursor = cursors.take(checkedEnd(finder));
+    Cursor cursor = cursors.take(checkedEnd());
     try {
       return SecondToc.trailingBytes(cursor, framing);
     } finally {
@@ -129,26 +106,20 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
     }
   }
 
-  @Override
-  public void writeIndex(Path file) throws IOException {
-    Locator named = input.context().options().locator();
-    Locator exact = named == Locator.TAIL || named == Locator.LEAP ? Locator.AUTO : named;
-    BlockFinder afresh = new BlockFinder(input, framing, cursors, messages, exact, false);
+  /** The start of each block and the end of the last, found anew without an index or a guess. */
+  long[] exactStarts() throws IOException {
+    SeekableBlocks exact = afresh();
     try {
+      exact.finder.useOnlyExactLocators();
       long[] starts = new long[framing.count() + 1];
       for (int block = 0; block < framing.count(); block++) {
-        starts[block] = checkedStart(afresh, block);
+        starts[block] = exact.start(block);
       }
-      starts[framing.count()] = checkedEnd(afresh);
-      OffsetIndex.write(file, input, framing, starts);
+      starts[framing.count()] = exact.checkedEnd();
+      return starts;
     } finally {
-      afresh.close();
+      exact.finder.close();
     }
-  }
-
-  @Override
-  public long storedBytesRead() {
-    return consumed.get();
   }
 
   @Override
@@ -179,14 +150,14 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
         throw framing.overrun(end, block);
       }
     }
-    if (finder.salvage().isPresent()
+    if (finder.recovery().isPresent()
         && next < framing.count()
         && believed > end
         && framing.blockAt(cursor) != next) {
       gaps.put(block, end);
       return;
     }
-    if (believed != end && offsets.isHinted(next) && finder.salvage().isEmpty()) {
+    if (believed != end && offsets.isHinted(next) && finder.recovery().isEmpty()) {
       finder.distrustHints(next);
     }
     offsets.reached(next, end);
@@ -197,9 +168,8 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
     cursors.give(cursor);
   }
 
-  @Override
-  public boolean mustWalkFor(List<TocEntry> entries) {
-    int last = framing.blocksOf(entries).length() - 1;
+  boolean mustWalkFor(BitSet blocks) {
+    int last = blocks.length() - 1;
     return last >= 0 && offsets.start(last) == BlockOffsets.UNKNOWN && finder.walks();
   }
 
@@ -211,9 +181,13 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
   /** A cursor just past the header at {@code start}. */
   private record Entered(Cursor cursor, long start) {}
 
-  private Entered enter(BlockFinder by, int block, boolean toRead) throws IOException {
+  private SeekableBlocks afresh() {
+    return new SeekableBlocks(input, input.cursor(0), framing, options, consumed);
+  }
+
+  private Entered enter(int block, boolean toRead) throws IOException {
     while (true) {
-      long start = by.find(block);
+      long start = finder.find(block);
       long end = toRead ? knownEnd(block) : start + Framing.HEADER_BYTES;
       Cursor cursor = cursors.take(start, Math.max(end, plan.endOfRunAt(start)), end);
       try {
@@ -221,31 +195,32 @@ final class SeekableArea implements DataArea, ChunkReader.Owner {
         return new Entered(cursor, start);
       } catch (CorruptArchiveException misplaced) {
         cursor.close();
-        if (by.offsets().isHinted(block)) {
-          by.distrustHints(block);
-        } else if (by.offsets().start(block) == start) {
+        if (offsets.isHinted(block)) {
+          finder.distrustHints(block);
+        } else if (offsets.start(block) == start) {
           throw misplaced;
         }
       }
     }
   }
 
-  private long checkedStart(BlockFinder by, int block) throws IOException {
-    Entered entered = enter(by, block, false);
+  /** Where a block starts, checked against its header. */
+  long start(int block) throws IOException {
+    Entered entered = enter(block, false);
     cursors.give(entered.cursor());
     return entered.start();
   }
 
   /** No header can vouch for the end of the last block, so a hint at it is not enough. */
-  private long checkedEnd(BlockFinder by) throws IOException {
+  private long checkedEnd() throws IOException {
     int end = framing.count();
     if (end > 0) {
-      checkedStart(by, end - 1);
+      start(end - 1);
     }
-    if (by.offsets().isHinted(end)) {
-      by.offsets().forget(end);
+    if (offsets.isHinted(end)) {
+      offsets.forget(end);
     }
-    return by.find(end);
+    return finder.find(end);
   }
 
   /** Where a block ends as far as is known without a search, or {@link BlockOffsets#UNKNOWN}. */
