@@ -1,13 +1,18 @@
 package dev.pgleap.format;
 
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.BufferPool;
 import dev.pgleap.io.Spool;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * item  long archive position, long value (a run's length, 0, or the OID), the run's bytes
  * </pre>
  *
- * Callers hold the lock; the readers that this hands out take it themselves.
+ * Blocks are kept, drained and opened only inside {@link #advance}, which holds the lock.
  */
 public final class PipeBacklog implements Closeable {
   private static final int ITEM_HEADER_BYTES = 2 * Long.BYTES;
@@ -39,6 +44,7 @@ public final class PipeBacklog implements Closeable {
   /** Fair, so that a thread draining a large block does not starve that block's reader. */
   private final ReentrantLock lock = new ReentrantLock(true);
 
+  private final Map<Integer, Stored> kept = new HashMap<>();
   private volatile @Nullable Spool spool;
   private @Nullable Stored atHead;
   private int blocksInSpool;
@@ -49,18 +55,37 @@ public final class PipeBacklog implements Closeable {
     this.consumed = consumed;
   }
 
-  public void lock() {
-    lock.lock();
-  }
-
-  public void unlock() {
-    lock.unlock();
+  /** Takes steps until one gives false, and then acts. Other threads get a turn between steps. */
+  public <T> T advance(IOSupplier<Boolean> step, IOSupplier<T> action) throws IOException {
+    while (true) {
+      lock.lock();
+      try {
+        if (!step.get()) {
+          return action.get();
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 
   /** Starts keeping the block that has come to the head of the pipe. */
-  public Stored begin(Live pipe) {
+  public void keep(int id, Live pipe) {
     atHead = new Stored(pipe);
-    return atHead;
+    kept.put(id, atHead);
+  }
+
+  /** A reader of a kept block. For rereading, all it reads goes through the spool and stays. */
+  public Optional<Block> open(int id, boolean rereading) {
+    Stored block = rereading ? kept.get(id) : kept.remove(id);
+    return block == null ? Optional.empty() : Optional.of(new Reader(block, rereading));
+  }
+
+  /** The failure for a block that was not kept. */
+  public PgleapException gonePast(String subject) {
+    return new PgleapException(
+        name + " cannot seek, and has gone past " + subject,
+        "save the archive to a file and read that");
   }
 
   /** Takes one item of the block at the head out of the pipe; false if none is left. */
@@ -95,7 +120,7 @@ public final class PipeBacklog implements Closeable {
   }
 
   /** One block: first its items in the spool, then whatever the pipe still holds of it. */
-  public final class Stored {
+  private final class Stored {
     private final Live pipe;
     private final long start;
     private final boolean startsInStream;
@@ -108,11 +133,6 @@ public final class PipeBacklog implements Closeable {
       this.pipe = pipe;
       start = pipe.position();
       startsInStream = pipe.inStream();
-    }
-
-    /** A reader; if {@code keep}, all it reads goes through the spool and stays there. */
-    public Block open(boolean keep) {
-      return new Reader(this, keep);
     }
 
     private boolean drainOne() throws IOException {
@@ -225,17 +245,17 @@ public final class PipeBacklog implements Closeable {
         buffers.give(buffer);
       }
       if (!keep) {
-        lock();
+        lock.lock();
         try {
           block.abandon();
         } finally {
-          unlock();
+          lock.unlock();
         }
       }
     }
 
     private Item take() throws IOException {
-      lock();
+      lock.lock();
       try {
         if (keep && spoolOffset == block.spooledBytes) {
           block.drainOne();
@@ -245,7 +265,7 @@ public final class PipeBacklog implements Closeable {
         position = item.position();
         return item;
       } finally {
-        unlock();
+        lock.unlock();
       }
     }
 

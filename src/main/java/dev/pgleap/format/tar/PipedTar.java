@@ -2,9 +2,9 @@ package dev.pgleap.format.tar;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.format.ArchiveFile;
+import dev.pgleap.format.Block;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LayoutFindings;
 import dev.pgleap.format.PipeBacklog;
@@ -14,10 +14,8 @@ import dev.pgleap.format.StoredEntry;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,8 +35,6 @@ final class PipedTar extends Container {
   private final TarMembers members;
   private final TarScanner scanner;
   private final Set<Integer> reached = new HashSet<>();
-  private final Map<Integer, PipeBacklog.Stored> kept = new HashMap<>();
-  private boolean headIsKept;
 
   PipedTar(ArchiveFile file, Toc toc, boolean tocEnded, TarMembers afterToc) {
     super(ArchiveFormat.TAR, file, toc, () -> tocEnded);
@@ -63,23 +59,20 @@ final class PipedTar extends Container {
   /** Takes a run or an entry's header out of the pipe; false at the end. */
   private boolean step(boolean salvaging) throws IOException {
     scanner.setSalvaging(salvaging);
-    if (headIsKept) {
-      try {
-        headIsKept = backlog.drainOneRun();
-      } catch (CorruptArchiveException toldToThatEntrysReader) {
-        headIsKept = false;
+    try {
+      if (backlog.drainOneRun()) {
+        return true;
       }
-      return true;
+    } catch (CorruptArchiveException damage) {
+      // The reader of that entry gets it, and the scan goes on.
     }
     TocEntry entry = scanner.next();
     if (entry == null) {
       return false;
     }
     reached.add(entry.dumpId());
-    headIsKept = expected.contains(entry.dumpId());
-    if (headIsKept) {
-      TarEntryReader reader = new TarEntryReader(toc, entry, members, new AtomicLong());
-      kept.put(entry.dumpId(), backlog.begin(reader));
+    if (expected.contains(entry.dumpId())) {
+      backlog.keep(entry.dumpId(), new TarEntryReader(toc, entry, members, new AtomicLong()));
     } else {
       scanner.skipEntry(entry);
     }
@@ -102,26 +95,18 @@ final class PipedTar extends Container {
     protected StoredEntry open(TocEntry entry) throws IOException {
       int id = entry.dumpId();
       expected.add(id);
-      backlog.lock();
-      try {
-        while (!reached.contains(id)) {
-          if (!step(salvaging)) {
-            throw scanner.missing(entry);
-          }
-          // The lock is fair, so this lets the readers of earlier entries carry on.
-          backlog.unlock();
-          backlog.lock();
-        }
-        PipeBacklog.Stored stored = rereading ? kept.get(id) : kept.remove(id);
-        if (stored == null) {
-          throw new PgleapException(
-              "%s cannot seek, and has gone past %s".formatted(name(), toc.describeData(entry)),
-              "save the archive to a file and read that");
-        }
-        return StoredEntry.inFile(stored.open(rereading), name(), Codec.NONE);
-      } finally {
-        backlog.unlock();
-      }
+      Block block =
+          backlog.advance(
+              () -> !reached.contains(id) && step(salvaging),
+              () -> {
+                if (!reached.contains(id)) {
+                  throw scanner.missing(entry);
+                }
+                return backlog
+                    .open(id, rereading)
+                    .orElseThrow(() -> backlog.gonePast(toc.describeData(entry)));
+              });
+      return StoredEntry.inFile(block, name(), Codec.NONE);
     }
 
     @Override
@@ -141,15 +126,12 @@ final class PipedTar extends Container {
 
     @Override
     protected void addLayoutFindings(LayoutFindings findings) throws IOException {
-      backlog.lock();
-      try {
-        while (step(salvaging)) {
-          // The end can only be judged once it is reached.
-        }
-        scanner.checkLayout(findings);
-      } finally {
-        backlog.unlock();
-      }
+      backlog.advance(
+          () -> step(salvaging),
+          () -> {
+            scanner.checkLayout(findings);
+            return findings;
+          });
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.Locator;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.format.Block;
@@ -14,6 +13,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +36,11 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
   /** The same blocks by position, if this is a pass over a URL. It learns what the pass finds. */
   private final @Nullable SeekableBlocks seekable;
 
+  private final Set<Integer> expected = ConcurrentHashMap.newKeySet();
   private volatile boolean rereading;
 
   // Guarded by the backlog's lock, as is the cursor.
-  private final BitSet expected = new BitSet();
   private final long[] starts;
-  private final PipeBacklog.@Nullable Stored[] kept;
   private int head = -1;
   private @Nullable IOException failure;
   private @Nullable TrailingBytes trailingBytes;
@@ -60,13 +60,10 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
     cursor = afterToc;
     backlog = new PipeBacklog(input.name(), input.context().buffers(), consumed);
     starts = new long[framing.count() + 1];
-    kept = new PipeBacklog.Stored[framing.count()];
   }
 
   void expect(BitSet blocks) {
-    backlog.lock();
-    expected.or(blocks);
-    backlog.unlock();
+    blocks.stream().forEach(expected::add);
   }
 
   void allowRereading() {
@@ -79,18 +76,12 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
   }
 
   Block open(int block) throws IOException {
-    BitSet alone = new BitSet();
-    alone.set(block);
-    expect(alone);
-    Optional<Block> opened = atOrPast(block, () -> openIfKept(block));
+    expected.add(block);
+    Optional<Block> opened = atOrPast(block, () -> backlog.open(block, rereading));
     if (opened.isEmpty() && seekable != null) {
       return seekable.open(block);
     }
-    return opened.orElseThrow(
-        () ->
-            new PgleapException(
-                input.name() + " cannot seek, and has gone past " + framing.describe(block),
-                "save the archive to a file and read that"));
+    return opened.orElseThrow(() -> backlog.gonePast(framing.describe(block)));
   }
 
   long start(int block) throws IOException {
@@ -127,25 +118,12 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
     backlog.close();
   }
 
-  /**
-   * Brings a block to the head of the pipe, letting other threads in after each step, and then acts
-   * with the lock held.
-   */
+  /** Brings a block to the head of the pipe, and then acts with the lock held. */
   private <T> T atOrPast(int block, IOSupplier<T> action) throws IOException {
-    backlog.lock();
-    try {
-      while (head < block) {
-        step(block);
-        backlog.unlock();
-        backlog.lock();
-      }
-      return action.get();
-    } finally {
-      backlog.unlock();
-    }
+    return backlog.advance(() -> head < block && step(block), action);
   }
 
-  private void step(int goal) throws IOException {
+  private boolean step(int goal) throws IOException {
     if (failure != null) {
       throw failure;
     }
@@ -153,18 +131,11 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
       if (!backlog.drainOneRun()) {
         enterNextBlock(goal);
       }
+      return true;
     } catch (IOException e) {
       failure = e;
       throw e;
     }
-  }
-
-  private Optional<Block> openIfKept(int block) {
-    PipeBacklog.Stored stored = kept[block];
-    if (!rereading) {
-      kept[block] = null;
-    }
-    return stored == null ? Optional.empty() : Optional.of(stored.open(rereading));
   }
 
   private void enterNextBlock(int goal) throws IOException {
@@ -177,12 +148,12 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
     if (seekable != null) {
       seekable.found(block, start);
     }
-    if (block < framing.count() && (expected.get(block) || block == goal)) {
+    if (block < framing.count() && (expected.contains(block) || block == goal)) {
       framing.readHeader(cursor, block);
-      kept[block] =
-          backlog.begin(
-              new ChunkReader(
-                  framing, block, cursor, start, Long.MAX_VALUE, input.context().buffers(), this));
+      backlog.keep(
+          block,
+          new ChunkReader(
+              framing, block, cursor, start, Long.MAX_VALUE, input.context().buffers(), this));
     } else if (block < framing.count()) {
       ChunkSkipper skipper = new ChunkSkipper(framing, cursor, SkipStrategy.READ);
       if (skipper.enter(block)) {
