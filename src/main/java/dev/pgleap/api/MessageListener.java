@@ -12,4 +12,15 @@ public interface MessageListener {
    * @param message what happened
    */
   void report(Message message);
+
+  /**
+   * Handles a message that tells of an error, an adaptation or a skipped object. It comes here in
+   * place of {@link #report}, to which the default passes it on.
+   *
+   * @param finding the facts, with a stable code
+   * @param message the same for people
+   */
+  default void found(Finding finding, Message message) {
+    report(message);
+  }
 }

@@ -20,6 +20,7 @@ final class CopyIn implements Session.Copy {
 
   private @Nullable CompletableFuture<Void> reply;
   private boolean ended;
+  private volatile long rows;
 
   CopyIn(Wire wire, String statement, SendBuffer buffer) {
     this.wire = wire;
@@ -66,6 +67,11 @@ final class CopyIn implements Session.Copy {
     }
   }
 
+  @Override
+  public long rows() {
+    return rows;
+  }
+
   private CompletableFuture<Void> listen() {
     CompletableFuture<Void> result = new CompletableFuture<>();
     Thread listener =
@@ -101,7 +107,9 @@ final class CopyIn implements Session.Copy {
   }
 
   private void readReply() throws IOException {
-    if (wire.receive(statement, false).awaitsCopyData()) {
+    Wire.Reply answer = wire.receive(statement, false);
+    rows = answer.stored();
+    if (answer.awaitsCopyData()) {
       wire.send('f', "a second COPY came without data");
       wire.receive(statement, false);
     }

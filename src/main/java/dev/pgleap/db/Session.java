@@ -15,6 +15,9 @@ public interface Session extends Closeable {
   /** Sends the text as one simple-protocol query, neither split nor rewritten. */
   void execute(String sql) throws IOException;
 
+  /** Runs INSERT statements as {@link #execute} does, and returns how many rows they stored. */
+  long insert(String sql) throws IOException;
+
   /** Runs one query and returns its rows as text. */
   List<List<@Nullable String>> query(String sql) throws IOException;
 
@@ -57,5 +60,8 @@ public interface Session extends Closeable {
   interface Copy extends Sink {
     /** Fails the COPY, so that none of its rows stay. Harmless once it has ended or failed. */
     void abort() throws IOException;
+
+    /** The server's count of the rows that it stored, once the COPY has finished. */
+    long rows();
   }
 }

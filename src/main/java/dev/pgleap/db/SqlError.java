@@ -1,6 +1,7 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.PgleapException;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +19,64 @@ public final class SqlError extends PgleapException {
   private static final Pattern COPY_LINE =
       Pattern.compile("(?m)^((?:CONTEXT:  )?COPY .*?, \\D+ )(\\d{1,18})");
 
-  private final String sqlState;
+  /** Raw, by their one-letter protocol codes. */
+  private final Map<Character, String> fields;
+
+  private final String statement;
 
   public SqlError(String libpqText, String sqlState) {
+    this(libpqText, Map.of('C', sqlState), "");
+  }
+
+  SqlError(String libpqText, Map<Character, String> fields, String statement) {
     super(libpqText, null);
-    this.sqlState = sqlState;
+    this.fields = Map.copyOf(fields);
+    this.statement = statement;
   }
 
   public String sqlState() {
-    return sqlState;
+    return field('C');
+  }
+
+  /** The SQL that we sent. This and the fields below are raw, and empty where there is none. */
+  public String statement() {
+    return statement;
+  }
+
+  /** The first line without its severity, in the server's language: to show, not to match. */
+  public String primaryMessage() {
+    return field('M');
+  }
+
+  public String schema() {
+    return field('s');
+  }
+
+  public String table() {
+    return field('t');
+  }
+
+  public String column() {
+    return field('c');
+  }
+
+  public String constraint() {
+    return field('n');
+  }
+
+  /** The C function in the server that raised the error. */
+  public String routine() {
+    return field('R');
+  }
+
+  /** The functions and the COPY line at which it happened, innermost first. */
+  public String context() {
+    return field('W');
+  }
+
+  /** The SQL inside a function that the server could not parse or resolve. */
+  public String internalQuery() {
+    return field('q');
   }
 
   /** The same refusal of a COPY, with its line counted from that many lines earlier. */
@@ -35,11 +85,15 @@ public final class SqlError extends PgleapException {
         COPY_LINE
             .matcher(String.valueOf(getMessage()))
             .replaceFirst(line -> "$1" + (earlier + Long.parseLong(line.group(2))));
-    return new SqlError(text, sqlState);
+    return new SqlError(text, fields, statement);
   }
 
   /** The server's words behind a problem, as a failure that no caller carries on from. */
   public PgleapException fatal(String problem, @Nullable String hint) {
     return new PgleapException(problem + ": " + String.valueOf(getMessage()).strip(), hint, this);
+  }
+
+  private String field(char code) {
+    return fields.getOrDefault(code, "");
   }
 }

@@ -21,8 +21,8 @@ final class Wire {
   private volatile @Nullable PgleapException loss;
   private volatile boolean inTransaction;
 
-  /** The server's answer to one request. */
-  record Reply(List<List<@Nullable String>> rows, boolean awaitsCopyData) {}
+  /** The server's answer to one request, with the rows that its COPYs and INSERTs stored. */
+  record Reply(List<List<@Nullable String>> rows, long stored, boolean awaitsCopyData) {}
 
   Wire(ServerConnection server, Encoding encoding, MessageListener messages) {
     this.server = server;
@@ -103,6 +103,7 @@ final class Wire {
 
   private Reply readReply(String sql, boolean keepRows) throws PgleapException {
     List<List<@Nullable String>> rows = new ArrayList<>();
+    long stored = 0;
     SqlError refusal = null;
     while (true) {
       BackendMessage message = nextMessage();
@@ -115,20 +116,27 @@ final class Wire {
         case 'N' ->
             messages.report(Message.verbose(ServerReport.of(message, encoding).text(sql).strip()));
         case 'E' -> refusal = refusal(ServerReport.of(message, encoding), sql);
+        case 'C' -> stored += rowsStored(message.string());
         case 'A' -> keepNotification(message);
         case 'G' -> {
-          return new Reply(rows, true);
+          return new Reply(rows, stored, true);
         }
         case 'Z' -> {
           inTransaction = message.body().get() != 'I';
           if (refusal != null) {
             throw refusal;
           }
-          return new Reply(rows, false);
+          return new Reply(rows, stored, false);
         }
-        default -> {} // Row descriptions, command tags, changed settings and COPY output.
+        default -> {} // Row descriptions, changed settings and COPY output.
       }
     }
+  }
+
+  private static long rowsStored(String commandTag) {
+    return commandTag.startsWith("COPY ") || commandTag.startsWith("INSERT ")
+        ? Long.parseLong(commandTag.substring(commandTag.lastIndexOf(' ') + 1))
+        : 0;
   }
 
   private BackendMessage nextMessage() throws PgleapException {
@@ -143,7 +151,7 @@ final class Wire {
     if (report.isFatal()) {
       throw markLost("the server ended the session: " + report.text(sql).strip(), null);
     }
-    return new SqlError(report.text(sql), report.sqlState());
+    return new SqlError(report.text(sql), report.fields(), sql);
   }
 
   private void keepNotification(BackendMessage message) {

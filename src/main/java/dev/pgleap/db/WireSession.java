@@ -28,17 +28,22 @@ final class WireSession implements Session {
 
   @Override
   public List<List<@Nullable String>> query(String sql) throws IOException {
-    return run(sql, true);
+    return run(sql, true).rows();
   }
 
-  private List<List<@Nullable String>> run(String sql, boolean keepRows) throws IOException {
+  @Override
+  public long insert(String sql) throws IOException {
+    return run(sql, false).stored();
+  }
+
+  private Wire.Reply run(String sql, boolean keepRows) throws IOException {
     wire.send('Q', sql);
     Wire.Reply reply = wire.receive(sql, keepRows);
     if (reply.awaitsCopyData()) {
       wire.send('f', "the statement came without data");
       reply = wire.receive(sql, keepRows);
     }
-    return reply.rows();
+    return reply;
   }
 
   @Override

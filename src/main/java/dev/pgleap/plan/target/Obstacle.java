@@ -9,9 +9,18 @@ import java.util.function.Function;
  *
  * @param discard what {@code --discard-newer} does about it; empty if that is no cure
  */
-public record Obstacle(String problem, String cure, String discard) {
+public record Obstacle(Cause cause, String problem, String cure, String discard) {
+  public Obstacle(Cause cause, String problem) {
+    this(cause, problem, cause.cure());
+  }
+
+  /** With a cure that fits the case better than the cause's own. */
+  public Obstacle(Cause cause, String problem, String cure) {
+    this(cause, problem, cure, "");
+  }
+
   public Obstacle(String problem, String cure) {
-    this(problem, cure, "");
+    this(Cause.OTHER, problem, cure);
   }
 
   public boolean isDiscardable() {

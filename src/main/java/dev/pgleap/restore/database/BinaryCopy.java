@@ -34,6 +34,7 @@ final class BinaryCopy implements Session.Copy {
   private boolean copyIsBinary = true;
   private long rowsInEarlierCopies;
   private long rowsInCopy;
+  private long rowsStored;
 
   private long bytesSinceText;
   private long lastStretchBytes;
@@ -76,6 +77,11 @@ final class BinaryCopy implements Session.Copy {
   @Override
   public void abort() throws IOException {
     copy.abort();
+  }
+
+  @Override
+  public long rows() {
+    return rowsStored;
   }
 
   /** Takes a piece of the text, sends the rows that it completes, and returns where it ends. */
@@ -170,5 +176,6 @@ final class BinaryCopy implements Session.Copy {
       copy.write(TRAILER, 0, TRAILER.length);
     }
     copy.finish();
+    rowsStored += copy.rows();
   }
 }

@@ -19,7 +19,7 @@ final class DatabaseSink implements SqlSink {
   private final RestoreContext context;
   private final JobConnection connection;
   private final TableLoader tableLoader;
-  private @Nullable TocEntry entry;
+  private @Nullable Step step;
   private int errors;
   private boolean definitionFailed;
 
@@ -31,7 +31,7 @@ final class DatabaseSink implements SqlSink {
 
   /** Starts to count errors for a step. */
   void enter(Step step) {
-    entry = step instanceof Step.OfEntry next ? next.entry() : null;
+    this.step = step;
     errors = 0;
     definitionFailed = false;
   }
@@ -176,7 +176,7 @@ final class DatabaseSink implements SqlSink {
 
   private void report(String before, SqlError error, String after) throws IOException {
     errors++;
-    context.errors().report(entry, before, error, after);
+    context.errors().report(step, before, error, after);
   }
 
   private static void orFail(String failure, @Nullable String hint, Work work) throws IOException {

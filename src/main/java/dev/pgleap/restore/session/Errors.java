@@ -5,6 +5,7 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -53,9 +54,10 @@ public final class Errors {
    * @param before raw words in front of the server's
    * @param after raw text behind them
    */
-  public synchronized void report(
-      @Nullable TocEntry entry, String before, SqlError error, String after) throws IOException {
+  public synchronized void report(@Nullable Step step, String before, SqlError error, String after)
+      throws IOException {
     stop.check();
+    TocEntry entry = step instanceof Step.OfEntry archived ? archived.entry() : null;
     String serverText = Objects.requireNonNullElse(error.getMessage(), "");
     Matcher role = MISSING_ROLE.matcher(serverText);
     boolean roleMissing = role.lookingAt() && error.sqlState().equals(SqlError.UNDEFINED_OBJECT);
