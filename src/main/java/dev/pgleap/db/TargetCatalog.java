@@ -8,6 +8,7 @@ import dev.pgleap.plan.target.DefinitionQuery;
 import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.ObjectLookup;
 import dev.pgleap.plan.target.Target;
+import dev.pgleap.plan.target.TargetFacts;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -32,9 +33,11 @@ public final class TargetCatalog {
     this.encoding = encoding;
   }
 
-  public Target read(Set<ObjectClass> classes, @Nullable DropImpactQuery dropImpactQuery)
+  public Target read(
+      List<String> factQueries, Set<ObjectClass> classes, @Nullable DropImpactQuery dropImpactQuery)
       throws IOException {
     int version = session.serverVersion();
+    TargetFacts facts = facts(factQueries);
     Set<ObjectName> objects = new HashSet<>();
     String query =
         classes.stream()
@@ -45,13 +48,25 @@ public final class TargetCatalog {
       objects.add(ObjectClass.valueOf(row.get(0)).named(row.get(1), row.get(2)));
     }
     if (dropImpactQuery == null) {
-      return new Target(version, objects, List.of(), "");
+      return new Target(version, facts, objects, List.of(), "");
     }
     // In this order, a change between the two makes the restore's own check fail.
     String fingerprint = rows(dropImpactQuery.fingerprint()).get(0).get(0);
     List<AffectedObject> affectedObjects =
         rows(dropImpactQuery.rows()).stream().map(DropImpactQuery::parse).toList();
-    return new Target(version, objects, affectedObjects, fingerprint);
+    return new Target(version, facts, objects, affectedObjects, fingerprint);
+  }
+
+  /** A restore as pg_restore does it needs no catalog, so a refusal only leaves facts unknown. */
+  private TargetFacts facts(List<String> queries) throws IOException {
+    if (queries.isEmpty()) {
+      return TargetFacts.UNKNOWN;
+    }
+    try {
+      return TargetFacts.parse(rows(queries.get(0)));
+    } catch (SqlError refusal) {
+      return facts(queries.subList(1, queries.size()));
+    }
   }
 
   /** For a session inside a transaction, whatever its search path. Its settings are kept. */

@@ -21,6 +21,7 @@ import dev.pgleap.plan.target.Definition;
 import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
+import dev.pgleap.plan.target.TargetFacts;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -82,6 +83,11 @@ public final class Planner {
     return options.has(RestoreFlag.CREATE_ROLES) && !options.has(RestoreFlag.RESUME)
         ? EnumSet.of(ObjectClass.ROLE)
         : Set.of();
+  }
+
+  /** What every restore asks of its target. */
+  public List<String> factQueries() {
+    return TargetFacts.queries(toc, options.role().flatMap(toc.encoding()::raw).orElse(null));
   }
 
   /** Refuses options that cannot work on such a server; null if no live table is replaced. */

@@ -14,11 +14,13 @@ import java.util.stream.Stream;
  * What a plan knows of the database that it is for. Text is raw.
  *
  * @param version as {@code server_version_num}
+ * @param objects of the classes that were asked for
  * @param affectedObjects what dropping the tables to be replaced would touch
  * @param fingerprint of the affected objects, by which the restore sees that they have not changed
  */
 public record Target(
     int version,
+    TargetFacts facts,
     Set<ObjectName> objects,
     List<AffectedObject> affectedObjects,
     String fingerprint) {
@@ -54,6 +56,6 @@ public record Target(
   /** The same database once these objects are gone. */
   public Target without(Predicate<ObjectName> gone) {
     Set<ObjectName> left = objects.stream().filter(gone.negate()).collect(Collectors.toSet());
-    return new Target(version, left, affectedObjects, fingerprint);
+    return new Target(version, facts, left, affectedObjects, fingerprint);
   }
 }

@@ -42,7 +42,8 @@ final class Preparation {
 
   Target inspect(Set<ObjectClass> questions) throws IOException {
     DropImpactQuery impact = planner.dropImpactQuery(session.serverVersion());
-    return new TargetCatalog(session, toc.encoding()).read(questions, impact);
+    return new TargetCatalog(session, toc.encoding())
+        .read(planner.factQueries(), questions, impact);
   }
 
   /** The planner's draft, with the obstacles that a {@link TrialReplacement} adds. */
