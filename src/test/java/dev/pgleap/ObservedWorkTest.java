@@ -60,7 +60,7 @@ class ObservedWorkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"verify", "extract", "rows", "repack", "script"})
+  @ValueSource(strings = {"verify", "extract", "rows", "repack", "index", "script"})
   void cancelledWorkFailsAndLeavesNoFile(String operation) throws IOException {
     try (Archive archive = Archive.open(PIPED, reading)) {
       cancellation.cancel();

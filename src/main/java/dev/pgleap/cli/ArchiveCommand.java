@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 
 /** A subcommand that reads one archive. */
 abstract class ArchiveCommand implements Action {
-  @Mixin private ArchiveOpener opener = new ArchiveOpener();
+  @Mixin private ReadArguments read = new ReadArguments();
 
   @Parameters(
       paramLabel = "ARCHIVE",
@@ -25,11 +25,11 @@ abstract class ArchiveCommand implements Action {
   }
 
   final Archive open(Console console, ReadOptions.Builder options) throws IOException {
-    return opener.open(location(), console, options);
+    return read.open(location(), console, options);
   }
 
   @Override
   public final void afterwards(Console console) throws IOException {
-    opener.printStats(console);
+    read.printStats(console);
   }
 }

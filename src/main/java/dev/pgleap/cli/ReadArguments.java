@@ -1,5 +1,6 @@
 package dev.pgleap.cli;
 
+import dev.pgleap.Archive;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.PgleapException;
@@ -18,7 +19,7 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that steer how an archive is read, shared by every command that reads one. */
+/** Opens a command's archive with the options that steer how it is read. */
 final class ReadArguments {
   @Option(
       names = "--skip",
@@ -70,6 +71,8 @@ final class ReadArguments {
       description = "End standard error with what the reading cost.")
   private @Nullable String stats;
 
+  private @Nullable Archive opened;
+
   /** Checks the options and copies them to a builder, which it returns. */
   ReadOptions.Builder applyTo(ReadOptions.Builder options, Map<String, String> environment)
       throws IOException {
@@ -103,12 +106,29 @@ final class ReadArguments {
     return options.probeCache(probeCache(environment));
   }
 
-  /** The line that ends standard error, without its line feed, if {@code --io-stats} asked. */
-  Optional<String> render(IoStats io) throws IOException {
-    if (stats == null) {
-      return Optional.empty();
+  /** Takes a path, a URL, or null for standard input. */
+  Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
+      throws IOException {
+    ReadOptions options = applyTo(builder, console.environment()).messages(console).build();
+    if (archive != null) {
+      Operands.refuseConnectionString(archive);
+      opened = Archive.open(archive, options);
+    } else if (console.ownsProcess()) {
+      console.interruption().closeIfStuck(console.stdin());
+      opened = Archive.openStandardInput(options);
+    } else {
+      opened = Archive.open(console.stdin(), options);
     }
-    return Optional.of(stats.equals("json") ? IoStatsLine.json(io) : IoStatsLine.text(io));
+    console.interruption().closeIfStuck(opened);
+    return opened;
+  }
+
+  /** For {@link Action#afterwards}: ends standard error with what {@code --io-stats} asked for. */
+  void printStats(Console console) throws IOException {
+    if (opened != null && stats != null) {
+      IoStats io = opened.ioStats();
+      console.printToStderr(stats.equals("json") ? IoStatsLine.json(io) : IoStatsLine.text(io));
+    }
   }
 
   /** Where probes are saved. The XDG specification says to ignore a path that is not absolute. */

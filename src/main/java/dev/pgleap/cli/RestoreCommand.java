@@ -35,7 +35,7 @@ final class RestoreCommand implements Action {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private RestoreArguments restore = new RestoreArguments();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
-  @Mixin private ArchiveOpener opener = new ArchiveOpener();
+  @Mixin private ReadArguments read = new ReadArguments();
 
   @Parameters(
       paramLabel = "ARCHIVE",
@@ -88,7 +88,7 @@ final class RestoreCommand implements Action {
     if (!list && !dryRun) {
       reading.cancellation(console.interruption().watch(false));
     }
-    try (Archive archive = opener.open(location, console, reading)) {
+    try (Archive archive = read.open(location, console, reading)) {
       if (list && toStdout()) {
         archive.writeListing(console.stdout(), options);
       } else if (list) {
@@ -113,7 +113,7 @@ final class RestoreCommand implements Action {
 
   @Override
   public void afterwards(Console console) throws IOException {
-    opener.printStats(console);
+    read.printStats(console);
   }
 
   private int restoreInto(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.EntryData;
+import dev.pgleap.io.RunsStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -21,15 +22,16 @@ final class Utf8Text implements EntryData {
   private static final int CHARS = 32 << 10;
 
   private final EntryData text;
+  private final RunsStream stream;
   private final CharsetDecoder decoder;
   private final CharsetEncoder encoder = UTF_8.newEncoder();
   private final ByteBuffer in = ByteBuffer.allocate(CHARS).flip();
   private final CharBuffer chars = CharBuffer.allocate(CHARS);
   private final ByteBuffer out = ByteBuffer.allocate(3 * CHARS);
-  private ByteBuffer run = ByteBuffer.allocate(0);
 
   Utf8Text(EntryData text, Charset charset) {
     this.text = text;
+    this.stream = new RunsStream(text);
     this.decoder = charset.newDecoder();
   }
 
@@ -44,24 +46,12 @@ final class Utf8Text implements EntryData {
       if (result.isError()) {
         result.throwException();
       }
-      if (!refill()) {
+      int count = stream.read(in.compact().array(), in.position(), in.remaining());
+      in.position(in.position() + Math.max(0, count)).flip();
+      if (count < 0) {
         return null;
       }
     }
-  }
-
-  private boolean refill() throws IOException {
-    if (!run.hasRemaining()) {
-      ByteBuffer next = text.next();
-      if (next == null) {
-        return false;
-      }
-      run = next;
-    }
-    int count = Math.min(in.compact().remaining(), run.remaining());
-    in.put(run.slice(run.position(), count)).flip();
-    run.position(run.position() + count);
-    return true;
   }
 
   @Override

@@ -7,9 +7,9 @@ import java.nio.ByteBuffer;
 
 /**
  * Reads by one of a source's handles: counts each read, words failures, and notices a shrinking
- * file.
+ * file and cancellation.
  */
-record CountingReader(ByteSource source, RangeReader handle, Counters counters, boolean direct)
+record CountingReader(ByteSource source, RangeReader handle, IoContext context, boolean direct)
     implements RangeReader {
   @Override
   public int alignment() {
@@ -18,6 +18,7 @@ record CountingReader(ByteSource source, RangeReader handle, Counters counters, 
 
   @Override
   public int read(long position, ByteBuffer into) throws IOException {
+    context.checkCancellation();
     int count;
     try {
       do {
@@ -26,6 +27,7 @@ record CountingReader(ByteSource source, RangeReader handle, Counters counters, 
     } catch (PgleapException | InterruptedIOException worded) {
       throw worded;
     } catch (IOException e) {
+      context.checkCancellation(); // Closing is how a wait on a silent pipe is ended.
       throw new PgleapException(
           "%s, byte %s: could not read from input file: %s"
               .formatted(source.name(), position, Failures.reason(e)),
@@ -35,9 +37,9 @@ record CountingReader(ByteSource source, RangeReader handle, Counters counters, 
     if (count < 0 && position < source.size()) {
       throw shrank(source, position);
     }
-    counters.read(Math.max(count, 0));
+    context.counters().read(Math.max(count, 0));
     if (direct) {
-      counters.usedDirectIo();
+      context.counters().usedDirectIo();
     }
     return count;
   }

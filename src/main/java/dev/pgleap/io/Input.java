@@ -45,7 +45,7 @@ public final class Input implements Closeable {
                 && settings.probeCache().isPresent()
             ? Probe.load(settings.probeCache().get(), file.path())
             : Optional.empty();
-    plain = new CountingReader(source, source, context.counters(), false);
+    plain = new CountingReader(source, source, context, false);
     defaultReader = plain;
     if (remote()) {
       int largest = settings.combineLimit().orElse(LARGEST_REQUEST);
@@ -176,7 +176,7 @@ public final class Input implements Closeable {
 
   private Optional<RangeReader> directReader() {
     return source instanceof FileSource file
-        ? file.direct().map(handle -> new CountingReader(source, handle, context.counters(), true))
+        ? file.direct().map(handle -> new CountingReader(source, handle, context, true))
         : Optional.empty();
   }
 
@@ -217,7 +217,7 @@ public final class Input implements Closeable {
             context.counters().usedPrefetch();
           }
         };
-    RangeReader planned = new CountingReader(source, file, context.counters(), false);
+    RangeReader planned = new CountingReader(source, file, context, false);
     return new Prefetch(planned, plain, adviser, wanted, combineLimit(), concurrency());
   }
 }

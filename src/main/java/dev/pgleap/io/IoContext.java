@@ -1,6 +1,9 @@
 package dev.pgleap.io;
 
+import dev.pgleap.api.Cancellation;
 import dev.pgleap.api.IoStats;
+import dev.pgleap.api.PgleapException;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -11,6 +14,7 @@ import java.util.function.LongSupplier;
 public final class IoContext {
   private final IoSettings settings;
   private final LongSupplier clock;
+  private final Optional<Cancellation> cancellation;
   private final BufferPool buffers = new BufferPool();
   private final ReadAheadBudget budget = new ReadAheadBudget();
   private final Counters counters = new Counters();
@@ -19,9 +23,10 @@ public final class IoContext {
           0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), IoContext::daemon);
 
   /** Takes the clock, in nanoseconds, by which the storage is measured. */
-  public IoContext(IoSettings settings, LongSupplier clock) {
+  public IoContext(IoSettings settings, LongSupplier clock, Optional<Cancellation> cancellation) {
     this.settings = settings;
     this.clock = clock;
+    this.cancellation = cancellation;
   }
 
   /** Takes charge of a source; closing the result closes it. Cheap enough to do per table. */
@@ -56,6 +61,12 @@ public final class IoContext {
 
   public long nanoTime() {
     return clock.getAsLong();
+  }
+
+  void checkCancellation() throws PgleapException {
+    if (cancellation.isPresent() && cancellation.get().isCancelled()) {
+      throw Failures.cancelled();
+    }
   }
 
   private static Thread daemon(Runnable work) {

@@ -10,6 +10,7 @@ public final class RunsStream extends InputStream {
   private final ByteRuns runs;
   private ByteBuffer run = ByteBuffer.allocate(0);
   private boolean ended;
+  private long bytesOfRuns;
 
   public RunsStream(ByteRuns runs) {
     this.runs = runs;
@@ -28,6 +29,10 @@ public final class RunsStream extends InputStream {
     int count = Math.min(length, available());
     run.get(into, offset, count);
     return count == 0 ? -1 : count;
+  }
+
+  public long bytesRead() {
+    return bytesOfRuns - run.remaining();
   }
 
   /** The next byte, which stays the next, or -1. */
@@ -50,6 +55,7 @@ public final class RunsStream extends InputStream {
       ByteBuffer next = runs.next();
       ended = next == null;
       run = next == null ? ByteBuffer.allocate(0) : next;
+      bytesOfRuns += run.remaining();
     }
     return run.remaining();
   }

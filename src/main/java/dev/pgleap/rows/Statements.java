@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class Statements {
   private final RunsStream text;
   private final QuoteTracker quotes;
-  private long bytesRead;
 
   public Statements(ByteRuns data, Toc toc) {
     text = new RunsStream(data);
@@ -24,7 +23,6 @@ public final class Statements {
   public @Nullable String next() throws IOException {
     StringBuilder statement = new StringBuilder();
     for (int current; (current = text.read()) >= 0; ) {
-      bytesRead++;
       if (current != '\n' || !statement.isEmpty()) {
         statement.append((char) current);
       }
@@ -37,6 +35,6 @@ public final class Statements {
   }
 
   public long bytesRead() {
-    return bytesRead;
+    return text.bytesRead();
   }
 }

@@ -33,7 +33,7 @@ public record Trial(
    * @return the bytes crossed per second; empty if the platform lacks what the trial needs
    */
   OptionalDouble run(Path file, long start, long end, long nanos) throws IOException {
-    IoContext context = new IoContext(settings(), System::nanoTime);
+    IoContext context = new IoContext(settings(), System::nanoTime, Optional.empty());
     try (Input input = context.open(ByteSource.open(file))) {
       if (prefetch && move == SkipStrategy.Move.SEEK) {
         input.plan(pagesToVisit(input, start, end));

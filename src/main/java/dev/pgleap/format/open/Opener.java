@@ -57,7 +57,7 @@ public final class Opener {
             options.ioConcurrency(),
             options.ioCombineLimit(),
             options.probeCache());
-    context = new IoContext(settings, clock);
+    context = new IoContext(settings, clock, options.cancellation());
     options.skip().ifPresent(skip -> context.counters().usedSkip(skip.name()));
   }
 
