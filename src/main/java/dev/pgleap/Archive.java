@@ -211,7 +211,7 @@ public final class Archive implements Closeable {
     if (raw == null) {
       throw new IllegalArgumentException(name() + " has no entry " + entry.id());
     }
-    try (ReadSession session = container.begin(List.of(), ReadPurpose.EXACT)) {
+    try (ReadSession session = container.begin(List.of(), ReadPurpose.OUTPUT)) {
       return raw.hasData() ? session.measure(raw) : 0;
     }
   }

@@ -7,7 +7,8 @@ package dev.pgleap.api;
 public enum Locator {
   /**
    * A second table of contents, else an index, else a walk tuned to the storage. It adds {@link
-   * #TAIL} for scripts and rows, but never to change a database.
+   * #TAIL} for scripts and rows, but never to change a database. It adds {@link #LEAP}, except to
+   * verify, index, repack or salvage.
    */
   AUTO,
   /** Reads the second table of contents that {@code pg_dump > file} leaves at the end. Exact. */
@@ -21,6 +22,10 @@ public enum Locator {
    * of one database joined in one file, it finds the later one's rows.
    */
   TAIL,
-  /** Bisects on the fixed size of gzip chunks. Crafted content could mislead it. */
+  /**
+   * Bisects on the fixed size of gzip chunks, checks the end that it finds, and walks if in doubt.
+   * Only someone who controls megabytes of the compressed bytes, or rarely two dumps of one
+   * database joined in one file, could mislead it.
+   */
   LEAP
 }

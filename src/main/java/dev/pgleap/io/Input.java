@@ -103,6 +103,15 @@ public final class Input implements Closeable {
     return new Cursor(this, position);
   }
 
+  /** A cursor for one short range after a jump. It is one read, and nothing is read ahead of it. */
+  public Cursor isolatedCursor(long position, int length) {
+    context.counters().sought();
+    Cursor cursor = cursor(position);
+    cursor.use(remote() ? plain : defaultReader.afterSeek(), length + BufferPool.PAGE);
+    cursor.wantUpTo(position + length);
+    return cursor;
+  }
+
   /** Lends a range, or as much of it as the file has, in a little-endian buffer. */
   public void inspect(long position, int length, Consumer<ByteBuffer> inspector)
       throws IOException {

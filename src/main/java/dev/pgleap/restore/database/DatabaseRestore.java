@@ -85,7 +85,7 @@ public final class DatabaseRestore {
       plan = resume.whatIsLeft(tables, errors);
       session = resume.openWorkingSession();
     }
-    ArchiveData data = new ArchiveData(container, plan, ReadPurpose.EXACT, messages);
+    ArchiveData data = new ArchiveData(container, plan, ReadPurpose.DATABASE, messages);
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
     try (data;

@@ -1,11 +1,9 @@
 package dev.pgleap.format.custom.locate;
 
-import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.ReadPurpose;
-import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +32,7 @@ final class BlockFinder {
   private final BitSet expected = new BitSet();
   private final Map<Integer, CorruptArchiveException> impassable = new HashMap<>();
   private volatile Locator locator;
-  private ReadPurpose purpose = ReadPurpose.EXACT;
+  private volatile ReadPurpose purpose = ReadPurpose.EXACT;
   private boolean useIndex = true;
   private volatile @Nullable TailSearch tail;
   private volatile boolean prepared;
@@ -62,8 +60,10 @@ final class BlockFinder {
 
   /** Whether all that has been found so far was found by means that the purpose allows. */
   boolean suits(ReadPurpose next) {
+    boolean inexact =
+        (tail != null && next != ReadPurpose.OUTPUT) || (hasLeapt() && !next.allowsLeap());
     return (recovery == null || next == ReadPurpose.SALVAGE)
-        && (tail == null || locator != Locator.AUTO || next == ReadPurpose.OUTPUT);
+        && !(inexact && locator == Locator.AUTO);
   }
 
   /** Rules out an index, {@code tail} and {@code leap}. Call it before anything else. */
@@ -106,7 +106,20 @@ final class BlockFinder {
     return start;
   }
 
-  /** Whether an exact search would be a plain walk. */
+  boolean mayLeap() {
+    boolean chosen = locator == Locator.LEAP || (locator == Locator.AUTO && purpose.allowsLeap());
+    return chosen && recovery == null && LeapSearch.appliesTo(framing);
+  }
+
+  boolean hasLeapt() {
+    return walker.hasLeapt();
+  }
+
+  LocatorMessages messages() {
+    return messages;
+  }
+
+  /** Whether a search would have to follow the blocks from the first. */
   boolean walks() {
     return locator == Locator.AUTO || locator == Locator.WALK;
   }
@@ -158,7 +171,7 @@ final class BlockFinder {
               : Optional.of("the file does not end in a second table of contents");
       case TAIL -> TailSearch.obstacle(framing);
       case LEAP ->
-          framing.toc().header().compression() == Compression.GZIP
+          LeapSearch.appliesTo(framing)
               ? Optional.empty()
               : Optional.of("the archive is not compressed with gzip");
       default -> Optional.empty();
@@ -214,11 +227,7 @@ final class BlockFinder {
     if (start == BlockOffsets.UNKNOWN || searchTail(from, start, goal)) {
       return;
     }
-    if (locator == Locator.LEAP) {
-      leap(from, start);
-    } else {
-      walk(from, start, goal);
-    }
+    walk(from, start, goal);
   }
 
   private boolean searchTail(int from, long start, int goal) throws IOException {
@@ -248,33 +257,16 @@ final class BlockFinder {
     return found;
   }
 
-  private void leap(int block, long start) throws IOException {
-    long end = BlockOffsets.UNKNOWN;
-    if (!framing.largeObjects(block)) {
-      Cursor cursor = cursors.take(start);
-      try {
-        end = new LeapSearch(input, framing, cursor).endOf(block, start);
-      } finally {
-        cursors.give(cursor);
-      }
-    }
-    if (end == BlockOffsets.UNKNOWN) {
-      walk(block, start, block + 1);
-    } else {
-      offsets.reached(block + 1, end);
-    }
-  }
-
   private void walk(int from, long start, int goal) throws IOException {
     boolean keep = !expected.get(from, goal).isEmpty();
     long began = input.context().nanoTime();
     try {
-      walker.walk(from, start, goal, keep);
+      walker.walk(from, start, goal, keep, mayLeap());
     } catch (CorruptArchiveException damage) {
       impassable.put(walker.block(), damage);
       throw framing.unreachable(goal, damage);
     }
-    if (!keep && expected.get(goal) && locator != Locator.LEAP) {
+    if (!keep && expected.get(goal)) {
       messages.walkedPast(
           framing, purpose, offsets.start(goal), input.context().nanoTime() - began);
     }

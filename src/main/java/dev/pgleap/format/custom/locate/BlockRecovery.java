@@ -70,7 +70,7 @@ final class BlockRecovery {
     long damagedHeader = BlockOffsets.UNKNOWN;
     if (block > 0 && before == block - 1) {
       try {
-        walker.walk(before, from, block, true);
+        walker.walk(before, from, block, /* keep= */ true, /* mayLeap= */ false);
         damagedHeader = offsets.start(block);
         check(block);
       } catch (CorruptArchiveException broken) {

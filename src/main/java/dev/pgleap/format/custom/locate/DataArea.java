@@ -75,7 +75,8 @@ public final class DataArea implements Closeable {
     file = file.suitedTo(purpose);
     seekable = file;
     file.expect(blocks, purpose);
-    if (input.remote() && purpose == ReadPurpose.EXACT && file.mustWalkFor(blocks)) {
+    boolean anyOrder = purpose == ReadPurpose.DATABASE || purpose == ReadPurpose.EXACT;
+    if (input.remote() && anyOrder && file.mustWalkFor(blocks)) {
       Cursor download = input.cursor(framing.toc().layout().end());
       PipedBlocks fresh = new PipedBlocks(input, download, framing, options, consumed, file);
       fresh.expect(blocks);

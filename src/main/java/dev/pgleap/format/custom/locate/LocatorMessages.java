@@ -1,6 +1,5 @@
 package dev.pgleap.format.custom.locate;
 
-import dev.pgleap.api.Compression;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
@@ -73,9 +72,7 @@ final class LocatorMessages {
     }
     advised = true;
     String faster = "";
-    if (framing.toc().header().compression() == Compression.GZIP) {
-      faster = "--locate=leap would skip most of that, though crafted data could mislead it; ";
-    } else if (purpose == ReadPurpose.EXACT
+    if (purpose != ReadPurpose.OUTPUT
         && TailSearch.obstacle(framing).isEmpty()
         && input.size() - reached < reached / 4) {
       faster = "--locate=tail would skip most of that, if the file holds just one dump; ";

@@ -33,7 +33,10 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
   private final AtomicLong consumed;
   private final PipeBacklog backlog;
 
-  /** The same blocks by position, if this is a pass over a URL. It learns what the pass finds. */
+  /**
+   * The same blocks by position, if this is a pass over a URL. It learns what the pass finds, and
+   * leaps for it.
+   */
   private final @Nullable SeekableBlocks seekable;
 
   private final Set<Integer> expected = ConcurrentHashMap.newKeySet();
@@ -146,7 +149,7 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
     long start = cursor.position();
     starts[block] = start;
     if (seekable != null) {
-      seekable.found(block, start);
+      seekable.finder().offsets().reached(block, start);
     }
     if (block < framing.count() && (expected.contains(block) || block == goal)) {
       framing.readHeader(cursor, block);
@@ -154,6 +157,8 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
           block,
           new ChunkReader(
               framing, block, cursor, start, Long.MAX_VALUE, input.context().buffers(), this));
+    } else if (block < framing.count() && seekable != null && seekable.finder().mayLeap()) {
+      cursor.moveTo(seekable.finder().find(block + 1));
     } else if (block < framing.count()) {
       ChunkSkipper skipper = new ChunkSkipper(framing, cursor, SkipStrategy.READ);
       if (skipper.enter(block)) {
@@ -166,7 +171,10 @@ final class PipedBlocks implements ChunkReader.Owner, Closeable {
 
   private void announce() {
     Locator named = options.locator();
-    LocatorMessages messages = new LocatorMessages(input, options.messages());
+    LocatorMessages messages =
+        seekable == null
+            ? new LocatorMessages(input, options.messages())
+            : seekable.finder().messages();
     if (named != Locator.AUTO && named != Locator.WALK) {
       messages.doesNotApply(named, input.name() + " cannot seek");
     }

@@ -1,6 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.Block;
 import dev.pgleap.format.ReadPurpose;
@@ -139,6 +140,15 @@ final class SeekableBlocks implements ChunkReader.Owner, Closeable {
     long end = cursor.position();
     int next = block + 1;
     long believed = offsets.start(next);
+    if (finder.hasLeapt()
+        && believed != end
+        && believed != BlockOffsets.UNKNOWN
+        && framing.blockAt(cursor) == next) {
+      throw new PgleapException(
+          "%s: %s starts at byte %s, but a leap found an imitation of it at byte %s"
+              .formatted(input.name(), framing.describe(next), end, believed),
+          "discard what this run has restored, and run it again with --locate=walk");
+    }
     boolean agreed = believed == end && (offsets.recorded() || offsets.isHinted(next));
     if (!agreed
         && next < framing.count()
@@ -173,9 +183,8 @@ final class SeekableBlocks implements ChunkReader.Owner, Closeable {
     return last >= 0 && offsets.start(last) == BlockOffsets.UNKNOWN && finder.walks();
   }
 
-  /** Notes a start that another pass over the same file has come to. */
-  void found(int block, long start) {
-    offsets.reached(block, start);
+  BlockFinder finder() {
+    return finder;
   }
 
   /** A cursor just past the header at {@code start}. */

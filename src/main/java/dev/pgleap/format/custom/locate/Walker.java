@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The walk locator: follows chunk headers from a known block and publishes each block that it
  * reaches. It asks the {@link WalkTuner} for new settings after each stretch, and takes over the
- * segments of a {@link ParallelWalk} where it arrives at their starts. Only the thread that has the
- * turn to search may use it.
+ * segments of a {@link ParallelWalk} where it arrives at their starts. Where it may, it leaps to
+ * the end of a long block. Only the thread that has the turn to search may use it.
  */
 final class Walker {
   private static final int OPENING_READS = 8;
@@ -24,10 +24,12 @@ final class Walker {
   private final BlockOffsets offsets;
   private final IdleCursors cursors;
   private final WalkTuner tuner;
+  private final LeapSearch leap;
   private final LocatorMessages messages;
 
   private WalkSettings settings;
   private volatile @Nullable ParallelWalk parallel;
+  private volatile boolean leapt;
   private long stretchBytes;
   private long stretchChunks;
   private long stretchLength;
@@ -51,8 +53,9 @@ final class Walker {
     this.cursors = cursors;
     this.messages = messages;
     tuner = new WalkTuner(input, framing, options);
+    leap = new LeapSearch(input, framing, options.locator() == Locator.LEAP);
     settings = tuner.opening();
-    stretchLength = Math.min((long) OPENING_READS * settings.readSize(), 1 << 20);
+    stretchLength = openingStretch();
   }
 
   /**
@@ -60,7 +63,7 @@ final class Walker {
    *
    * @param keep whether the blocks on the way will be read again
    */
-  void walk(int from, long start, int goal, boolean keep) throws IOException {
+  void walk(int from, long start, int goal, boolean keep, boolean mayLeap) throws IOException {
     if (from != block || !inside) {
       block = from;
       position = start;
@@ -71,10 +74,15 @@ final class Walker {
       applySettings(cursor);
       while (block < goal) {
         offsets.checkOpen();
-        if (stretchBytes >= stretchLength) {
+        long leapFrom =
+            mayLeap && inside ? leap.worthTryingFrom(block, offsets.start(block)) : Long.MAX_VALUE;
+        if (position >= leapFrom) {
+          tryLeap(cursor);
+        } else if (stretchBytes >= stretchLength) {
           retune(cursor, keep);
+        } else {
+          step(cursor, Math.min(leapFrom, position + stretchLength - stretchBytes));
         }
-        step(cursor);
       }
     } finally {
       cursors.give(cursor);
@@ -86,6 +94,11 @@ final class Walker {
     return block;
   }
 
+  /** Whether any start rests on a leap. Any thread may ask. */
+  boolean hasLeapt() {
+    return leapt;
+  }
+
   /** Any thread may call it. */
   void stopParallelWalk() {
     ParallelWalk running = parallel;
@@ -94,9 +107,27 @@ final class Walker {
     }
   }
 
-  private void step(Cursor cursor) throws IOException {
+  private void tryLeap(Cursor cursor) throws IOException {
+    long end = leap.endOf(block, cursor);
+    if (end == BlockOffsets.UNKNOWN) {
+      return;
+    }
+    leapt = true;
+    messages.using(Locator.LEAP);
+    position = end;
+    inside = false;
+    offsets.reached(++block, end);
+    // The next block may be leapt too, so nothing is read far ahead until it has been tried.
+    stopParallelWalk();
+    parallel = null;
+    beginStretch(cursor, tuner.opening());
+    stretchLength = openingStretch();
+    cursor.moveTo(end);
+  }
+
+  private void step(Cursor cursor, long limit) throws IOException {
     ChunkSkipper skipper = new ChunkSkipper(framing, cursor, settings.skip());
-    long stop = position + stretchLength - stretchBytes;
+    long stop = limit;
     ParallelWalk running = parallel;
     if (inside && running != null) {
       Optional<WalkedSegment> segment = running.segmentFrom(position);
@@ -145,10 +176,18 @@ final class Walker {
     if (!next.sameWay(settings)) {
       stopParallelWalk();
       parallel = next.threads() == 0 ? null : new ParallelWalk(input, framing, next, meanChunk);
-      if (next.threads() > 0) {
+      if (next.threads() > 0 && !leapt) {
         messages.using(Locator.PARALLEL);
       }
     }
+    beginStretch(cursor, next);
+  }
+
+  private long openingStretch() {
+    return Math.min((long) OPENING_READS * settings.readSize(), 1 << 20);
+  }
+
+  private void beginStretch(Cursor cursor, WalkSettings next) {
     settings = next;
     applySettings(cursor);
     stretchBytes = 0;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.pgleap.api.Compression;
 import dev.pgleap.api.IoStats;
-import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.SkipStrategy;
 import dev.pgleap.format.ReadPurpose;
@@ -75,7 +74,7 @@ class CostTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"GZIP, --locate=leap", "NONE, --locate=tail", "ZSTD, after \"pgleap index\""})
+  @CsvSource({"NONE, --locate=tail", "ZSTD, after \"pgleap index\""})
   void aWalkOfSecondsNamesAFasterWay(Compression compression, String advice) throws IOException {
     HandMadeArchive archive = haystack(compression, 3, 4096);
     assertThat(hintsAfterReadingLast(archive, 1_000_000)).singleElement(STRING).startsWith(advice);
@@ -125,7 +124,7 @@ class CostTest {
     IoStats script = readLast(archive, source, ReadOptions.builder(), ReadPurpose.OUTPUT);
     assertThat(script.locator()).isEqualTo("tail");
     assertThat(script.bytesRequested()).isLessThan(MEGABYTE / 4);
-    assertThat(readLast(archive, source, ReadOptions.builder(), ReadPurpose.EXACT).locator())
+    assertThat(readLast(archive, source, ReadOptions.builder(), ReadPurpose.DATABASE).locator())
         .isEqualTo("walk");
   }
 
@@ -199,15 +198,5 @@ class CostTest {
       open.assertReads(1, archive);
       assertThat(open.stats().bytesWalked()).isZero();
     }
-  }
-
-  @Test
-  void leapReadsAlmostNothing() throws IOException {
-    HandMadeArchive archive = haystack(Compression.GZIP, 4, 4096);
-    ByteSource source = new MemorySource(archive.bytes(Output.PIPED), Access.LOCAL);
-    IoStats stats =
-        readLast(archive, source, ReadOptions.builder().locator(Locator.LEAP), ReadPurpose.EXACT);
-    assertThat(stats.bytesRequested()).isLessThan(MEGABYTE / 2);
-    assertThat(stats.locator()).isEqualTo("leap");
   }
 }

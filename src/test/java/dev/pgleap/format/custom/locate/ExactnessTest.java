@@ -3,7 +3,6 @@ package dev.pgleap.format.custom.locate;
 import static dev.pgleap.format.custom.locate.HandMadeArchive.FIRST_ID;
 import static dev.pgleap.format.custom.locate.HandMadeArchive.integer;
 import static dev.pgleap.format.custom.locate.HandMadeArchive.join;
-import static dev.pgleap.format.custom.locate.HandMadeArchive.noise;
 import static dev.pgleap.format.custom.locate.HandMadeArchive.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,7 +47,7 @@ class ExactnessTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "LEAP", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource
   void compressedDataThatImitatesFramingAtEveryAlignment(Locator locator) throws IOException {
     for (int alignment = 0; alignment < 122; alignment++) {
       HandMadeArchive archive =
@@ -183,25 +182,6 @@ class ExactnessTest {
     try (OpenArea open = OpenArea.of(archive.bytes(Output.PIPED), Locator.TAIL)) {
       open.assertReads(1, archive);
       assertThat(open.stats().locator()).isEqualTo("tail");
-    }
-  }
-
-  @Test
-  void leapRecoversWhenTheNextBlockIsInPhase() throws IOException {
-    // A last chunk of 4085 bytes, a stream's end and a block's header add up to one stride.
-    HandMadeArchive archive =
-        new HandMadeArchive(Compression.GZIP)
-            .table(noise(random, 20 * 4096 + 4085), 4096)
-            .table(noise(random, 50 * 4096 + 9), 4096)
-            .table(noise(random, 300 * 4096), 4096)
-            .table(noise(random, 10), 4096);
-    assertThat((archive.start(1) - archive.start(0)) % 4101).isZero();
-    try (OpenArea open = OpenArea.of(archive.bytes(Output.PIPED), Locator.LEAP)) {
-      open.assertReads(3, archive);
-      assertThat(open.stats().reads()).isLessThan(300);
-      for (int block = 0; block < 3; block++) {
-        open.assertReads(block, archive);
-      }
     }
   }
 
