@@ -25,10 +25,11 @@ module dev.pgleap {
   requires org.bouncycastle.pkix;
   requires org.bouncycastle.provider;
 
-  // The command line and the build's manual pages need these; the library does not.
+  // The command line and the build need these; the library does not.
   requires static java.management; // bench starts JVMs like its own
   requires static info.picocli;
   requires static info.picocli.codegen;
+  requires static org.checkerframework.checker.qual;
 
   opens dev.pgleap.cli to
       info.picocli;
