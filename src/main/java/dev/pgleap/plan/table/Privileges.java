@@ -5,10 +5,14 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.ObjectLookup;
 import dev.pgleap.plan.target.Snippets;
+import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -17,7 +21,7 @@ import java.util.stream.Collectors;
  * Undoes the target's default privileges on a new object. An archive's grants start from the
  * built-in ones: everything for the owner, and on routines and types for everyone.
  */
-final class Privileges {
+public final class Privileges {
   private static final String RESET =
       """
       DECLARE
@@ -37,6 +41,17 @@ final class Privileges {
       """;
 
   private Privileges() {}
+
+  /** The plan, with a step before its grants that resets those relations. */
+  public static Plan withoutDefaults(Plan plan, List<TocEntry> relations) {
+    if (relations.isEmpty()) {
+      return plan;
+    }
+    String sql = resetRelations(plan.toc(), relations);
+    List<Step> steps = new ArrayList<>(plan.steps());
+    steps.add(0, new Step.Change(Step.Verb.ALTER, EntryKind.ACL, null, "default privileges", sql));
+    return plan.with(plan.drops(), steps);
+  }
 
   /** One statement for all, since a table may have tens of thousands of partitions. */
   static String resetRelations(Toc toc, List<TocEntry> relations) {
