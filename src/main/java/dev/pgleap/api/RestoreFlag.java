@@ -73,7 +73,9 @@ public enum RestoreFlag {
    * Lets {@link #CLEAN} with {@link #WITH_DEPENDENTS} drop or revert what is newer than the
    * archive. Each such thing is reported as a warning.
    */
-  DISCARD_NEWER("");
+  DISCARD_NEWER(""),
+  /** Leaves foreign keys NOT VALID, and gives the statements that validate them. */
+  NO_VALIDATE("");
 
   private final String shortOption;
 

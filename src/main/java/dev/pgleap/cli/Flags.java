@@ -64,6 +64,7 @@ final class Flags {
       case CREATE_ROLES -> "Create the roles that the target lacks, without login.";
       case RESUME ->
           "Keep a journal in the target, so that the same restore carries on after a crash.";
+      case NO_VALIDATE -> "Leave foreign keys NOT VALID, and print the statements to run later.";
       case SALVAGE -> "Carry on past damage in the archive, and keep what is whole.";
       case NO_VERIFY -> "Let --clean drop objects without first checking the archive's data.";
       case DISCARD_NEWER ->

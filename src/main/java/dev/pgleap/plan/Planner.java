@@ -103,6 +103,10 @@ public final class Planner {
     List<Obstacle> obstacles = new ArrayList<>();
     Plan plan =
         wholeTables ? selectWholeTables(target, obstacles, messages) : selectAsPgRestore(messages);
+    if (options.has(RestoreFlag.NO_VALIDATE)) {
+      plan =
+          UncheckedKeys.left(plan, target == null ? Integer.MAX_VALUE : target.version(), messages);
+    }
     if (options.has(RestoreFlag.CREATE_ROLES)) {
       // A resumed restore must come to the same plan, whatever the first attempt created.
       plan = MissingRoles.created(plan, plan.settings().resumes() ? null : target, messages);

@@ -29,6 +29,12 @@ public final class Activity extends ProgressMeter {
 
   /** Shows the job as busy with the step, and counts the step as done afterwards. */
   public void run(int job, Step step, Work work) throws IOException {
+    time(job, step, work);
+    countDone(1);
+  }
+
+  /** Shows the job as busy with a step or a part of one, and notes how long that took. */
+  public void time(int job, Step step, Work work) throws IOException {
     long start = System.nanoTime();
     show(job, step, work);
     finished(new Timing(step, System.nanoTime() - start));
@@ -60,7 +66,6 @@ public final class Activity extends ProgressMeter {
   }
 
   private synchronized void finished(Timing timing) {
-    countDone(1);
     slowest.add(timing);
     slowest.sort(Comparator.comparingLong(Timing::nanos).reversed());
     slowest.subList(Math.min(SLOWEST_KEPT, slowest.size()), slowest.size()).clear();

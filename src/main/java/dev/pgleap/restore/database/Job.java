@@ -104,6 +104,21 @@ final class Job {
     context.activity().show(number, new Step.Load(split.data()), () -> split.help(connection));
   }
 
+  /** Runs SQL on a step's behalf, as one transaction, and returns whether the server took it. */
+  boolean attempt(Step.OfEntry step, String sql) throws IOException {
+    sink.enter(step);
+    writer.sessionState().toOwnerAndSchemaOf(step.entry());
+    Journal journal = context.journal();
+    String prefix = journal == null ? "" : journal.locks().transactionPrefix();
+    try {
+      context.activity().time(number, step, () -> connection.execute(prefix + sql));
+      return true;
+    } catch (SqlError refusal) {
+      context.stop().check();
+      return false;
+    }
+  }
+
   private boolean tryAsBatch(List<Step.OfEntry> steps) throws IOException {
     Batch batch = new Batch(sink.serverVersion());
     DefinitionWriter definitions =

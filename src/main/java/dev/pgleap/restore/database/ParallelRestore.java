@@ -46,7 +46,8 @@ final class ParallelRestore {
         }
       }
     }
-    Scheduler scheduler = new Scheduler(context, main);
+    KeyValidation keys = new KeyValidation(context, leader.connection().session().serverVersion());
+    Scheduler scheduler = new Scheduler(context, main, keys);
     if (!context.data().session().forwardOnly()) {
       context.stop().spawn("sizes", () -> measure(scheduler));
     }
@@ -57,9 +58,10 @@ final class ParallelRestore {
       activity.phase("data and post-data", () -> share(scheduler, main));
       // Grants on one object update one catalog row, so they cannot run side by side.
       activity.phase("privileges", () -> leader.runInOrder(afterwards));
-      activity.phase("refreshes", () -> share(new Scheduler(context, last), last));
+      activity.phase("refreshes", () -> share(new Scheduler(context, last, keys), last));
     } finally {
       ended = true;
+      keys.warnOfPending();
     }
   }
 

@@ -3,6 +3,7 @@ package dev.pgleap.restore.database;
 import dev.pgleap.format.Container;
 import dev.pgleap.plan.schedule.LoadCosts;
 import dev.pgleap.plan.schedule.ReadyQueue;
+import dev.pgleap.plan.schedule.Stage;
 import dev.pgleap.plan.schedule.TableLocks;
 import dev.pgleap.plan.schedule.TableLocks.Lock;
 import dev.pgleap.plan.schedule.WorkGraph;
@@ -35,6 +36,7 @@ final class Scheduler implements OtherJobs {
   private final boolean forwardOnly;
   private final WorkGraph graph;
   private final TableLocks locks;
+  private final KeyValidation keys;
   private final ReadyQueue<Ready, Lock> loads;
   private final ReadyQueue<Ready, Lock> builds;
   private final ReadyQueue<Ready, Lock> small;
@@ -49,15 +51,16 @@ final class Scheduler implements OtherJobs {
   /** The load that forward-only input must stay at until its job calls {@link #settled}. */
   private @Nullable TocEntry unsettled;
 
-  private record Ready(Step.OfEntry step, long size, int position) {}
+  private record Ready(Step.OfEntry step, Stage stage, List<Lock> locks, long size, int position) {}
 
   /** What a job does next. */
   private interface Task {
     void runOn(Job job) throws IOException;
   }
 
-  Scheduler(RestoreContext context, List<Step.OfEntry> steps) {
+  Scheduler(RestoreContext context, List<Step.OfEntry> steps, KeyValidation keys) {
     this.context = context;
+    this.keys = keys;
     container = context.data().session().container();
     forwardOnly = context.data().session().forwardOnly();
     for (Step.OfEntry step : steps) {
@@ -96,7 +99,7 @@ final class Scheduler implements OtherJobs {
     bytesNotLoaded += bytes;
     Ready waiting = readyLoads.get(data.dumpId());
     if (waiting != null) {
-      loads.replace(waiting, new Ready(waiting.step(), bytes, waiting.position()));
+      loads.replace(waiting, ready(waiting.step(), Stage.WHOLE, bytes, waiting.position()));
     }
   }
 
@@ -148,7 +151,7 @@ final class Scheduler implements OtherJobs {
   }
 
   private ReadyQueue<Ready, Lock> newQueue() {
-    return new ReadyQueue<>(LARGEST_FIRST, ready -> locks.blocker(ready.step()), locks::isHeld);
+    return new ReadyQueue<>(LARGEST_FIRST, ready -> locks.blocker(ready.locks()), locks::isHeld);
   }
 
   private int fairShare() {
@@ -158,28 +161,33 @@ final class Scheduler implements OtherJobs {
 
   /** The first steps of a queue that no running step is in the way of, up to a batch's weight. */
   private @Nullable Task take(ReadyQueue<Ready, Lock> queue, int maxWeight) {
-    List<Step.OfEntry> steps = new ArrayList<>();
+    List<Ready> taken = new ArrayList<>();
     int weight = 0;
     for (Ready ready; weight < maxWeight && (ready = queue.peek()) != null; ) {
       weight += Batch.weight(ready.step());
-      if (weight <= maxWeight || steps.isEmpty()) {
+      if (weight <= maxWeight || taken.isEmpty()) {
         queue.remove(ready);
-        steps.add(ready.step());
+        taken.add(ready);
       }
     }
-    if (steps.isEmpty()) {
+    if (taken.isEmpty()) {
       return null;
     }
-    for (Step.OfEntry step : steps) {
-      locks.take(step);
-      if (readyLoads.remove(step.entry().dumpId()) != null && forwardOnly) {
-        unsettled = step.entry();
+    for (Ready ready : taken) {
+      locks.take(ready.locks());
+      if (readyLoads.remove(ready.step().entry().dumpId()) != null && forwardOnly) {
+        unsettled = ready.step().entry();
       }
     }
     running++;
     return job -> {
-      job.runTogether(steps);
-      finished(steps);
+      Ready first = taken.get(0);
+      if (first.stage() == Stage.WHOLE) {
+        job.runTogether(taken.stream().map(Ready::step).toList());
+        finished(taken, null);
+      } else {
+        finished(taken, keys.run(job, first.step(), first.stage()));
+      }
     };
   }
 
@@ -194,17 +202,23 @@ final class Scheduler implements OtherJobs {
     return null;
   }
 
-  private synchronized void finished(List<Step.OfEntry> steps) {
-    for (Step.OfEntry step : steps) {
+  private synchronized void finished(List<Ready> taken, @Nullable Stage next) {
+    for (Ready ready : taken) {
+      Step.OfEntry step = ready.step();
       locks.release(
-          step, lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
+          ready.locks(),
+          lock -> List.of(loads, builds, small).forEach(queue -> queue.released(lock)));
       if (step instanceof Step.Load) {
         settled(step.entry());
         splits.removeIf(split -> split.data().dumpId() == step.entry().dumpId());
         Long size = storedSizes.put(step.entry().dumpId(), 0L);
         bytesNotLoaded -= size == null ? 0 : size;
       }
-      graph.finish(step).forEach(this::enqueue);
+      if (next == null) {
+        graph.finish(step).forEach(this::enqueue);
+      } else {
+        enqueueBuild(step, next);
+      }
     }
     running--;
     notifyAll();
@@ -214,13 +228,23 @@ final class Scheduler implements OtherJobs {
     TocEntry entry = step.entry();
     if (step instanceof Step.Load) {
       long size = storedSizes.getOrDefault(entry.dumpId(), 0L);
-      Ready ready = new Ready(step, size, context.plan().toc().indexOf(entry.dumpId()));
+      Ready ready = ready(step, Stage.WHOLE, size, context.plan().toc().indexOf(entry.dumpId()));
       loads.add(ready);
       readyLoads.put(entry.dumpId(), ready);
     } else if (Batch.admits(step, context.tables())) {
-      small.add(new Ready(step, 0, readySoFar++));
+      small.add(ready(step, Stage.WHOLE, 0, readySoFar++));
     } else {
-      builds.add(new Ready(step, context.tables().bytesUnder(entry), readySoFar++));
+      enqueueBuild(step, keys.firstStage(step));
     }
+  }
+
+  /** Adding a key takes a moment, and frees its validation, so it goes first. */
+  private void enqueueBuild(Step.OfEntry step, Stage stage) {
+    long size = stage == Stage.ADD_KEY ? Long.MAX_VALUE : context.tables().bytesUnder(step.entry());
+    builds.add(ready(step, stage, size, readySoFar++));
+  }
+
+  private Ready ready(Step.OfEntry step, Stage stage, long size, int position) {
+    return new Ready(step, stage, locks.neededBy(step, stage), size, position);
   }
 }

@@ -64,7 +64,9 @@ public final class Journal {
 
   enum Action {
     DROP,
-    RESTORE
+    RESTORE,
+    /** A foreign key has been added NOT VALID, and awaits its validation. */
+    UNCHECKED
   }
 
   record Item(Action action, int dumpId) {
@@ -131,7 +133,7 @@ public final class Journal {
       checkOrigin(session);
       for (List<@Nullable String> row :
           session.query("SELECT action, dump_id, errors FROM pgleap_resume.done")) {
-        Action action = "DROP".equals(row.get(0)) ? Action.DROP : Action.RESTORE;
+        Action action = Action.valueOf(row.get(0));
         done.put(new Item(action, (int) number(row.get(1))), (int) number(row.get(2)));
       }
       if (!isVersion1) {
@@ -195,6 +197,15 @@ public final class Journal {
             : "; INSERT INTO pgleap_resume.since_crash VALUES " + perishable);
   }
 
+  /** The SQL that notes that a foreign key awaits its validation, or no longer does. */
+  public String markUnchecked(Step.OfEntry key, boolean unchecked) {
+    String sql =
+        unchecked
+            ? "INSERT INTO pgleap_resume.done VALUES ('UNCHECKED', %s, 0);\n"
+            : "DELETE FROM pgleap_resume.done WHERE action = 'UNCHECKED' AND dump_id = %s;\n";
+    return asOwner + sql.formatted(key.entry().dumpId());
+  }
+
   /** Records one entry; a restore that cannot do so must not go on. */
   public void write(JobConnection connection, Step.OfEntry step, int errors) throws IOException {
     try {
@@ -234,7 +245,7 @@ public final class Journal {
                     + asOwner
                     + (isVersion1 ? UPGRADE_FROM_1.formatted(fingerprint.steps()) : ""));
             connection.execute(
-                "DELETE FROM pgleap_resume.done WHERE action = 'RESTORE' AND " + isListed);
+                "DELETE FROM pgleap_resume.done WHERE action <> 'DROP' AND " + isListed);
             // Behind a pooler no lock has kept another run from loading them meanwhile.
             String loaded =
                 connection.session().value("SELECT count(*) FROM pgleap_resume.since_crash");

@@ -7,6 +7,7 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.ForeignKeySql;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.SessionSetup;
@@ -21,6 +22,7 @@ import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,9 @@ public final class Resume {
 
   private final Journal journal;
   private @Nullable UnloggedRedo redo;
+
+  /** By dump ID: the SQL that drops each key whose validation did not finish, to be added anew. */
+  private final Map<Integer, String> uncheckedKeys = new HashMap<>();
 
   public Resume(
       Plan plan, long archiveSize, Sessions sessions, Session guard, MessageListener messages)
@@ -125,7 +130,9 @@ public final class Resume {
       }
       journal.create(connection, errorsSoFar);
     } else if (redo != null) {
-      journal.reopen(connection, redo.undoSql(), redo.dumpIds());
+      Set<Integer> undone = new HashSet<>(redo.dumpIds());
+      undone.addAll(uncheckedKeys.keySet());
+      journal.reopen(connection, String.join("", uncheckedKeys.values()) + redo.undoSql(), undone);
       redo.warnings().forEach(messages::report);
     }
   }
@@ -153,6 +160,10 @@ public final class Resume {
     List<Step.OfEntry> effective =
         plan.entrySteps().stream().filter(step -> tookEffect(step, done)).toList();
     for (Step.OfEntry step : plan.entrySteps()) {
+      int id = step.entry().dumpId();
+      if (done.containsKey(new Item(Action.UNCHECKED, id))) {
+        uncheckedKeys.put(id, ForeignKeySql.removal(step, plan));
+      }
       Integer failed = done.get(Item.of(step));
       if (failed != null) {
         tables.defined(step.entry(), failed == 0, failed == 0);
