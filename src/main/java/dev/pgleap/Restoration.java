@@ -124,7 +124,7 @@ final class Restoration {
         .write(container, observers(options));
   }
 
-  private Planner planner(RestoreOptions options) {
+  private Planner planner(RestoreOptions options) throws PgleapException {
     return new Planner(container.toc(), catalog, options);
   }
 

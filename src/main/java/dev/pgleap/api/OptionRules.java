@@ -16,6 +16,8 @@ import static dev.pgleap.api.RestoreFlag.STATISTICS;
 import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
+import java.util.List;
+
 /** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
 final class OptionRules {
   private final RestoreOptions options;
@@ -28,6 +30,7 @@ final class OptionRules {
     OptionRules rules = new OptionRules(options);
     rules.checkAsPgRestore();
     rules.checkResume();
+    rules.checkNewNames();
     rules.checkDiscardNewer();
   }
 
@@ -63,6 +66,21 @@ final class OptionRules {
     refuse(RESUME, WITH_DEPENDENTS);
     refuse(RESUME, !options.renamedTables().isEmpty(), "--rename-table");
     refuse(RESUME, SALVAGE);
+  }
+
+  private void checkNewNames() {
+    if (options.renamedDatabase().isPresent() && !options.has(CREATE)) {
+      throw new IllegalArgumentException("option --rename-database requires option -C/--create");
+    }
+    if (options.renamedDatabase().filter(String::isEmpty).isPresent()) {
+      throw new IllegalArgumentException("option --rename-database needs a name");
+    }
+    // The server reads even a quoted "public" as everyone.
+    for (String name : List.of("", "public")) {
+      if (options.mappedRoles().containsKey(name) || options.mappedRoles().containsValue(name)) {
+        throw new IllegalArgumentException("--map-role: \"" + name + "\" is not a role");
+      }
+    }
   }
 
   private void checkDiscardNewer() {

@@ -75,7 +75,9 @@ public enum RestoreFlag {
    */
   DISCARD_NEWER(""),
   /** Leaves foreign keys NOT VALID, and gives the statements that validate them. */
-  NO_VALIDATE("");
+  NO_VALIDATE(""),
+  /** Gathers planner statistics on the restored rows at the end. */
+  ANALYZE("");
 
   private final String shortOption;
 

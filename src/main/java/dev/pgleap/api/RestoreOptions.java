@@ -78,6 +78,36 @@ public final class RestoreOptions {
     return Collections.unmodifiableList(values.excludedTableData);
   }
 
+  /** {@return the patterns of tables that are left out} */
+  public List<String> excludedTables() {
+    return Collections.unmodifiableList(values.excludedTables);
+  }
+
+  /** {@return the patterns of tables that are left out with their children} */
+  public List<String> excludedTablesAndChildren() {
+    return Collections.unmodifiableList(values.excludedTablesAndChildren);
+  }
+
+  /** {@return the patterns of tables whose rows are left out with their children's} */
+  public List<String> excludedTableDataAndChildren() {
+    return Collections.unmodifiableList(values.excludedTableDataAndChildren);
+  }
+
+  /** {@return the role that takes the place of each of the archive's} */
+  public Map<String, String> mappedRoles() {
+    return Collections.unmodifiableMap(values.mappedRoles);
+  }
+
+  /** {@return the name under which the archive's database is created} */
+  public Optional<String> renamedDatabase() {
+    return Optional.ofNullable(values.renamedDatabase);
+  }
+
+  /** {@return the encoding that the archive's text has, whatever it declares} */
+  public Optional<String> sourceEncoding() {
+    return Optional.ofNullable(values.sourceEncoding);
+  }
+
   /** {@return the new name of each table that is restored as a copy} */
   public Map<String, String> renamedTables() {
     return Collections.unmodifiableMap(values.renamedTables);
@@ -145,6 +175,12 @@ public final class RestoreOptions {
     private final List<String> excludedTableData = new ArrayList<>();
     private final Map<String, String> renamedTables = new LinkedHashMap<>();
     private final Set<Section> sections = EnumSet.noneOf(Section.class);
+    private final List<String> excludedTables = new ArrayList<>();
+    private final List<String> excludedTablesAndChildren = new ArrayList<>();
+    private final List<String> excludedTableDataAndChildren = new ArrayList<>();
+    private final Map<String, String> mappedRoles = new LinkedHashMap<>();
+    private @Nullable String renamedDatabase;
+    private @Nullable String sourceEncoding;
     private @Nullable List<String> list;
     private @Nullable String superuser;
     private @Nullable String role;
@@ -169,6 +205,12 @@ public final class RestoreOptions {
       excludedTableData.addAll(other.excludedTableData);
       sections.addAll(other.sections);
       renamedTables.putAll(other.renamedTables);
+      excludedTables.addAll(other.excludedTables);
+      excludedTablesAndChildren.addAll(other.excludedTablesAndChildren);
+      excludedTableDataAndChildren.addAll(other.excludedTableDataAndChildren);
+      mappedRoles.putAll(other.mappedRoles);
+      renamedDatabase = other.renamedDatabase;
+      sourceEncoding = other.sourceEncoding;
       list = other.list;
       superuser = other.superuser;
       role = other.role;
@@ -265,6 +307,79 @@ public final class RestoreOptions {
      */
     public Builder excludeTableData(String pattern) {
       excludedTableData.add(pattern);
+      return this;
+    }
+
+    /**
+     * Leaves out tables, views and sequences, and what depends on them, as {@code --exclude-table}
+     * does.
+     *
+     * @param pattern a pattern as pg_dump takes it
+     * @return this builder
+     */
+    public Builder excludeTable(String pattern) {
+      excludedTables.add(pattern);
+      return this;
+    }
+
+    /**
+     * Leaves out tables with their partitions and inheritance children, as {@code
+     * --exclude-table-and-children} does.
+     *
+     * @param pattern a pattern as pg_dump takes it
+     * @return this builder
+     */
+    public Builder excludeTableAndChildren(String pattern) {
+      excludedTablesAndChildren.add(pattern);
+      return this;
+    }
+
+    /**
+     * Leaves out the rows of tables and of their partitions and inheritance children, as {@code
+     * --exclude-table-data-and-children} does.
+     *
+     * @param pattern a pattern as pg_dump takes it
+     * @return this builder
+     */
+    public Builder excludeTableDataAndChildren(String pattern) {
+      excludedTableDataAndChildren.add(pattern);
+      return this;
+    }
+
+    /**
+     * Puts another role in the place of one of the archive's, as {@code --map-role} does.
+     *
+     * @param name the exact name in the archive
+     * @param newName the exact name in the target
+     * @return this builder
+     * @throws IllegalArgumentException if the role already has another new name
+     */
+    public Builder mapRole(String name, String newName) {
+      if (!mappedRoles.computeIfAbsent(name, key -> newName).equals(newName)) {
+        throw new IllegalArgumentException("--map-role gives " + name + " two new names");
+      }
+      return this;
+    }
+
+    /**
+     * Makes {@link RestoreFlag#CREATE} use another name, as {@code --rename-database} does.
+     *
+     * @param name the exact name of the new database
+     * @return this builder
+     */
+    public Builder renameDatabase(String name) {
+      renamedDatabase = name;
+      return this;
+    }
+
+    /**
+     * Says which encoding the archive's text really has, as {@code --source-encoding} does.
+     *
+     * @param name any of PostgreSQL's names for it
+     * @return this builder
+     */
+    public Builder sourceEncoding(String name) {
+      sourceEncoding = name;
       return this;
     }
 

@@ -6,6 +6,7 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Raw SQL from an archive, read by tokens. Positions count tokens and may lie out of range. */
@@ -112,6 +113,17 @@ public final class SqlText {
     return parts.size() > 1
         ? ObjectClass.RELATION.named(parts.get(0), parts.get(1))
         : ObjectClass.RELATION.named(entry.schema(), get(at).value());
+  }
+
+  /** The SQL with other text in place of the tokens at some positions. */
+  public String with(Map<Integer, String> replacements) {
+    StringBuilder text = new StringBuilder(sql);
+    for (int at = size() - 1; at >= 0; at--) {
+      if (replacements.containsKey(at)) {
+        text.replace(get(at).start(), get(at).end(), replacements.get(at));
+      }
+    }
+    return text.toString();
   }
 
   /** Cuts behind each semicolon, losing nothing. Not for the bodies of routines or rules. */

@@ -19,6 +19,11 @@ final class RestoreArguments {
   /** Split at the first equals sign outside double quotes. */
   private static final Pattern RENAME = Pattern.compile("(?s)((?:\"[^\"]*+\"|[^\"=])++)=(.+)");
 
+  private static final String QUOTED = "\"(?:[^\"]|\"\")++\"";
+
+  /** Role names are exact, but one with an equals sign needs double quotes around it. */
+  private static final Pattern ROLES = Pattern.compile("(?s)(" + QUOTED + "|[^=]+)=(.+)");
+
   @Option(
       names = {"-t", "--table"},
       paramLabel = "NAME",
@@ -80,6 +85,42 @@ final class RestoreArguments {
   private List<String> excludedTableData = new ArrayList<>();
 
   @Option(
+      names = "--exclude-table",
+      paramLabel = "PATTERN",
+      description = "Leave out the tables that match, and what depends on them.")
+  private List<String> excludedTables = new ArrayList<>();
+
+  @Option(
+      names = "--exclude-table-and-children",
+      paramLabel = "PATTERN",
+      description = "Leave out their partitions and inheritance children too.")
+  private List<String> excludedTablesAndChildren = new ArrayList<>();
+
+  @Option(
+      names = "--exclude-table-data-and-children",
+      paramLabel = "PATTERN",
+      description = "Leave out the rows of the tables that match, and of their children.")
+  private List<String> excludedTableDataAndChildren = new ArrayList<>();
+
+  @Option(
+      names = "--map-role",
+      paramLabel = "OLD=NEW",
+      description = "Put role NEW wherever the archive has OLD.")
+  private List<String> mappedRoles = new ArrayList<>();
+
+  @Option(
+      names = "--rename-database",
+      paramLabel = "NAME",
+      description = "With -C, create the database under this name.")
+  private @Nullable String renamedDatabase;
+
+  @Option(
+      names = "--source-encoding",
+      paramLabel = "NAME",
+      description = "Read the archive's text in this encoding, whatever it declares.")
+  private @Nullable String sourceEncoding;
+
+  @Option(
       names = "--rename-table",
       paramLabel = "OLD=NEW",
       description = "Restore a table as a copy beside the live one.")
@@ -132,6 +173,26 @@ final class RestoreArguments {
     functions.forEach(options::function);
     triggers.forEach(options::trigger);
     excludedTableData.forEach(options::excludeTableData);
+    excludedTables.forEach(options::excludeTable);
+    excludedTablesAndChildren.forEach(options::excludeTableAndChildren);
+    excludedTableDataAndChildren.forEach(options::excludeTableDataAndChildren);
+    for (String mapping : mappedRoles) {
+      Matcher names = ROLES.matcher(mapping);
+      if (!names.matches()) {
+        throw new UsageException("option --map-role takes OLD=NEW, not \"" + mapping + '"');
+      }
+      try {
+        options.mapRole(unquoted(names.group(1)), unquoted(names.group(2)));
+      } catch (IllegalArgumentException twice) {
+        throw new UsageException(String.valueOf(twice.getMessage()));
+      }
+    }
+    if (renamedDatabase != null) {
+      options.renameDatabase(renamedDatabase);
+    }
+    if (sourceEncoding != null) {
+      options.sourceEncoding(sourceEncoding);
+    }
     for (String name : sections) {
       options.section(section(name));
     }
@@ -172,6 +233,10 @@ final class RestoreArguments {
           "option --copy-format takes auto, text or binary, not \"" + copyFormat + '"');
     }
     return CopyFormat.valueOf(copyFormat.toUpperCase(Locale.ROOT));
+  }
+
+  private static String unquoted(String name) {
+    return name.matches(QUOTED) ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
   }
 
   private static Section section(String name) throws UsageException {

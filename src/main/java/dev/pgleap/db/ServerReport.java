@@ -1,5 +1,10 @@
 package dev.pgleap.db;
 
+import dev.pgleap.api.Finding;
+import dev.pgleap.api.Message;
+import dev.pgleap.api.MessageListener;
+import dev.pgleap.plan.target.Cause;
+import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.sql.Encoding;
 import java.util.HashMap;
 import java.util.Map;
@@ -39,6 +44,19 @@ record ServerReport(Map<Character, String> fields, Encoding encoding) {
       appendField(text, "CONTEXT", 'W');
     }
     return text.toString();
+  }
+
+  /** Notices are detail, except those that pgleap's own SQL raises to say what it did. */
+  void reportAsNotice(String sql, MessageListener messages) {
+    if (!sqlState().equals(Snippets.NOTICE_FOR_USER)) {
+      messages.report(Message.verbose(text(sql).strip()));
+      return;
+    }
+    String hint = fields.containsKey('H') ? field('H') : null;
+    Finding.Kind kind = hint == null ? Finding.Kind.ADAPTATION : Finding.Kind.WARNING;
+    messages.found(
+        new Finding(kind, Cause.NOT_PERMITTED.code(), field('M'), hint, null, null, null),
+        hint == null ? Message.note(field('M')) : Message.warning(field('M'), hint));
   }
 
   /** Servers before 9.6 send the translated one alone. */

@@ -1,6 +1,5 @@
 package dev.pgleap.db;
 
-import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.transport.Causes;
@@ -113,8 +112,7 @@ final class Wire {
             rows.add(message.columns());
           }
         }
-        case 'N' ->
-            messages.report(Message.verbose(ServerReport.of(message, encoding).text(sql).strip()));
+        case 'N' -> ServerReport.of(message, encoding).reportAsNotice(sql, messages);
         case 'E' -> refusal = refusal(ServerReport.of(message, encoding), sql);
         case 'C' -> stored += rowsStored(message.string());
         case 'A' -> keepNotification(message);

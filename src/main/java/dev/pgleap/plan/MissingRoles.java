@@ -1,12 +1,13 @@
 package dev.pgleap.plan;
 
-import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Roles;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.ObjectLookup;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.plan.target.Target;
@@ -21,7 +22,8 @@ final class MissingRoles {
   private MissingRoles() {}
 
   /** Without a target, each step looks for its role when it runs. */
-  static Plan created(Plan plan, @Nullable Target target, MessageListener messages) {
+  static Plan created(Plan plan, @Nullable Target target, MessageListener messages)
+      throws PgleapException {
     Toc toc = plan.toc();
     List<Step> creations = new ArrayList<>();
     for (String role : Roles.needed(plan)) {
@@ -30,7 +32,8 @@ final class MissingRoles {
         continue;
       }
       if (target != null) {
-        messages.report(Message.note("creating role " + name.display(toc) + ", without login"));
+        Cause.ROLE_MISSING.adapted(
+            messages, toc, null, "creating role " + name.display(toc) + ", without login");
       }
       String sql =
           "IF NOT %s THEN\n  CREATE ROLE %s NOLOGIN;\nEND IF;"
@@ -38,9 +41,14 @@ final class MissingRoles {
       creations.add(
           new Step.Change(Step.Verb.CREATE, EntryKind.ROLE, null, role, Snippets.block(sql)));
     }
-    // Drops come first, and may run as the owner.
-    boolean beforeDrops = plan.settings().identity().switchesUser() && !plan.drops().isEmpty();
-    creations.addAll(beforeDrops ? plan.drops() : plan.steps());
-    return beforeDrops ? plan.with(creations, plan.steps()) : plan.with(plan.drops(), creations);
+    List<Step> steps = plan.steps();
+    if (plan.settings().identity().lendsPrivileges()) {
+      creations.addAll(Memberships.granted(plan));
+      steps = Memberships.grantingAsMember(plan);
+    }
+    // Drops come first, and need the owner's rights.
+    boolean beforeDrops = !plan.drops().isEmpty();
+    creations.addAll(beforeDrops ? plan.drops() : steps);
+    return beforeDrops ? plan.with(creations, steps) : plan.with(plan.drops(), creations);
   }
 }

@@ -47,6 +47,10 @@ final class OptionConflicts {
         option + " and -C/--create",
         "create the database first, and name it with -d");
     refuseIf(
+        !(options.excludedTables().isEmpty() && options.excludedTablesAndChildren().isEmpty()),
+        option + " and --exclude-table",
+        "a table comes whole; --exclude-table-data leaves out a partition's rows");
+    refuseIf(
         options.transactionSize() > 0,
         option + " and --transaction-size",
         "a table is restored in one transaction, unless you give -j");

@@ -21,8 +21,10 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.plan.step.RunSettings;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Target;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Boils the options down to the settings of a run. */
 final class OptionSettings {
@@ -42,8 +44,10 @@ final class OptionSettings {
 
   private OptionSettings() {}
 
-  static RunSettings of(RestoreOptions options, List<Step> drops, List<Step> steps) {
+  static RunSettings of(
+      RestoreOptions options, @Nullable Target target, List<Step> drops, List<Step> steps) {
     boolean asOwner = options.has(USE_SET_SESSION_AUTHORIZATION);
+    boolean superuser = target != null && target.facts().user().isSuperuser();
     // Triggers are turned off only around rows that arrive without any schema.
     boolean disablesTriggers =
         options.has(DISABLE_TRIGGERS) && steps.stream().noneMatch(Step::definesSchema);
@@ -54,7 +58,8 @@ final class OptionSettings {
             options.superuser().orElse(""),
             asOwner && !options.has(NO_OWNER),
             asOwner || options.has(DISABLE_TRIGGERS),
-            options.has(ENABLE_ROW_SECURITY)),
+            options.has(ENABLE_ROW_SECURITY),
+            options.has(RestoreFlag.CREATE_ROLES) && !asOwner && !superuser),
         new RunSettings.Transactions(
             options.has(SINGLE_TRANSACTION), options.transactionSize(), options.has(EXIT_ON_ERROR)),
         new RunSettings.Loading(

@@ -13,6 +13,7 @@ import dev.pgleap.plan.forecast.ServerRelease;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.table.Privileges;
 import dev.pgleap.plan.table.Replacement;
 import dev.pgleap.plan.table.Reversions;
 import dev.pgleap.plan.table.TableChoice;
@@ -39,16 +40,24 @@ import org.jspecify.annotations.Nullable;
  * steps, and then applies the rewrites in order. Nothing after it reads the options.
  */
 public final class Planner {
+  private final Toc archived;
   private final Toc toc;
   private final Supplier<Catalog> catalog;
   private final RestoreOptions options;
   private final boolean wholeTables;
 
-  public Planner(Toc toc, Supplier<Catalog> catalog, RestoreOptions options) {
-    this.toc = toc;
-    this.catalog = catalog;
+  public Planner(Toc archived, Supplier<Catalog> catalog, RestoreOptions options)
+      throws PgleapException {
+    this.archived = archived;
+    toc = TocRewrites.apply(archived, options);
+    this.catalog = toc.equals(archived) ? catalog : Catalog.onDemand(toc);
     this.options = options;
     wholeTables = OptionConflicts.selectsWholeTables(options);
+  }
+
+  /** The archive's entries, with the encoding and the names that the options give them. */
+  public Toc toc() {
+    return toc;
   }
 
   public Plan forScript(MessageListener messages) throws PgleapException {
@@ -102,7 +111,15 @@ public final class Planner {
   public Draft draft(@Nullable Target target, MessageListener messages) throws PgleapException {
     List<Obstacle> obstacles = new ArrayList<>();
     Plan plan =
-        wholeTables ? selectWholeTables(target, obstacles, messages) : selectAsPgRestore(messages);
+        wholeTables
+            ? selectWholeTables(target, obstacles, messages)
+            : selectAsPgRestore(target, messages);
+    if (!options.mappedRoles().isEmpty()) {
+      RoleMapping.check(archived, toc, options.mappedRoles().keySet(), messages);
+    }
+    if (options.has(RestoreFlag.ANALYZE)) {
+      plan = Analysis.added(plan, target, messages);
+    }
     if (options.has(RestoreFlag.NO_VALIDATE)) {
       plan =
           UncheckedKeys.left(plan, target == null ? Integer.MAX_VALUE : target.version(), messages);
@@ -150,10 +167,12 @@ public final class Planner {
     return obstacles.stream().distinct().toList();
   }
 
-  private Plan selectAsPgRestore(MessageListener messages) throws PgleapException {
+  private Plan selectAsPgRestore(@Nullable Target target, MessageListener messages)
+      throws PgleapException {
     Selection selection = Selection.of(toc, options, messages);
     selection.checkNames(messages);
-    return planOf(options, selection.drops(), selection.steps());
+    Plan plan = planOf(options, target, selection.drops(), selection.steps());
+    return Privileges.withoutDefaults(plan, selection.withoutGrants());
   }
 
   private Plan selectWholeTables(
@@ -166,15 +185,19 @@ public final class Planner {
     if (whole.inOneTransaction()) {
       strict.jobs(1).with(RestoreFlag.SINGLE_TRANSACTION);
     }
-    return planOf(strict.build(), whole.drops(), whole.steps());
+    return planOf(strict.build(), target, whole.drops(), whole.steps());
   }
 
-  private Plan planOf(RestoreOptions effective, List<Step> drops, List<? extends Step> steps) {
+  private Plan planOf(
+      RestoreOptions effective,
+      @Nullable Target target,
+      List<Step> drops,
+      List<? extends Step> steps) {
     EntrySettings rewrite = new EntrySettings(effective);
     List<Step> newDrops = drops.stream().map(rewrite).toList();
     List<Step> newSteps =
         steps.stream().map(rewrite).sorted(Comparator.comparing(Step::pass)).toList();
     return new Plan(
-        toc, catalog, OptionSettings.of(effective, newDrops, newSteps), newDrops, newSteps);
+        toc, catalog, OptionSettings.of(effective, target, newDrops, newSteps), newDrops, newSteps);
   }
 }

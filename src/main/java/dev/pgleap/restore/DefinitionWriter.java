@@ -4,6 +4,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.plan.step.EntrySql;
+import dev.pgleap.plan.step.Handover;
 import dev.pgleap.plan.step.Pass;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
@@ -115,6 +116,9 @@ public final class DefinitionWriter {
     }
     Optional<String> object = EntrySql.ownedObject(entry);
     if (object.isPresent()) {
+      if (plan.settings().identity().lendsPrivileges()) {
+        sink.statement(Handover.withLentPrivilege(plan.toc(), entry, object.get()).orElse(""));
+      }
       sink.statement("ALTER " + object.get() + toOwner + '\n');
     }
   }

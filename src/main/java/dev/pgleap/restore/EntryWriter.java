@@ -4,6 +4,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Roles;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -154,7 +155,7 @@ public final class EntryWriter implements DefinitionWriter.Counter {
 
   private void alterTriggers(TocEntry entry, String verb) throws IOException {
     if (plan.settings().loading().disablesTriggers()) {
-      sessionState.toUser(SessionSetup.raw(plan.toc(), plan.settings().identity().superuser()));
+      sessionState.toUser(Roles.raw(plan.toc(), plan.settings().identity().superuser()));
       sink.statement(DefinitionWriter.alterTable(entry) + verb + " TRIGGER ALL;\n\n");
     }
   }

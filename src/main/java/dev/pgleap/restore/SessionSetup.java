@@ -2,6 +2,7 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.step.Roles;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ public final class SessionSetup {
     sql.add("SET standard_conforming_strings = " + onOff(toc.standardStrings()));
     String role = plan.settings().identity().role();
     if (role != null) {
-      sql.add("SET ROLE " + Quoting.identifier(raw(toc, role)) + ";\n");
+      sql.add("SET ROLE " + Quoting.identifier(Roles.raw(toc, role)) + ";\n");
     }
     if (toc.searchPath() != null) {
       sql.add(toc.searchPath());
@@ -49,18 +50,6 @@ public final class SessionSetup {
       sql.add("SET row_security = " + onOff(plan.settings().identity().rowSecurity()));
     }
     return sql;
-  }
-
-  /** A role's name as the user typed it, in the archive's encoding. */
-  static String raw(Toc toc, String role) throws PgleapException {
-    return toc.encoding()
-        .raw(role)
-        .orElseThrow(
-            () ->
-                new PgleapException(
-                    "the archive's encoding, %s, cannot hold the role name \"%s\""
-                        .formatted(toc.encoding().name(), role),
-                    "use a role with an ASCII name"));
   }
 
   private static String onOff(boolean on) {

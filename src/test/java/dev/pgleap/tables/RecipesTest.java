@@ -41,6 +41,13 @@ class RecipesTest {
       String counts = "SELECT (SELECT count(*) FROM customers), count(*) FROM orders";
       assertEquals("3|200", shop.value(counts));
       assertEquals("3|0", server.database("staging").value(counts));
+      assertEquals(
+          "staging_owner|null",
+          server
+              .database("nightly")
+              .value(
+                  "SELECT DISTINCT tableowner, to_regclass('tags') FROM pg_tables JOIN pg_stats"
+                      + " USING (schemaname, tablename) WHERE tablename = 'orders'"));
       assertEquals(List.of("gift", "urgent"), shop.query("TABLE tags_old"));
     }
   }

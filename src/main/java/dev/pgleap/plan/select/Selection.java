@@ -31,10 +31,9 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Which entries the options want, by pg_restore's rules and {@code --exclude-table-data}. */
+/** Which entries the options want, by pg_restore's rules and pg_dump's exclusions. */
 public final class Selection {
   private final Toc toc;
   private final RestoreOptions options;
@@ -42,6 +41,7 @@ public final class Selection {
   private final @Nullable Set<Integer> listed;
   private final List<TocEntry> order;
   private final List<Step.OfEntry> steps = new ArrayList<>();
+  private List<TocEntry> withoutGrants = List.of();
 
   /** By place in the table of contents. */
   private final BitSet wantedSoFar = new BitSet();
@@ -74,8 +74,9 @@ public final class Selection {
         new Selection(
             toc, options, byName, lines == null ? null : ListFile.dumpIds(lines, toc, messages));
     selection.select();
-    Predicate<TocEntry> excluded = ExcludedData.of(toc, options, messages);
-    selection.steps.removeIf(step -> excluded.test(step.entry()));
+    Exclusions exclusions = new Exclusions(toc, options, messages);
+    exclusions.removeData(selection.steps);
+    selection.withoutGrants = exclusions.removeTables(selection.steps);
     return selection;
   }
 
@@ -87,6 +88,11 @@ public final class Selection {
   /** The wanted entries in that order, passes not yet applied. */
   public List<Step.OfEntry> steps() {
     return steps;
+  }
+
+  /** The relations that are created, but lack a policy that an exclusion took. */
+  public List<TocEntry> withoutGrants() {
+    return withoutGrants;
   }
 
   /** What {@code --clean} drops, in order. With {@code -C}, dropping the database does it all. */

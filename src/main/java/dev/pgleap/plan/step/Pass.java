@@ -3,13 +3,15 @@ package dev.pgleap.plan.step;
 import dev.pgleap.api.Section;
 import dev.pgleap.toc.TocEntry;
 
-/** The three sweeps over the entries, in order. */
+/** The sweeps over the steps, in order. */
 public enum Pass {
   MAIN,
   /** Privileges come late, so that a revoke cannot lock the restore out. */
   ACL,
   /** Event triggers must not fire on the restore, and views refresh under their final grants. */
-  POST_ACL;
+  POST_ACL,
+  /** No entry belongs here: it is for {@code --analyze}. */
+  ANALYZE;
 
   public static Pass of(TocEntry entry) {
     return switch (entry.kind()) {

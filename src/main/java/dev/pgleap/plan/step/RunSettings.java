@@ -21,13 +21,15 @@ public record RunSettings(
    * @param superuser who turns triggers off; empty for the user who logged in
    * @param actsAsOwner whether objects are created by their owners, rather than given to them
    * @param switchesUser whether sessions may become another user than the one who logged in
+   * @param lendsPrivileges whether owners are set in the way that needs no superuser
    */
   public record Identity(
       @Nullable String role,
       String superuser,
       boolean actsAsOwner,
       boolean switchesUser,
-      boolean rowSecurity) {}
+      boolean rowSecurity,
+      boolean lendsPrivileges) {}
 
   /**
    * The transactions that the user asked for.

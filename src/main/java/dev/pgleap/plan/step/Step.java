@@ -92,6 +92,19 @@ public sealed interface Step {
     }
   }
 
+  /** Gathers planner statistics. Any number of these can run side by side. */
+  record Analyze(String label, String sql) implements Added {
+    @Override
+    public String description() {
+      return "ANALYZE";
+    }
+
+    @Override
+    public Pass pass() {
+      return Pass.ANALYZE;
+    }
+  }
+
   enum Verb {
     CREATE,
     ALTER,

@@ -132,7 +132,7 @@ public final class Replacement {
     steps.removeIf(
         step -> {
           if (!(step instanceof Step.OfEntry archived)) {
-            return false;
+            return step instanceof Step.Analyze;
           }
           TocEntry outermost = plan.catalog().get().outermost(archived.entry());
           boolean onLiveTable = Catalog.isTable(outermost) && !created.contains(outermost.dumpId());

@@ -8,6 +8,9 @@ import java.util.stream.Collectors;
 
 /** Quoting for the SQL that plans add to an archive's own. All text is raw. */
 public final class Snippets {
+  /** The SQLSTATE with which added SQL tells the user of a privilege that it got or lacks. */
+  public static final String NOTICE_FOR_USER = "01L01";
+
   private Snippets() {}
 
   /** A literal that means the same whatever {@code standard_conforming_strings} is. */

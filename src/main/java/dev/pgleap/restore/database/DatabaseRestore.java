@@ -25,6 +25,7 @@ import dev.pgleap.restore.session.Errors;
 import dev.pgleap.restore.session.Sessions;
 import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -41,19 +42,20 @@ public final class DatabaseRestore {
   private @Nullable Durability durability;
 
   private DatabaseRestore(
-      Container container, Connector connector, Stop stop, Observers observers) {
+      Container container, Connector connector, Toc toc, Stop stop, Observers observers) {
     this.container = container;
     this.observers = observers;
     messages = observers.messages();
     this.stop = stop;
-    sessions = new Sessions(connector, container.toc().encoding(), stop);
+    sessions = new Sessions(connector, toc.encoding(), stop);
   }
 
   public static void restore(
       Container container, Connector connector, Planner planner, Observers observers)
       throws IOException {
     try (Stop stop = new Stop(observers)) {
-      new DatabaseRestore(container, connector, stop, observers).restoreAndCleanUp(planner);
+      new DatabaseRestore(container, connector, planner.toc(), stop, observers)
+          .restoreAndCleanUp(planner);
     }
   }
 
@@ -75,7 +77,7 @@ public final class DatabaseRestore {
     if (sessions.arePooled()) {
       messages.report(Message.verbose("connected through a pooler or proxy"));
     }
-    Plan plan = new Preparation(container.toc(), planner, session, messages).plan();
+    Plan plan = new Preparation(planner.toc(), planner, session, messages).plan();
     TableOutcomes tables = new TableOutcomes(plan.catalog());
     Errors errors = new Errors(plan, stop, messages);
     CrashWatch crashes = new CrashWatch(plan, sessions, session);
@@ -118,8 +120,7 @@ public final class DatabaseRestore {
     if (resume != null && createsDatabase) {
       // The journal lives in the new database, so that comes first, after the roles made for it.
       Map<Boolean, List<Step>> first =
-          steps.stream()
-              .collect(partitioningBy(step -> isDatabase(step) || step instanceof Step.Added));
+          steps.stream().collect(partitioningBy(step -> isDatabase(step) || isForRoles(step)));
       leader.runInOrder(requireNonNull(first.get(true)));
       steps = requireNonNull(first.get(false));
       resume.begin(leader.connection(), context.errors().count());
@@ -163,7 +164,12 @@ public final class DatabaseRestore {
               : section.name().toLowerCase(Locale.ROOT).replace('_', '-');
       case ACL -> "privileges";
       case POST_ACL -> "refreshes";
+      case ANALYZE -> "analyze";
     };
+  }
+
+  private static boolean isForRoles(Step step) {
+    return step instanceof Step.Change change && change.kind() == EntryKind.ROLE;
   }
 
   private static boolean isDatabase(Step step) {

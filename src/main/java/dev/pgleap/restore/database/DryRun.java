@@ -46,7 +46,7 @@ public final class DryRun {
       Appendable out,
       MessageListener messages)
       throws IOException {
-    Toc toc = container.toc();
+    Toc toc = planner.toc();
     List<Message> remarks = new ArrayList<>();
     MessageListener listener =
         message -> {

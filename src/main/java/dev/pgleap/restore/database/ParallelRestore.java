@@ -9,6 +9,8 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Takes a plan's steps through the phases of a restore on several connections. */
 final class ParallelRestore {
@@ -31,8 +33,11 @@ final class ParallelRestore {
     List<Step.OfEntry> main = new ArrayList<>();
     List<Step> afterwards = new ArrayList<>();
     List<Step.OfEntry> last = new ArrayList<>();
+    Queue<Step> analyses = new ConcurrentLinkedQueue<>();
     for (Step step : steps) {
-      if (!(step instanceof Step.OfEntry archived) || step.pass() == Pass.ACL) {
+      if (step.pass() == Pass.ANALYZE) {
+        analyses.add(step);
+      } else if (!(step instanceof Step.OfEntry archived) || step.pass() == Pass.ACL) {
         (step.pass() == Pass.MAIN && main.isEmpty() ? first : afterwards).add(step);
       } else if (step.pass() == Pass.POST_ACL) {
         last.add(archived);
@@ -59,6 +64,9 @@ final class ParallelRestore {
       // Grants on one object update one catalog row, so they cannot run side by side.
       activity.phase("privileges", () -> leader.runInOrder(afterwards));
       activity.phase("refreshes", () -> share(new Scheduler(context, last, keys), last));
+      if (!analyses.isEmpty()) {
+        activity.phase("analyze", () -> onJobs(analyses.size(), job -> drain(analyses, job)));
+      }
     } finally {
       ended = true;
       keys.warnOfPending();
@@ -80,10 +88,21 @@ final class ParallelRestore {
   }
 
   private void share(Scheduler scheduler, List<Step.OfEntry> steps) throws IOException {
-    int wanted = context.plan().settings().jobs();
-    if (steps.stream().noneMatch(Step.Load.class::isInstance)) {
-      wanted = Math.min(wanted, steps.size());
+    boolean loads = steps.stream().anyMatch(Step.Load.class::isInstance);
+    onJobs(loads ? Integer.MAX_VALUE : steps.size(), scheduler::work);
+    leader.runInOrder(scheduler.leftOver());
+  }
+
+  private void drain(Queue<Step> steps, Job job) throws IOException {
+    for (Step step; (step = steps.poll()) != null; ) {
+      context.stop().check();
+      job.runInOrder(List.of(step));
     }
+  }
+
+  /** Runs the task on every job at once, starting more jobs if that many can be of use. */
+  private void onJobs(int useful, Scheduler.Task task) throws IOException {
+    int wanted = Math.min(context.plan().settings().jobs(), useful);
     while (jobs.size() < wanted) {
       Job job = new Job(context, jobs.size(), context.sessions().open());
       jobs.add(job);
@@ -91,11 +110,10 @@ final class ParallelRestore {
     }
     List<Thread> threads = new ArrayList<>();
     for (Job job : jobs) {
-      threads.add(context.stop().spawn("job " + threads.size(), () -> scheduler.work(job)));
+      threads.add(context.stop().spawn("job " + threads.size(), () -> task.runOn(job)));
     }
     awaitAll(threads);
     context.stop().check();
-    leader.runInOrder(scheduler.leftOver());
   }
 
   private void awaitAll(List<Thread> threads) {

@@ -54,7 +54,7 @@ final class Scheduler implements OtherJobs {
   private record Ready(Step.OfEntry step, Stage stage, List<Lock> locks, long size, int position) {}
 
   /** What a job does next. */
-  private interface Task {
+  interface Task {
     void runOn(Job job) throws IOException;
   }
 

@@ -178,7 +178,7 @@ public final class Resume {
 
   /** None while drops are left, since today's tables will then not be the ones that get it. */
   private List<TocEntry> dataToCome(Set<Item> done) {
-    return dropsLeft(done).isEmpty()
+    return dropsLeft(done).stream().noneMatch(Step.Drop.class::isInstance)
         ? plan.dataEntries().stream()
             .filter(data -> !done.contains(new Item(Action.RESTORE, data.dumpId())))
             .toList()

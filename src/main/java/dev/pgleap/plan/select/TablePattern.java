@@ -1,49 +1,25 @@
 package dev.pgleap.plan.select;
 
-import dev.pgleap.api.Message;
-import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
-import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/** Applies {@code --exclude-table-data}, whose patterns are pg_dump's. */
-final class ExcludedData {
+/** Matches pg_dump's patterns for tables against an archive's entries. */
+final class TablePattern {
   private static final Pattern POSIX_CLASS = Pattern.compile("\\[:(\\w+):]");
 
-  private ExcludedData() {}
+  private TablePattern() {}
 
-  /**
-   * Accepts the entries to leave out: rows of tables, and, as in pg_dump, values of sequences and
-   * refreshes of materialized views.
-   */
-  static Predicate<TocEntry> of(Toc toc, RestoreOptions options, MessageListener messages)
+  static List<TocEntry> matches(Toc toc, String pattern, Predicate<TocEntry> kinds)
       throws PgleapException {
-    Set<Integer> excluded = new HashSet<>();
-    for (String pattern : options.excludedTableData()) {
-      List<TocEntry> matches = matches(toc, pattern);
-      if (matches.isEmpty()) {
-        messages.report(
-            Message.warning(
-                "--exclude-table-data pattern \"" + pattern + "\" matches no table with data",
-                "a partitioned table's rows are in its partitions, and capitals need double quotes"));
-      }
-      matches.forEach(entry -> excluded.add(entry.dumpId()));
-    }
-    return entry -> excluded.contains(entry.dumpId());
-  }
-
-  private static List<TocEntry> matches(Toc toc, String pattern) throws PgleapException {
     List<String> parts = regularExpressions(pattern);
     if (parts.size() > 3) {
       throw new PgleapException(
@@ -58,19 +34,14 @@ final class ExcludedData {
     }
     Predicate<@Nullable String> table = matcher(toc, parts.get(0), pattern);
     List<TocEntry> named =
-        toc.entries().stream().filter(entry -> isData(entry) && table.test(entry.tag())).toList();
+        toc.entries().stream()
+            .filter(entry -> kinds.test(entry) && table.test(entry.tag()))
+            .toList();
     Predicate<@Nullable String> schema =
         matcher(toc, parts.size() > 1 ? parts.get(1) : "public", pattern);
     List<TocEntry> inSchema = named.stream().filter(entry -> schema.test(entry.schema())).toList();
     // pg_dump looks along the search path, which an archive does not record.
     return parts.size() == 1 && inSchema.isEmpty() ? named : inSchema;
-  }
-
-  private static boolean isData(TocEntry entry) {
-    return switch (entry.kind()) {
-      case TABLE_DATA, SEQUENCE_SET, MATERIALIZED_VIEW_DATA -> true;
-      default -> false;
-    };
   }
 
   private static Predicate<@Nullable String> matcher(Toc toc, String regex, String pattern)
@@ -80,7 +51,7 @@ final class ExcludedData {
       return raw -> raw != null && compiled.matcher(toc.encoding().display(raw)).matches();
     } catch (PatternSyntaxException e) {
       throw new PgleapException(
-          "invalid --exclude-table-data pattern \"" + pattern + "\": " + e.getDescription(),
+          "invalid table pattern \"" + pattern + "\": " + e.getDescription(),
           "put double quotes around characters that stand for themselves",
           e);
     }
