@@ -6,7 +6,6 @@ import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,22 +13,16 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds the names that the chosen tables and their parts would take, and the target has. */
-final class Clashes {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
+final class Clashes extends TableRule {
   private final boolean replaces;
 
-  Clashes(Toc toc, Catalog catalog, TableChoice choice, boolean replaces) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
+  Clashes(Shared shared, boolean replaces) {
+    super(shared);
     this.replaces = replaces;
   }
 
   /** Says nothing more of the parts and partitions of a table that is itself in the way. */
-  List<Obstacle> of(PickedEntries picked, Target target) {
-    List<Obstacle> obstacles = new ArrayList<>();
+  void check(Target target) {
     Set<Integer> inTheWay = new HashSet<>();
     for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
@@ -52,7 +45,6 @@ final class Clashes {
         }
       }
     }
-    return obstacles;
   }
 
   private Obstacle existing(ObjectName name, TocEntry entry) {

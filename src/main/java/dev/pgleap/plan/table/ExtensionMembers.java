@@ -4,7 +4,6 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,20 +17,12 @@ import org.jspecify.annotations.Nullable;
  * tables, such as a custom SRID, and privileges. An archive has these without the members, and does
  * not say whose they are.
  */
-final class ExtensionMembers {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final PickedEntries picked;
-  private final Omissions omissions;
+final class ExtensionMembers extends TableRule {
   private final Set<TocEntry> needed;
   private final List<TocEntry> pickedRows = new ArrayList<>();
 
-  ExtensionMembers(
-      Toc toc, Catalog catalog, PickedEntries picked, Omissions omissions, Set<TocEntry> needed) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.picked = picked;
-    this.omissions = omissions;
+  ExtensionMembers(Shared shared, Set<TocEntry> needed) {
+    super(shared);
     this.needed = needed;
   }
 

@@ -4,29 +4,17 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.HashSet;
 import java.util.Set;
 
 /** Picks or lists what a partition has from tables above it that are not restored with it. */
-final class InheritedParts {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
-  private final PickedEntries picked;
-  private final Omissions omissions;
-
+final class InheritedParts extends TableRule {
   /** Each derived entry gets a dump ID beyond the archive's. */
   private int lastId;
 
-  InheritedParts(
-      Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked, Omissions omissions) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
-    this.picked = picked;
-    this.omissions = omissions;
+  InheritedParts(Shared shared) {
+    super(shared);
     lastId = toc.highestDumpId();
   }
 
@@ -87,7 +75,7 @@ final class InheritedParts {
     if (choice.isCopied(partition)) {
       omissions.skip(part, reason + ", and a copy stands alone");
     } else if (parent != null) {
-      omissions.skipUnless(PickedEntries.Condition.has(parent), part, reason);
+      omissions.skipUnless(Condition.has(parent), part, reason);
     }
   }
 

@@ -5,11 +5,9 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
-import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,22 +18,15 @@ import org.jspecify.annotations.Nullable;
  * attached afterwards, so that no trigger of the live parent rewrites its rows, and no row lands in
  * a live sibling. A copy is never attached.
  */
-final class LonePartitions {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
-  private final PickedEntries picked;
+final class LonePartitions extends TableRule {
   private final List<Step> attachments = new ArrayList<>();
 
-  LonePartitions(Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
-    this.picked = picked;
+  LonePartitions(Shared shared) {
+    super(shared);
   }
 
   /** Does nothing for a table that is no partition, or whose parent is restored too. */
-  void separate(TocEntry table, Omissions omissions) throws PgleapException {
+  void separate(TocEntry table) throws PgleapException {
     if (!Catalog.isTable(table) || !choice.isTop(table)) {
       return;
     }
@@ -55,7 +46,7 @@ final class LonePartitions {
         }
       }
     }
-    PickedEntries.Condition hasParent = PickedEntries.Condition.has(parent);
+    Condition hasParent = Condition.has(parent);
     if (choice.isCopied(table)) {
       return;
     }
@@ -67,8 +58,7 @@ final class LonePartitions {
     }
     omissions.noteUnless(
         hasParent,
-        "skipped attaching %s: the target has no %s"
-            .formatted(TableNames.typeable(toc, table), parent.display(toc)));
+        "skipped attaching %s: the target has no %s".formatted(nameOf(table), parent.display(toc)));
   }
 
   /**
@@ -121,7 +111,7 @@ final class LonePartitions {
 
   private PgleapException refusal(TocEntry table, String reason) {
     return new PgleapException(
-        "cannot restore partition " + TableNames.typeable(toc, table) + " alone: " + reason,
+        "cannot restore partition " + nameOf(table) + " alone: " + reason,
         "select the partitioned table, or read the rows with pgleap extract");
   }
 }

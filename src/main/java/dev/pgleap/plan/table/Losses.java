@@ -6,13 +6,11 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
-import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.AffectedObject;
 import dev.pgleap.plan.target.Loss;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,29 +24,23 @@ import org.jspecify.annotations.Nullable;
  * Finds, by name, what a {@link Replacement} would lose beyond the rows that the user gave up. What
  * keeps its name and changes is left to {@link Reversions}.
  */
-final class Losses {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
+final class Losses extends TableRule {
   private final Replacement replacement;
-  private final List<Obstacle> obstacles = new ArrayList<>();
 
-  Losses(Toc toc, Catalog catalog, TableChoice choice, Replacement replacement) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
+  Losses(Shared shared, Replacement replacement) {
+    super(shared);
     this.replacement = replacement;
   }
 
   /** Names each affected object that the picked entries would not put back. */
-  List<Obstacle> of(PickedEntries picked) {
+  void check() {
     Map<ObjectName, TocEntry> restored = restoredBy(picked.steps());
     for (AffectedObject affected : replacement.affectedObjects()) {
       TocEntry entry = restored.get(affected.name());
       String what = toc.encoding().display(affected.description());
       switch (affected.kind()) {
         case IMPLIED -> {}
-        case ROWS -> checkRows(affected.table(), picked);
+        case ROWS -> checkRows(affected.table());
         case OUTSIDER -> obstacles.add(blocker(what, cure(affected, what)));
         case PARENT -> {
           // The picked entry of a partition may have had its attachment taken out.
@@ -69,7 +61,6 @@ final class Losses {
       }
     }
     checkDetached();
-    return obstacles;
   }
 
   private Map<ObjectName, TocEntry> restoredBy(List<Step.OfEntry> steps) {
@@ -146,7 +137,7 @@ final class Losses {
   private String cure(AffectedObject affected, String what) {
     TocEntry archived = archived(affected);
     return archived != null && Catalog.isRelation(archived)
-        ? "replace %s too with -t %s".formatted(what, TableNames.typeable(toc, archived))
+        ? "replace %s too with -t %s".formatted(what, nameOf(archived))
         : "save the definition of " + what + " and drop it first";
   }
 
@@ -162,7 +153,7 @@ final class Losses {
         .forEach(affected -> detached.remove(affected.name()));
     for (TocEntry member : choice.members()) {
       if (!choice.isNamed(member) && detached.contains(Catalog.relationName(member))) {
-        String name = TableNames.typeable(toc, member);
+        String name = nameOf(member);
         obstacles.add(
             new Obstacle(
                 "--clean would drop table " + name + ", which is no longer a partition",
@@ -172,7 +163,7 @@ final class Losses {
   }
 
   /** No option replaces rows with none: whoever wants that can drop the table. */
-  private void checkRows(ObjectName name, PickedEntries picked) {
+  private void checkRows(ObjectName name) {
     TocEntry table = catalog.find(name);
     if (table == null || !choice.isMember(table) || Catalog.isPartitioned(table)) {
       return;

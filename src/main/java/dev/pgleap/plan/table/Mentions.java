@@ -42,8 +42,8 @@ final class Mentions {
   /** Text search configurations and dictionaries, by their name without schema. */
   private final Map<String, List<TocEntry>> searchObjects = new HashMap<>();
 
-  Mentions(Toc toc, Catalog catalog) {
-    this.toc = toc;
+  Mentions(Catalog catalog) {
+    toc = catalog.toc();
     this.catalog = catalog;
     for (TocEntry entry : toc.entries()) {
       ObjectClass type = ObjectClass.of(entry);

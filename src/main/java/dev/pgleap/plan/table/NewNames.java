@@ -5,7 +5,6 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -17,13 +16,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each copied table, and each of its parts, a name that nothing else has. */
-final class NewNames {
+final class NewNames extends TableRule {
   /** The server cuts longer names short, which could make one equal to a live one. */
   private static final int MAX_NAME_BYTES = 63;
 
-  private final Toc toc;
-  private final Catalog catalog;
-  private final PickedEntries picked;
   private final Map<ObjectName, ObjectName> names = new HashMap<>();
   private final Set<ObjectName> taken = new HashSet<>();
   private final Set<String> relationNames = new HashSet<>();
@@ -37,11 +33,8 @@ final class NewNames {
   /** How the names under one renamed table change. The schema is null if each keeps its own. */
   private record Scheme(String from, String to, @Nullable String schema) {}
 
-  NewNames(Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked)
-      throws PgleapException {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.picked = picked;
+  NewNames(Shared shared) throws PgleapException {
+    super(shared);
     for (Map.Entry<TocEntry, String> rename : choice.newNames().entrySet()) {
       TocEntry table = rename.getKey();
       Scheme scheme = parse(table, rename.getValue());

@@ -14,18 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /** Tells what hangs on the restored tables in the archive and is not restored with them. */
-final class Omissions {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final PickedEntries picked;
-  private final MessageListener messages;
-
-  Omissions(Toc toc, Catalog catalog, PickedEntries picked, MessageListener messages) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.picked = picked;
-    this.messages = messages;
-  }
+record Omissions(
+    Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked, MessageListener messages) {
 
   /** Says nothing of an entry that the options leave out anyway. */
   void skip(TocEntry entry, String reason) {
@@ -35,21 +25,21 @@ final class Omissions {
   }
 
   /** As {@link #skip} where all conditions hold, which a script finds out when it runs. */
-  void skipIf(List<PickedEntries.Condition> conditions, TocEntry entry, String reason) {
+  void skipIf(List<Condition> conditions, TocEntry entry, String reason) {
     if (picked.isAllowed(entry)) {
       noteIf(conditions, skipped(entry, reason));
     }
   }
 
-  void skipUnless(PickedEntries.Condition condition, TocEntry entry, String reason) {
+  void skipUnless(Condition condition, TocEntry entry, String reason) {
     skipIf(List.of(condition.negated()), entry, reason);
   }
 
-  void noteUnless(PickedEntries.Condition condition, String text) {
+  void noteUnless(Condition condition, String text) {
     noteIf(List.of(condition.negated()), text);
   }
 
-  private void noteIf(List<PickedEntries.Condition> conditions, String text) {
+  private void noteIf(List<Condition> conditions, String text) {
     if (!picked.warnsInScript(conditions, text) && conditions.stream().allMatch(picked::mayHold)) {
       messages.report(Message.note(text));
     }
@@ -60,7 +50,7 @@ final class Omissions {
   }
 
   /** Lists the views, children and other users of the relations and sequences to be created. */
-  void skipUsers(TableChoice choice) {
+  void skipUsers() {
     Set<Integer> lost = new HashSet<>();
     for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
@@ -89,7 +79,7 @@ final class Omissions {
   }
 
   /** Says where a restored table or a copy gets fewer rows than a query on the original showed. */
-  void tellOfRowsElsewhere(TableChoice choice) {
+  void tellOfRowsElsewhere() {
     for (TocEntry member : choice.members()) {
       if (choice.isNamed(member)) {
         catalog.hierarchy().warnIfDumpedAlone(member, messages);
@@ -105,7 +95,7 @@ final class Omissions {
   }
 
   /** Rows hold only the OIDs of their large objects, and nothing says which those are. */
-  void tellOfLargeObjects(TableChoice choice) {
+  void tellOfLargeObjects() {
     if (toc.entries().stream()
         .noneMatch(each -> each.kind() == EntryKind.BLOBS && picked.isAllowed(each))) {
       return;

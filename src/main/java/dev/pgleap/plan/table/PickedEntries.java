@@ -41,24 +41,9 @@ final class PickedEntries {
 
   private final StringBuilder inspection = new StringBuilder();
 
-  /** That the target has, or lacks, an object. */
-  record Condition(ObjectName object, boolean exists) {
-    static Condition has(ObjectName object) {
-      return new Condition(object, true);
-    }
-
-    static Condition lacks(ObjectName object) {
-      return new Condition(object, false);
-    }
-
-    Condition negated() {
-      return new Condition(object, !exists);
-    }
-  }
-
   /** The steps are all that the options allow, whatever their names. */
-  PickedEntries(Toc toc, Catalog catalog, @Nullable Target target, List<Step.OfEntry> steps) {
-    this.toc = toc;
+  PickedEntries(Catalog catalog, @Nullable Target target, List<Step.OfEntry> steps) {
+    toc = catalog.toc();
     this.catalog = catalog;
     this.target = target;
     order = steps;
@@ -104,6 +89,11 @@ final class PickedEntries {
       catalog.parts(added.get(next)).stream().filter(test).forEach(added::add);
     }
     return added;
+  }
+
+  /** Picks an entry with all its parts, provided that all conditions hold. */
+  List<TocEntry> addIf(List<Condition> conditions, TocEntry entry) {
+    return addIf(conditions, entry, part -> true);
   }
 
   /** As {@link #add}, provided that all conditions hold; otherwise nothing is added. */

@@ -3,43 +3,26 @@ package dev.pgleap.plan.table;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
-import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Picks what the picked entries need and the target lacks: types, functions, schemas and so on. */
-final class Prerequisites {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
-  private final PickedEntries picked;
-  private final List<Obstacle> obstacles;
+final class Prerequisites extends TableRule {
   private final Mentions mentions;
   private final Deque<TocEntry> unexamined = new ArrayDeque<>();
 
   private final Set<TocEntry> extensions = new HashSet<>();
 
-  Prerequisites(
-      Toc toc,
-      Catalog catalog,
-      TableChoice choice,
-      PickedEntries picked,
-      List<Obstacle> obstacles) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
-    this.picked = picked;
-    this.obstacles = obstacles;
-    mentions = new Mentions(toc, catalog);
+  Prerequisites(Shared shared) {
+    super(shared);
+    mentions = new Mentions(catalog);
   }
 
   void pick() {
@@ -81,9 +64,8 @@ final class Prerequisites {
         .filter(
             each -> ObjectClass.of(each) == ObjectClass.TYPE || each.kind() == EntryKind.FUNCTION)
         .findFirst()
-        .map(each -> PickedEntries.Condition.lacks(catalog.namesOf(each).get(0)))
-        .ifPresent(
-            lacking -> unexamined.addAll(picked.addIf(List.of(lacking), cast, part -> true)));
+        .map(each -> Condition.lacks(catalog.namesOf(each).get(0)))
+        .ifPresent(lacking -> unexamined.addAll(picked.addIf(List.of(lacking), cast)));
   }
 
   /** The others depend on their whole, and on tables whose absence only rules them out. */
@@ -96,7 +78,6 @@ final class Prerequisites {
   }
 
   private void examine(TocEntry entry) {
-    TocEntry whole = catalog.outermost(entry);
     for (TocEntry dependency : catalog.dependencies(entry)) {
       if (Catalog.isRelation(dependency)) {
         // A table depends on its parents, and a sequence on the table that owns it.
@@ -114,11 +95,10 @@ final class Prerequisites {
       }
     }
     // A copy may go elsewhere, and no dependency is recorded on public.
-    TocEntry schema = catalog.find(ObjectClass.SCHEMA.named(schemaOf(entry)));
     if (entry.kind() == EntryKind.EXTENSION) {
       catalog.dependencies(entry).forEach(dependency -> need(dependency, entry));
-    } else if (schema != null && !choice.isCopied(whole)) {
-      need(schema, entry);
+    } else if (!choice.isCopied(catalog.outermost(entry))) {
+      needSchema(Catalog.relationName(entry).schema());
     }
     if (Catalog.isTable(entry) && !choice.isCopied(entry)) {
       catalog.hierarchy().inheritsFrom(entry).forEach(parent -> needExisting(parent, entry));
@@ -126,7 +106,7 @@ final class Prerequisites {
     mentions.in(entry).forEach(mentioned -> need(mentioned, entry));
   }
 
-  /** Picks the schema that a copy goes into, if the archive has it. */
+  /** Picks the schema that an object goes into, if the archive has it. */
   void needSchema(String name) {
     TocEntry schema = catalog.find(ObjectClass.SCHEMA.named(name));
     if (schema != null) {
@@ -149,7 +129,7 @@ final class Prerequisites {
     } else if (!picked.isPicked(needed) && !needed.isOnlyComment()) {
       unexamined.addAll(
           picked.addIf(
-              List.of(PickedEntries.Condition.lacks(names.get(0))),
+              List.of(Condition.lacks(names.get(0))),
               needed,
               part -> part.kind() != EntryKind.SEQUENCE_OWNED_BY));
     }
@@ -162,17 +142,13 @@ final class Prerequisites {
     boolean restored =
         choice.isRestored(table)
             || (choice.isCopied(table) && choice.isCopied(catalog.outermost(user)));
-    if (!restored && !picked.mayHold(PickedEntries.Condition.has(relation))) {
-      String name = table == null ? relation.display(toc) : TableNames.typeable(toc, table);
+    if (!restored && !picked.mayHold(Condition.has(relation))) {
+      String name = table == null ? relation.display(toc) : nameOf(table);
       obstacles.add(
           new Obstacle(
               "%s needs %s, which the target lacks"
                   .formatted(catalog.describe(user), relation.display(toc)),
               "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));
     }
-  }
-
-  private static String schemaOf(TocEntry entry) {
-    return Objects.requireNonNullElse(entry.schema(), "");
   }
 }

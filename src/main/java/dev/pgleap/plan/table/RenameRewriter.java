@@ -37,8 +37,8 @@ final class RenameRewriter {
   /** Whether the current statement has been aimed at a copy. */
   private boolean namedCopy;
 
-  RenameRewriter(Toc toc, Catalog catalog, NewNames names, TocEntry entry) {
-    this.toc = toc;
+  RenameRewriter(Catalog catalog, NewNames names, TocEntry entry) {
+    toc = catalog.toc();
     this.catalog = catalog;
     this.names = names;
     this.entry = entry;

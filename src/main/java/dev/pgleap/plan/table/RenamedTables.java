@@ -7,15 +7,12 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
-import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -26,23 +23,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns the picked entries of renamed tables into those of copies, or says why it cannot. */
-final class RenamedTables {
+final class RenamedTables extends TableRule {
   private static final String ELSEWHERE =
       "restore it into another database with --with-dependents, or read it with pgleap extract";
 
-  private final Toc toc;
-  private final Catalog catalog;
-  private final TableChoice choice;
-  private final PickedEntries picked;
   private final NewNames names;
 
-  RenamedTables(Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked)
-      throws PgleapException {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.choice = choice;
-    this.picked = picked;
-    names = new NewNames(toc, catalog, choice, picked);
+  RenamedTables(Shared shared) throws PgleapException {
+    super(shared);
+    names = new NewNames(shared);
   }
 
   /** Whatever would let a copy act on live tables, or the other way round. */
@@ -62,9 +51,7 @@ final class RenamedTables {
     for (TocEntry table : originals().toList()) {
       check(table);
       messages.report(
-          Message.verbose(
-              "copying %s as %s"
-                  .formatted(TableNames.typeable(toc, table), copyOf(table).display(toc))));
+          Message.verbose("copying %s as %s".formatted(nameOf(table), copyOf(table).display(toc))));
     }
     Set<String> liveSequences = new TreeSet<>();
     for (Step.OfEntry step : picked.steps()) {
@@ -75,20 +62,19 @@ final class RenamedTables {
       if (step instanceof Step.Load && entry.copyStatement().isEmpty()) {
         throw refusal(entry, "its rows are INSERT statements that name the live table", ELSEWHERE);
       }
-      picked.put(new RenameRewriter(toc, catalog, names, entry).rewrite());
+      picked.put(new RenameRewriter(catalog, names, entry).rewrite());
       catalog.dependencies(entry).stream()
           .filter(used -> used.kind() == EntryKind.SEQUENCE)
           .filter(used -> !choice.isCopied(catalog.whole(used)))
-          .forEach(used -> liveSequences.add(TableNames.typeable(toc, used)));
+          .forEach(used -> liveSequences.add(nameOf(used)));
     }
     for (String sequence : liveSequences) {
       messages.report(Message.note("a default of the copy draws on live sequence " + sequence));
     }
   }
 
-  /** The publications that would send a copy's rows to subscribers. */
-  List<Obstacle> publishers(Target target) {
-    List<Obstacle> obstacles = new ArrayList<>();
+  /** Objects to each publication that would send a copy's rows to subscribers. */
+  void checkPublishers(Target target) {
     Set<String> schemas = new HashSet<>();
     for (ObjectName copy : publishable().filter(each -> schemas.add(each.schema())).toList()) {
       for (ObjectName publication : target.publishersOf(copy.schema())) {
@@ -100,7 +86,6 @@ final class RenamedTables {
                     : "put the copy into another schema: --rename-table=OLD=schema.NEW"));
       }
     }
-    return obstacles;
   }
 
   /** The same check for a script to make last; empty if there is nothing to check. */
@@ -153,7 +138,6 @@ final class RenamedTables {
   }
 
   private PgleapException refusal(TocEntry table, String reason, String hint) {
-    return new PgleapException(
-        "cannot copy " + TableNames.typeable(toc, table) + ": " + reason, hint);
+    return new PgleapException("cannot copy " + nameOf(table) + ": " + reason, hint);
   }
 }

@@ -6,7 +6,6 @@ import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,12 +18,7 @@ import java.util.stream.Collectors;
  * Gives a schema that the restore creates its default privileges and publications, and tells where
  * a table was published without being named and no longer is.
  */
-final class Schemas {
-  private final Toc toc;
-  private final Catalog catalog;
-  private final PickedEntries picked;
-  private final Omissions omissions;
-
+final class Schemas extends TableRule {
   /** Those that get an object. */
   private final Set<String> used = new TreeSet<>();
 
@@ -33,17 +27,8 @@ final class Schemas {
   private final List<Integer> tableIds = new ArrayList<>();
 
   /** To be made once everything else is picked, and the copies have their names. */
-  Schemas(
-      Toc toc,
-      Catalog catalog,
-      TableChoice choice,
-      PickedEntries picked,
-      Omissions omissions,
-      List<ObjectName> copies) {
-    this.toc = toc;
-    this.catalog = catalog;
-    this.picked = picked;
-    this.omissions = omissions;
+  Schemas(Shared shared, List<ObjectName> copies) {
+    super(shared);
     ofCopies = copies.stream().map(ObjectName::schema).collect(Collectors.toSet());
     for (Step.OfEntry step : picked.steps()) {
       TocEntry entry = step.entry();
@@ -73,7 +58,7 @@ final class Schemas {
         case PUBLICATION -> {
           if (!tableIds.isEmpty() && SqlText.of(toc, entry).is(3, "for", "all", "tables")) {
             omissions.skipUnless(
-                PickedEntries.Condition.has(ObjectClass.ALL_TABLES_PUBLICATION.named(entry.tag())),
+                Condition.has(ObjectClass.ALL_TABLES_PUBLICATION.named(entry.tag())),
                 entry,
                 "the target has no such publication of all tables");
           }
@@ -89,12 +74,12 @@ final class Schemas {
     for (String schema : used) {
       ObjectName name = ObjectClass.SCHEMA.named(schema);
       TocEntry archived = catalog.find(name);
-      PickedEntries.Condition lacking = PickedEntries.Condition.lacks(name);
+      Condition lacking = Condition.lacks(name);
       if (picked.mayHold(lacking) && (archived == null || !picked.isPicked(archived))) {
         String sql = picked.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
         steps.add(new Step.Change(Step.Verb.CREATE, EntryKind.SCHEMA, null, schema, sql));
         omissions.noteUnless(
-            PickedEntries.Condition.has(name),
+            Condition.has(name),
             "creating %s, which the archive does not define: check its owner and privileges"
                 .formatted(name.describe(toc)));
       }
@@ -104,7 +89,7 @@ final class Schemas {
 
   private void pickIfCreated(TocEntry entry, String schema) {
     if (used.contains(schema)) {
-      picked.addIf(List.of(isCreated(schema)), entry, part -> true);
+      picked.addIf(List.of(isCreated(schema)), entry);
     }
   }
 
@@ -114,19 +99,17 @@ final class Schemas {
       return;
     }
     String publication = SqlText.of(toc, entry).get(2).value();
-    PickedEntries.Condition isPublished =
-        PickedEntries.Condition.has(ObjectClass.SCHEMA_PUBLICATION.named(schema, publication));
+    Condition isPublished =
+        Condition.has(ObjectClass.SCHEMA_PUBLICATION.named(schema, publication));
     if (ofCopies.contains(schema)) {
       omissions.skipUnless(isPublished, entry, "it would publish the copy");
       return;
     }
-    PickedEntries.Condition hasPublication =
-        PickedEntries.Condition.has(ObjectClass.PUBLICATION.named(publication));
+    Condition hasPublication = Condition.has(ObjectClass.PUBLICATION.named(publication));
     // Waiting for the tables keeps parallel jobs from publishing their rows as inserts.
     picked.addIf(
         List.of(isCreated(schema), hasPublication),
-        entry.with(copy -> copy.dependencies.addAll(tableIds)),
-        part -> true);
+        entry.with(copy -> copy.dependencies.addAll(tableIds)));
     if (ofRestoredTables.contains(schema)) {
       omissions.skipIf(
           List.of(isCreated(schema).negated(), hasPublication, isPublished.negated()),
@@ -141,7 +124,7 @@ final class Schemas {
     }
   }
 
-  private static PickedEntries.Condition isCreated(String schema) {
-    return PickedEntries.Condition.lacks(ObjectClass.SCHEMA.named(schema));
+  private static Condition isCreated(String schema) {
+    return Condition.lacks(ObjectClass.SCHEMA.named(schema));
   }
 }

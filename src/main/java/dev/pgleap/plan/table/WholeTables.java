@@ -18,9 +18,8 @@ import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Plans {@code --with-dependents} and {@code --rename-table}. */
@@ -28,7 +27,6 @@ public final class WholeTables {
   private final Toc toc;
   private final RestoreOptions options;
   private final MessageListener messages;
-  private final List<Obstacle> obstacles;
   private final Catalog catalog;
   private final TableChoice choice;
   private final @Nullable Replacement replacement;
@@ -38,6 +36,7 @@ public final class WholeTables {
 
   private final PickedEntries picked;
   private final Omissions omissions;
+  private final TableRule.Shared shared;
   private final LonePartitions lonePartitions;
 
   /** Adds to the obstacles what speaks against the plan in this target. */
@@ -50,7 +49,6 @@ public final class WholeTables {
       throws PgleapException {
     toc = catalog.toc();
     this.options = options;
-    this.obstacles = obstacles;
     this.messages = messages;
     this.catalog = catalog;
     choice = new TableChoice(catalog, options, messages);
@@ -58,9 +56,10 @@ public final class WholeTables {
         live != null && options.has(RestoreFlag.CLEAN) ? new Replacement(toc, choice, live) : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
     Selection allowed = Selection.ofAnyName(toc, options, messages);
-    picked = new PickedEntries(toc, catalog, target, allowed.steps());
-    omissions = new Omissions(toc, catalog, picked, messages);
-    lonePartitions = new LonePartitions(toc, catalog, choice, picked);
+    picked = new PickedEntries(catalog, target, allowed.steps());
+    omissions = new Omissions(toc, catalog, choice, picked, messages);
+    shared = new TableRule.Shared(catalog, choice, picked, omissions, obstacles);
+    lonePartitions = new LonePartitions(shared);
   }
 
   /** The drops and steps of a plan, and whether they must share one transaction. */
@@ -71,35 +70,33 @@ public final class WholeTables {
       picked.add(member, part -> comesAlong(part, member));
       catalog.parts(member).forEach(part -> pickIfPossible(part, member));
     }
-    InheritedParts inherited = new InheritedParts(toc, catalog, choice, picked, omissions);
+    InheritedParts inherited = new InheritedParts(shared);
     for (TocEntry member : choice.members()) {
-      lonePartitions.separate(member, omissions);
+      lonePartitions.separate(member);
       inherited.pick(member);
     }
-    ForeignKeys keys = new ForeignKeys(toc, catalog, choice, picked, omissions);
-    toc.entries().stream().filter(e -> e.kind() == EntryKind.FK_CONSTRAINT).forEach(keys::consider);
-    Prerequisites prerequisites = new Prerequisites(toc, catalog, choice, picked, obstacles);
+    new ForeignKeys(shared).pick();
+    Prerequisites prerequisites = new Prerequisites(shared);
     prerequisites.pick();
-    new ExtensionMembers(toc, catalog, picked, omissions, prerequisites.extensions())
-        .pick(target == null);
-    omissions.tellOfLargeObjects(choice);
-    omissions.skipUsers(choice);
-    omissions.tellOfRowsElsewhere(choice);
+    new ExtensionMembers(shared, prerequisites.extensions()).pick(target == null);
+    omissions.tellOfLargeObjects();
+    omissions.skipUsers();
+    omissions.tellOfRowsElsewhere();
     keepLiveSequencesFromGoingBack();
-    RenamedTables copies = new RenamedTables(toc, catalog, choice, picked);
+    RenamedTables copies = new RenamedTables(shared);
     copies.rewrite(messages);
     copies.tables().forEach(copy -> prerequisites.needSchema(copy.schema()));
-    Schemas schemas = new Schemas(toc, catalog, choice, picked, omissions, copies.tables());
+    Schemas schemas = new Schemas(shared, copies.tables());
     schemas.pickSettings();
     if (target != null) {
-      obstacles.addAll(copies.publishers(target));
-      obstacles.addAll(new Clashes(toc, catalog, choice, replacement != null).of(picked, target));
+      copies.checkPublishers(target);
+      new Clashes(shared, replacement != null).check(target);
       warnOfPublishers(target);
     }
     List<Step> steps =
         assemble(schemas.undefined(), target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
-      obstacles.addAll(new Losses(toc, catalog, choice, replacement).of(picked));
+      new Losses(shared, replacement).check();
       steps.addAll(replacement.catchUps(picked));
     }
     boolean serial = target == null || options.jobs() == 1 || lonePartitions.attachesAny();
@@ -128,21 +125,20 @@ public final class WholeTables {
       omissions.skip(part, "a copy has none");
     } else if (part.kind() == EntryKind.PUBLICATION_TABLE) {
       ObjectName publication = ObjectClass.PUBLICATION.named(catalog.ownName(part));
-      picked.addIf(List.of(PickedEntries.Condition.has(publication)), part, each -> true);
-      omissions.skipUnless(
-          PickedEntries.Condition.has(publication), part, "the target has no such publication");
+      pickIfTargetHas(publication, part, "the target has no such publication");
     } else if (part.kind() == EntryKind.TRIGGER) {
       ObjectName outer = lonePartitions.outerTriggerOf(part);
       if (outer != null) {
-        picked.addIf(List.of(PickedEntries.Condition.has(outer)), part, each -> true);
-        omissions.skipUnless(
-            PickedEntries.Condition.has(outer),
-            part,
-            "the target has no such trigger above the partition");
+        pickIfTargetHas(outer, part, "the target has no such trigger above the partition");
       }
     } else if (part.kind() == EntryKind.SEQUENCE && isLiveSequence(part, member)) {
       adopt(part);
     }
+  }
+
+  private void pickIfTargetHas(ObjectName needed, TocEntry part, String otherwise) {
+    picked.addIf(List.of(Condition.has(needed)), part);
+    omissions.skipUnless(Condition.has(needed), part, otherwise);
   }
 
   /** An identity column cannot take over a sequence, so there the name is simply in the way. */
@@ -213,23 +209,15 @@ public final class WholeTables {
         pickedSteps.stream().map(Step.OfEntry::entry).filter(Catalog::isRelation).toList();
     if (resets && !relations.isEmpty()) {
       String sql = Privileges.resetRelations(toc, relations);
-      steps.add(
-          new Step.Change(
-              Step.Verb.ALTER, EntryKind.ACL, null, "without default privileges: the tables", sql));
+      steps.add(privilegeReset(null, "the tables", sql));
     }
     for (Step.OfEntry step : commentsBehindConstraints(pickedSteps)) {
       TocEntry entry = step.entry();
       steps.add(picked.guarded(step, !options.has(RestoreFlag.NO_OWNER)));
       Optional<String> reset = resets ? Privileges.reset(toc, entry) : Optional.empty();
       if (reset.isPresent()) {
-        String tag = "without default privileges: " + entry.tag();
         steps.add(
-            new Step.Change(
-                Step.Verb.ALTER,
-                EntryKind.ACL,
-                entry.schema(),
-                tag,
-                picked.alongWith(entry, reset.get())));
+            privilegeReset(entry.schema(), entry.tag(), picked.alongWith(entry, reset.get())));
       }
     }
     lonePartitions.insertAttachments(steps);
@@ -239,21 +227,24 @@ public final class WholeTables {
     return steps;
   }
 
+  private static Step privilegeReset(@Nullable String schema, String name, String sql) {
+    String tag = "without default privileges: " + name;
+    return new Step.Change(Step.Verb.ALTER, EntryKind.ACL, schema, tag, sql);
+  }
+
   /** The archive does not order a comment on an inherited constraint behind what creates that. */
   private List<Step.OfEntry> commentsBehindConstraints(List<Step.OfEntry> steps) {
-    Map<Boolean, List<Step.OfEntry>> byIsComment =
-        steps.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    step -> catalog.isCommentOnInheritedConstraint(step.entry())));
-    List<Step.OfEntry> ordered = new ArrayList<>(byIsComment.getOrDefault(false, List.of()));
+    Predicate<Step.OfEntry> isComment =
+        step -> catalog.isCommentOnInheritedConstraint(step.entry());
+    List<Step.OfEntry> ordered = new ArrayList<>(steps);
+    ordered.removeIf(isComment);
     List<Integer> unvalidated =
         ordered.stream()
             .map(Step.OfEntry::entry)
             .filter(catalog::isUnvalidated)
             .map(TocEntry::dumpId)
             .toList();
-    for (Step.OfEntry comment : byIsComment.getOrDefault(true, List.of())) {
+    for (Step.OfEntry comment : steps.stream().filter(isComment).toList()) {
       ordered.add(
           comment.with(comment.entry().with(copy -> copy.dependencies.addAll(unvalidated))));
     }
