@@ -318,7 +318,9 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Says what a restore would do and what would fail, and changes nothing.
+   * Says what a restore would do, what would fail and what could not be checked. It tries the
+   * restore, with a sample of the rows, in a transaction that it rolls back; so it needs the same
+   * privileges, and briefly locks what {@link dev.pgleap.api.RestoreFlag#CLEAN} would drop.
    *
    * @param target where and how to connect
    * @param options what to restore, and how

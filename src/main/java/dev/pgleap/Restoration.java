@@ -17,9 +17,9 @@ import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.restore.database.DatabaseRestore;
-import dev.pgleap.restore.database.DryRun;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
+import dev.pgleap.restore.trial.DryRun;
 import dev.pgleap.rows.TocCheck;
 import dev.pgleap.toc.EntryKind;
 import java.io.IOException;
@@ -92,20 +92,26 @@ final class Restoration {
   }
 
   void restore(ConnectionOptions target, RestoreOptions options) throws IOException {
-    restore(connector(target, options), options);
+    restore(connector(target, options, messages), options);
   }
 
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
     checkBeforeChanging(options);
-    return DryRun.report(container, connector(target, options), planner(options), report, messages);
+    return DryRun.report(
+        container,
+        listener -> connector(target, options, listener),
+        planner(options),
+        report,
+        observers(options));
   }
 
-  private Connector connector(ConnectionOptions target, RestoreOptions options) {
+  private Connector connector(
+      ConnectionOptions target, RestoreOptions options, MessageListener listener) {
     boolean creates =
         options.has(RestoreFlag.CREATE)
             && container.toc().entries().stream().anyMatch(e -> e.kind() == EntryKind.DATABASE);
-    return creates ? Connectors.forCreating(target, messages) : Connectors.of(target, messages);
+    return creates ? Connectors.forCreating(target, listener) : Connectors.of(target, listener);
   }
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {

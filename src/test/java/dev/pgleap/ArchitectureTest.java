@@ -26,6 +26,7 @@ class ArchitectureTest {
               ".tune",
               "",
               ".restore.script",
+              ".restore.trial",
               ".restore.database",
               ".restore.resume",
               ".restore.session",

@@ -8,7 +8,6 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.plan.forecast.Forecast;
-import dev.pgleap.plan.forecast.NewerSyntax;
 import dev.pgleap.plan.forecast.ServerRelease;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Plan;
@@ -32,6 +31,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -157,13 +157,12 @@ public final class Planner {
     return new Draft(draft.plan(), left);
   }
 
-  /** The draft's own obstacles, and those that only carrying it out would meet. */
-  public List<Obstacle> forecast(Draft draft, Target target) {
+  /** The draft's own obstacles, and those that names show for the untried steps. */
+  public List<Obstacle> forecast(Draft draft, Target target, Predicate<Step> untried) {
     List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
     if (!wholeTables) {
-      obstacles.addAll(Forecast.of(draft.plan(), target));
+      obstacles.addAll(Forecast.of(draft.plan(), target, untried));
     }
-    obstacles.addAll(NewerSyntax.in(draft.plan(), target.version()));
     return obstacles.stream().distinct().toList();
   }
 

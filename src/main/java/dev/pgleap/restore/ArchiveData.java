@@ -20,7 +20,9 @@ import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The data that a plan reads. Damage is fatal, or under salvage is noted and passed over. */
@@ -29,6 +31,7 @@ public final class ArchiveData implements Closeable {
   private final Plan plan;
   private final MessageListener messages;
   private final @Nullable SalvagedData salvage;
+  private Map<Integer, byte[]> substitutes = Map.of();
 
   public interface LargeObjectHandler {
     void accept(long oid, DataReader contents) throws IOException;
@@ -71,7 +74,16 @@ public final class ArchiveData implements Closeable {
     }
   }
 
+  /** Serves these texts, by dump ID, in place of the stored rows. */
+  public void substitute(Map<Integer, byte[]> rows) {
+    substitutes = rows;
+  }
+
   public ByteRuns rows(TocEntry entry) throws IOException {
+    byte[] substitute = substitutes.get(entry.dumpId());
+    if (substitute != null) {
+      return runOf(ByteBuffer.wrap(substitute));
+    }
     return salvage != null && entry.kind() == EntryKind.TABLE_DATA
         ? salvage.rows(entry)
         : session.openRows(entry);
@@ -134,6 +146,18 @@ public final class ArchiveData implements Closeable {
   @Override
   public void close() throws IOException {
     session.close();
+  }
+
+  private static ByteRuns runOf(ByteBuffer bytes) {
+    return new ByteRuns() {
+      @Override
+      public @Nullable ByteBuffer next() {
+        return bytes.hasRemaining() ? bytes : null;
+      }
+
+      @Override
+      public void close() {}
+    };
   }
 
   private boolean verifies() {

@@ -7,22 +7,21 @@ import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Roles;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Foresees which of a plan's statements a target would refuse. */
+/** Foresees, by names alone, which of a plan's statements a target would refuse. */
 public final class Forecast {
   private final Plan plan;
   private final Toc toc;
@@ -30,11 +29,10 @@ public final class Forecast {
   private final Target target;
   private final Set<ObjectName> existing;
   private final Set<Integer> created = new HashSet<>();
-  private final Map<Integer, List<TocEntry>> users = new HashMap<>();
   private final List<Obstacle> obstacles = new ArrayList<>();
 
-  /** For the index of a partition, the index of its parent that it is attached to. */
-  private final Map<ObjectName, ObjectName> parentIndexes = new HashMap<>();
+  /** Only the server knows which tables and schemas an extension brings. */
+  private boolean createdExtension;
 
   private Forecast(Plan plan, Target target) {
     this.plan = plan;
@@ -42,19 +40,14 @@ public final class Forecast {
     toc = plan.toc();
     catalog = plan.catalog().get();
     existing = new HashSet<>(target.objects());
-    for (TocEntry entry : toc.entries()) {
-      for (int used : entry.dependencies()) {
-        users.computeIfAbsent(used, id -> new ArrayList<>()).add(entry);
-      }
-      if (entry.kind() == EntryKind.INDEX_ATTACH) {
-        parentIndexes.put(Catalog.relationName(entry), SqlText.of(toc, entry).relation(2, entry));
-      }
-    }
   }
 
-  public static List<Obstacle> of(Plan plan, Target target) {
-    List<Obstacle> obstacles = missing(plan, target);
-    obstacles.addAll(new Forecast(plan, target).simulate());
+  /** The obstacles to those steps; all others are taken to work. */
+  public static List<Obstacle> of(Plan plan, Target target, Predicate<Step> judged) {
+    List<Step> steps =
+        plan.steps().stream().filter(judged.or(Step.Added.class::isInstance)).toList();
+    List<Obstacle> obstacles = missing(plan.with(plan.drops(), steps), target);
+    obstacles.addAll(new Forecast(plan, target).simulate(judged));
     return obstacles;
   }
 
@@ -71,9 +64,10 @@ public final class Forecast {
       if (!target.has(ObjectClass.ROLE.named(role))) {
         obstacles.add(
             new Obstacle(
+                Cause.ROLE_MISSING,
                 "role \"" + toc.encoding().display(role) + "\" does not exist",
                 creatable
-                    ? "create the roles first, or add --create-roles"
+                    ? Cause.ROLE_MISSING.cure()
                     : "leave out the entries that name it with -L"));
       }
     }
@@ -83,111 +77,79 @@ public final class Forecast {
           && !target.has(ObjectClass.AVAILABLE_EXTENSION.named(entry.tag()))) {
         obstacles.add(
             new Obstacle(
-                "extension \"" + toc.displayName(entry) + "\" is not available",
-                "install the extension's package on the server"));
+                Cause.EXTENSION_UNAVAILABLE,
+                "extension \"" + toc.displayName(entry) + "\" is not available"));
       }
       String tablespace = Objects.requireNonNullElse(entry.tablespace(), "");
       if (!tablespace.isEmpty() && !target.has(ObjectClass.TABLESPACE.named(tablespace))) {
         obstacles.add(
             new Obstacle(
-                "tablespace \"" + toc.encoding().display(tablespace) + "\" does not exist",
-                "create the tablespaces first, or add --no-tablespaces"));
+                Cause.TABLESPACE_MISSING,
+                "tablespace \"" + toc.encoding().display(tablespace) + "\" does not exist"));
       }
     }
     return obstacles;
   }
 
   /** Goes through the plan, keeping track of the names that exist. */
-  private List<Obstacle> simulate() {
-    for (Step step : plan.drops()) {
-      if (step instanceof Step.Drop drop) {
-        drop(drop.entry(), drop.ifExists());
+  private List<Obstacle> simulate(Predicate<Step> judged) {
+    List<Obstacle> found = new ArrayList<>();
+    for (Step step : Stream.concat(plan.drops().stream(), plan.steps().stream()).toList()) {
+      obstacles.clear();
+      simulate(step);
+      if (judged.test(step)) {
+        found.addAll(obstacles);
       }
     }
-    for (Step.OfEntry step : plan.entrySteps()) {
-      TocEntry entry = step.entry();
-      // A definition that is only a comment, such as that of schema public, creates nothing.
-      if (!entry.isOnlyComment() || step instanceof Step.Load) {
-        checkNeeds(step);
-        create(entry);
+    return found;
+  }
+
+  private void simulate(Step step) {
+    if (step instanceof Step.Drop drop) {
+      drop(drop.entry(), drop.ifExists());
+    } else if (step instanceof Step.Change change && change.verb() == Step.Verb.CREATE) {
+      createdExtension |= change.kind() == EntryKind.EXTENSION;
+      if (change.kind() == EntryKind.SCHEMA) {
+        existing.add(ObjectClass.SCHEMA.named(change.name()));
       }
-      if (entry.kind() == EntryKind.DATABASE) {
+    } else if (step instanceof Step.OfEntry archived) {
+      // A definition that is only a comment, such as that of schema public, creates nothing.
+      if (!archived.entry().isOnlyComment() || step instanceof Step.Load) {
+        checkNeeds(archived);
+        create(archived.entry());
+      }
+      createdExtension |= step.is(EntryKind.EXTENSION);
+      if (step.is(EntryKind.DATABASE)) {
         existing.clear();
         existing.add(ObjectClass.SCHEMA.named("public"));
       }
     }
-    return obstacles;
   }
 
   private void drop(TocEntry entry, boolean ifExists) {
     String sql = Objects.requireNonNullElse(entry.dropStatement(), "");
-    List<ObjectName> names = catalog.namesOf(entry);
-    ObjectName topIndex = topIndexAbove(names);
-    if (topIndex != null
-        && !sql.isEmpty()
-        && existing.contains(topIndex)
-        && existing.containsAll(names)) {
-      obstacles.add(
-          new Obstacle(
-              "%s cannot be dropped, because it is a partition's share of %s"
-                  .formatted(catalog.describe(entry), topIndex.display(toc)),
-              "restore into an empty database, or accept this error"));
+    if (entry.kind() == EntryKind.SCHEMA && !sql.startsWith("DROP ")) {
+      return;
     }
-    boolean existed = existing.removeAll(new HashSet<>(names));
+    boolean existed = existing.removeAll(new HashSet<>(catalog.namesOf(entry)));
     if (!existed
         && !ifExists
         && isJudgedByName(entry)
         && (sql.startsWith("DROP ") || sql.startsWith("ALTER "))) {
       obstacles.add(
           new Obstacle(
-              catalog.describe(entry) + " does not exist, so it cannot be dropped",
-              "add --if-exists"));
-    }
-    // IF EXISTS has no place in front of a domain's name.
-    TocEntry domain = catalog.outermost(entry);
-    if (sql.startsWith("ALTER DOMAIN ")
-        && !catalog.namesOf(domain).stream().allMatch(target::has)) {
-      obstacles.add(
-          new Obstacle(
-              catalog.describe(domain) + " does not exist, so its constraint cannot be dropped",
-              "leave out --clean, or accept this error"));
+              Cause.NOTHING_TO_DROP,
+              catalog.describe(entry) + " does not exist, so it cannot be dropped"));
     }
     if (Catalog.isRelation(entry)) {
-      catalog.parts(entry).forEach(part -> catalog.namesOf(part).forEach(existing::remove));
-      if (existed) {
-        checkUsers(entry);
-      }
+      forgetParts(entry);
     }
   }
 
-  /** The index at the top of the partition tree, if one of these names is that of a lower one. */
-  private @Nullable ObjectName topIndexAbove(List<ObjectName> names) {
-    ObjectName top = null;
-    Set<ObjectName> seen = new HashSet<>();
-    for (ObjectName name : names) {
-      for (ObjectName above = parentIndexes.get(name);
-          above != null && seen.add(above);
-          above = parentIndexes.get(above)) {
-        top = above;
-      }
-    }
-    return top;
-  }
-
-  /** As far as the archive knows them: the views and keys that stop a table from being dropped. */
-  private void checkUsers(TocEntry table) {
-    for (TocEntry user : users.getOrDefault(table.dumpId(), List.of())) {
-      boolean blocks =
-          user.kind() == EntryKind.FK_CONSTRAINT
-              ? catalog.outermost(user).dumpId() != table.dumpId()
-              : Catalog.isRelation(user) && catalog.hierarchy().attachedTo(user) == null;
-      if (blocks && existing.contains(catalog.namesOf(user).get(0))) {
-        obstacles.add(
-            new Obstacle(
-                "%s cannot be dropped, because %s depends on it"
-                    .formatted(catalog.describe(table), catalog.describe(user)),
-                "select tables with -t and --with-dependents, or restore a copy with --rename-table"));
-      }
+  private void forgetParts(TocEntry whole) {
+    for (TocEntry part : catalog.parts(whole)) {
+      catalog.namesOf(part).forEach(existing::remove);
+      forgetParts(part);
     }
   }
 
@@ -201,9 +163,7 @@ public final class Forecast {
     // Once a table is named, its indexes and the like add nothing.
     if (taken && (whole == null || !isCreated(whole))) {
       obstacles.add(
-          new Obstacle(
-              catalog.describe(entry) + " already exists",
-              "restore into an empty database, or add --clean to replace what exists"));
+          new Obstacle(Cause.ALREADY_EXISTS, catalog.describe(entry) + " already exists"));
     }
     if (entry.kind() != EntryKind.SHELL_TYPE) {
       existing.addAll(names);
@@ -228,11 +188,8 @@ public final class Forecast {
           .forEach(used -> needs.add(catalog.namesOf(used).get(0)));
     }
     for (ObjectName name : needs) {
-      if (!existing.contains(name)) {
-        obstacles.add(
-            new Obstacle(
-                name.describe(toc) + " does not exist",
-                "restore it first; --with-dependents brings along what a table needs"));
+      if (!existing.contains(name) && !(createdExtension && catalog.find(name) == null)) {
+        obstacles.add(new Obstacle(Cause.OBJECT_MISSING, name.describe(toc) + " does not exist"));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.pgleap.plan.forecast;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -90,13 +91,13 @@ public final class NewerSyntax {
         if (feature.test().test(sql)) {
           obstacles.add(
               new Obstacle(
+                  Cause.SERVER_TOO_OLD,
                   "%s %s uses %s, which needs PostgreSQL %s"
                       .formatted(
                           entry.description().toLowerCase(Locale.ROOT),
                           plan.toc().displayName(entry),
                           feature.name(),
-                          feature.release()),
-                  "restore into a newer server, or leave those entries out with -L"));
+                          feature.release())));
         }
       }
     }

@@ -4,6 +4,7 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import java.util.List;
 
@@ -30,8 +31,8 @@ public final class ServerRelease {
     }
     return List.of(
         new Obstacle(
+            Cause.NONSTANDARD_STRINGS,
             "the archive needs standard_conforming_strings = off, which PostgreSQL 19 and later"
-                + " refuse, so its backslashes would be doubled",
-            "dump again with that setting on, or restore into PostgreSQL 18 and dump from there"));
+                + " refuse, so its backslashes would be doubled"));
   }
 }

@@ -68,6 +68,11 @@ public record RunSettings(
    */
   public record Resumption(List<Step> asked, List<Boolean> version1Flags) {}
 
+  /** With one job and no journal, and carrying on past errors, so as to find them all. */
+  public RunSettings stepByStep() {
+    return new RunSettings(1, identity, new Transactions(false, 0, false), loading, null);
+  }
+
   public boolean resumes() {
     return resumption != null;
   }

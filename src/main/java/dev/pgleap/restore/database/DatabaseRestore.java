@@ -55,13 +55,34 @@ public final class DatabaseRestore {
       throws IOException {
     try (Stop stop = new Stop(observers)) {
       new DatabaseRestore(container, connector, planner.toc(), stop, observers)
-          .restoreAndCleanUp(planner);
+          .restoreAndCleanUp(
+              session ->
+                  new Preparation(planner.toc(), planner, session, observers.messages()).plan(),
+              Map.of());
     }
   }
 
-  private void restoreAndCleanUp(Planner planner) throws IOException {
+  /** Carries out a ready plan of one job on that session, with these rows for the stored ones. */
+  public static void restore(
+      Container container,
+      Session session,
+      Plan plan,
+      Map<Integer, byte[]> rows,
+      Observers observers)
+      throws IOException {
+    try (Stop stop = new Stop(observers)) {
+      new DatabaseRestore(container, (database, encoding) -> session, plan.toc(), stop, observers)
+          .restoreAndCleanUp(unused -> plan, rows);
+    }
+  }
+
+  private interface Planning {
+    Plan plan(Session session) throws IOException;
+  }
+
+  private void restoreAndCleanUp(Planning planning, Map<Integer, byte[]> rows) throws IOException {
     try (sessions) {
-      restore(planner);
+      restore(planning, rows);
     } catch (IOException | RuntimeException | Error e) {
       stop.because(e);
       if (durability != null) {
@@ -71,13 +92,13 @@ public final class DatabaseRestore {
     }
   }
 
-  private void restore(Planner planner) throws IOException {
+  private void restore(Planning planning, Map<Integer, byte[]> rows) throws IOException {
     messages.report(Message.verbose("connecting to database for restore"));
     Session session = sessions.open();
     if (sessions.arePooled()) {
       messages.report(Message.verbose("connected through a pooler or proxy"));
     }
-    Plan plan = new Preparation(planner.toc(), planner, session, messages).plan();
+    Plan plan = planning.plan(session);
     TableOutcomes tables = new TableOutcomes(plan.catalog());
     Errors errors = new Errors(plan, stop, messages);
     CrashWatch crashes = new CrashWatch(plan, sessions, session);
@@ -88,6 +109,7 @@ public final class DatabaseRestore {
       session = resume.openWorkingSession();
     }
     ArchiveData data = new ArchiveData(container, plan, ReadPurpose.DATABASE, messages);
+    data.substitute(rows);
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
     try (data;

@@ -13,6 +13,7 @@ import dev.pgleap.plan.table.Reversions;
 import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
+import dev.pgleap.restore.session.ErrorCauses;
 import dev.pgleap.toc.Toc;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Plans a restore into a database, looking at the target where the options call for it. */
-final class Preparation {
+public final class Preparation {
   private static final String LOCK_NOT_AVAILABLE = "55P03";
 
   private final Toc toc;
@@ -28,7 +29,7 @@ final class Preparation {
   private final Session session;
   private final MessageListener messages;
 
-  Preparation(Toc toc, Planner planner, Session session, MessageListener messages) {
+  public Preparation(Toc toc, Planner planner, Session session, MessageListener messages) {
     this.toc = toc;
     this.planner = planner;
     this.session = session;
@@ -40,14 +41,14 @@ final class Preparation {
     return draft(inspect(planner.questions()), 0).orRefuse();
   }
 
-  Target inspect(Set<ObjectClass> questions) throws IOException {
+  public Target inspect(Set<ObjectClass> questions) throws IOException {
     DropImpactQuery impact = planner.dropImpactQuery(session.serverVersion());
     return new TargetCatalog(session, toc.encoding())
         .read(planner.factQueries(), questions, impact);
   }
 
   /** The planner's draft, with the obstacles that a {@link TrialReplacement} adds. */
-  Draft draft(Target target, int lockSeconds) throws IOException {
+  public Draft draft(Target target, int lockSeconds) throws IOException {
     Draft draft = planner.draft(target, messages);
     Plan plan = draft.plan();
     List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
@@ -76,6 +77,7 @@ final class Preparation {
     // The context only repeats the SQL.
     String words = String.valueOf(error.getMessage()).split("\n(CONTEXT|QUERY):", 2)[0].strip();
     return new Obstacle(
+        ErrorCauses.of(null, error),
         "a trial of the replacement failed, so the definitions were not compared: " + words,
         error.sqlState().equals(LOCK_NOT_AVAILABLE)
             ? "try again when no long transaction uses the tables"
