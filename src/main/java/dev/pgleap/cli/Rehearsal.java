@@ -45,8 +45,7 @@ final class Rehearsal {
       }
     }
     // What only a server or a large archive calls for cannot be rehearsed, only loaded.
-    loadFromJarOf(
-        Main.class, "dev/pgleap/(db|io|format/custom/locate|store|plan|planner|restore)/.*");
+    loadFromJarOf(Main.class, "dev/pgleap/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.client.ScramClient"), "com/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.common.ScramFunctions"), "com/.*");
     Main.main(new String[] {"--version"});

@@ -12,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The parsers behind binary COPY. The JDK's own parsers judge the values that they know. */
@@ -23,11 +25,12 @@ final class ValueTargets {
       examples = {
         "-9223372036854775808",
         "12.50",
+        "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11",
         "1.5e-07",
         "2024-02-29",
         "0044-03-15 01:02:03.5+05:30 BC",
         "-1 years +2 days 03:04:05",
-        "\\\\x00ff",
+        "\\\\x00ff1234ab",
         "[0:1][1:1]={{\"1\"},{NULL}}",
         "a\\tb"
       })
@@ -55,6 +58,9 @@ final class ValueTargets {
         assertThat(value.getInt())
             .isEqualTo(ChronoUnit.DAYS.between(LocalDate.of(2000, 1, 1), date));
       }
+      case UUID -> assertThat(new UUID(value.getLong(), value.getLong())).hasToString(text);
+      case BYTEA ->
+          assertThat(value).isEqualTo(ByteBuffer.wrap(HexFormat.of().parseHex(text.substring(3))));
       case TEXT ->
           assertThat(ISO_8859_1.decode(value).toString()).isEqualTo(PlainCopyText.unescape(text));
       default -> {}

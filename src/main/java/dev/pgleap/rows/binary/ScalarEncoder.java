@@ -1,11 +1,11 @@
 package dev.pgleap.rows.binary;
 
 import dev.pgleap.rows.value.DateTimes;
+import dev.pgleap.rows.value.Hex;
 import dev.pgleap.rows.value.Interval;
 import dev.pgleap.rows.value.Numbers;
 import dev.pgleap.rows.value.ValueText;
 import dev.pgleap.rows.value.ValueType;
-import java.util.Arrays;
 
 /** Writes scalars as their types' receive functions read them. */
 final class ScalarEncoder extends ValueEncoder {
@@ -21,16 +21,6 @@ final class ScalarEncoder extends ValueEncoder {
 
   /** On either side of the point. The server takes no more behind it. */
   private static final int MAX_NUMERIC_DIGITS = 0x3FFF;
-
-  /** By byte: its value as a hex digit, or -1. */
-  private static final byte[] HEX = new byte[256];
-
-  static {
-    Arrays.fill(HEX, (byte) -1);
-    for (byte digit = 0; digit < 16; digit++) {
-      HEX[Character.forDigit(digit, 16)] = digit;
-    }
-  }
 
   private final ValueType type;
   private final int serverVersion;
@@ -63,10 +53,7 @@ final class ScalarEncoder extends ValueEncoder {
       case TIMESTAMPTZ -> out.putLong(DateTimes.timestamp(text, true));
       case INTERVAL -> writeInterval(text, out);
       case UUID -> writeUuid(text, out);
-      case BYTEA -> {
-        text.require(text.take("\\x"));
-        writeHex(text, text.remaining() / 2, out);
-      }
+      case BYTEA -> writeBytea(text, out);
       case TEXT -> writeText(text, out);
       case NAME -> writeName(text, out);
       case JSONB -> {
@@ -106,31 +93,22 @@ final class ScalarEncoder extends ValueEncoder {
   }
 
   private static void writeUuid(ValueText text, BinaryRows out) {
-    writeHex(text, 4, out);
-    for (int group = 0; group < 4; group++) {
-      text.expect('-');
-      writeHex(text, group < 3 ? 2 : 6, out);
-    }
+    out.putInt(Hex.fourBytes(text, false));
+    text.expect('-');
+    out.putInt(Hex.fourBytes(text, true));
+    text.expect('-');
+    out.putInt(Hex.fourBytes(text, true));
+    out.putInt(Hex.fourBytes(text, false));
   }
 
-  private static void writeHex(ValueText text, int length, BinaryRows out) {
-    if (text.remaining() < 2 * length) {
-      text.require(false);
-      return;
+  private static void writeBytea(ValueText text, BinaryRows out) {
+    text.require(text.take("\\x"));
+    while (text.remaining() >= 2 * Integer.BYTES) {
+      out.putInt(Hex.fourBytes(text, false));
     }
-    int to = out.reserve(length);
-    byte[] target = out.bytes();
-    byte[] source = text.bytes();
-    int from = text.position();
-    int invalid = 0;
-    for (int index = 0; index < length; index++) {
-      int value =
-          HEX[source[from + 2 * index] & 0xff] << 4 | HEX[source[from + 2 * index + 1] & 0xff];
-      invalid |= value;
-      target[to + index] = (byte) value;
+    while (text.remaining() > 0) {
+      out.putByte(Hex.oneByte(text));
     }
-    text.skip(2 * length);
-    text.require(invalid >= 0);
   }
 
   /** Digits go in groups of four, counted from the point. The server strips groups of zeros. */

@@ -1,6 +1,5 @@
 package dev.pgleap.rows.value;
 
-import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
 
@@ -11,10 +10,10 @@ import java.time.Year;
 public final class DateTimes {
   private static final long MICROS_PER_SECOND = 1_000_000;
   private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
-  private static final long EPOCH = LocalDate.of(2000, 1, 1).toEpochDay();
-  private static final long FIRST_DAY = LocalDate.of(-4713, 11, 24).toEpochDay() - EPOCH;
-  private static final long LAST_DATE = LocalDate.of(5_874_897, 12, 31).toEpochDay() - EPOCH;
-  private static final long LAST_TIMESTAMP_DAY = LocalDate.of(294_276, 12, 31).toEpochDay() - EPOCH;
+  private static final long DAYS_TO_EPOCH = 2_483_590;
+  private static final long FIRST_DAY = daysSinceEpoch(-4713, 11, 24);
+  private static final long LAST_DATE = daysSinceEpoch(5_874_897, 12, 31);
+  private static final long LAST_TIMESTAMP_DAY = daysSinceEpoch(294_276, 12, 31);
   private static final int[] MICROS_PER_DIGIT = {0, 100_000, 10_000, 1000, 100, 10, 1};
 
   private DateTimes() {}
@@ -92,19 +91,28 @@ public final class DateTimes {
     int month = text.twoDigits(12);
     text.expect('-');
     int dayOfMonth = text.twoDigits(31);
-    long year = beforeChrist ? 1 - yearOfEra : yearOfEra;
-    if (yearOfEra < 1
-        || yearOfEra > 9_999_999
-        || month < 1
-        || month > 12
-        || dayOfMonth < 1
-        || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
+    int year = (int) (beforeChrist ? 1 - yearOfEra : yearOfEra);
+    if (yearOfEra < 1 || month < 1 || month > 12) {
       text.require(false);
       return 0;
     }
-    long day = LocalDate.of((int) year, month, dayOfMonth).toEpochDay() - EPOCH;
+    text.require(
+        dayOfMonth >= 1
+            && (dayOfMonth <= 28 || dayOfMonth <= Month.of(month).length(Year.isLeap(year))));
+    long day = daysSinceEpoch(year, month, dayOfMonth);
     text.require(day >= FIRST_DAY && day <= lastDay);
     return day;
+  }
+
+  /**
+   * Counts years from March, so that a leap day ends one, and from 4801 BC, so that none is
+   * negative.
+   */
+  private static long daysSinceEpoch(int year, int month, int day) {
+    int years = year + 4800 - (month <= 2 ? 1 : 0);
+    int monthsSinceMarch = month + (month <= 2 ? 9 : -3);
+    long days = 365L * years + years / 4 - years / 100 + years / 400;
+    return days + (153 * monthsSinceMarch + 2) / 5 + day - DAYS_TO_EPOCH;
   }
 
   private static void takeEra(ValueText text) {
