@@ -2,6 +2,7 @@ package dev.pgleap;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -9,6 +10,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -145,6 +147,13 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..")
         .check(PRODUCT);
+  }
+
+  @Test
+  void everyPackageSaysWhatItIsFor() {
+    for (String name : ORDER) {
+      assertThat(Path.of("src/main/java", name.replace('.', '/'), "package-info.java")).exists();
+    }
   }
 
   @Test

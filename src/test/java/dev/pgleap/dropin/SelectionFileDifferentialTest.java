@@ -79,7 +79,6 @@ class SelectionFileDifferentialTest {
         "",
         "include schema sales\n",
         "exclude schema sales\nexclude schema public\n",
-        "include table \"Mixed Case\"\n",
         "include table Mixed   Case\n",
         "keep table orders\n",
         "include\n",
@@ -92,6 +91,18 @@ class SelectionFileDifferentialTest {
       })
   void aFilter(String lines) throws IOException {
     assertSameVerdict("--filter", lines);
+  }
+
+  /** pg_restore takes the quotes for a part of the name, and selects nothing. */
+  @Test
+  void aFilterFindsAQuotedName() {
+    byte[] filter = "include table \"Mixed Case\"\n".getBytes(UTF_8);
+    Judge.assertSameOutput(
+        Postgres.current()
+            .command("pg_restore", SCRIPT, "-t", "Mixed Case", RICH)
+            .run()
+            .succeeded(),
+        Pgleap.runWith(Map.of(), filter, SCRIPT, "--filter=-", RICH));
   }
 
   @Test

@@ -110,6 +110,7 @@ class BinaryCopyTest {
           CREATE TABLE t (n int, v point)                                | UTF8 | column "v" has a type
           CREATE TABLE t (n int PRIMARY KEY, v int REFERENCES t)         | UTF8 | it has triggers
           CREATE TABLE t (n int, v text)                                 | SJIS | characters of SJIS
+          CREATE TABLE t (n int, v text)                                 | SQL_ASCII | the server would check
           """)
   void saysWhyATableGoesAsText(String table, String encoding, String reason) {
     Database source = server.newDatabase().execute(table + "; INSERT INTO t VALUES (1)");

@@ -63,6 +63,9 @@ final class CopyCommand {
       whyText = ", as the server is older than version 12";
     } else if (toc.encoding().embedsAscii()) {
       whyText = ", as characters of " + toc.encoding().name() + " may hold a backslash";
+    } else if (toc.encoding().name().equals("SQL_ASCII")
+        && !"SQL_ASCII".equals(connection.session().value("SHOW server_encoding"))) {
+      whyText = ", as the server would check SQL_ASCII bytes in binary only";
     } else if (EntrySql.loadsViaRoot(data)
         || !data.copyStatement().endsWith(") " + FROM_STDIN)
         || !connection.confirms(IS_PLAIN_TABLE.formatted(name, toc.literal(name)))) {
