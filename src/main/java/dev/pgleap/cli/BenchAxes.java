@@ -1,7 +1,5 @@
 package dev.pgleap.cli;
 
-import static java.util.Map.entry;
-
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.tune.Setting;
 import java.io.IOException;
@@ -9,8 +7,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import picocli.CommandLine;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** The options of {@code pgleap bench} that take a list of values to compare. */
 final class BenchAxes {
@@ -19,79 +19,47 @@ final class BenchAxes {
       List.of(
           Map.of(), Map.of("skip", "seek"), Map.of("skip", "read"), Map.of("locate", "parallel"));
 
-  @Option(names = "--locate", split = ",", paramLabel = "NAME", description = "Locators.")
-  private List<String> locators = new ArrayList<>();
+  private BenchAxes() {}
 
-  @Option(names = "--skip", split = ",", paramLabel = "NAME", description = "Skip strategies.")
-  private List<String> skips = new ArrayList<>();
+  /** For a command to mix in, and to pass to {@link #settings} once picocli has filled it. */
+  static CommandSpec options() {
+    return CommandSpec.create()
+        .addOption(list("NAME", "Locators.", "--locate"))
+        .addOption(list("NAME", "Skip strategies.", "--skip"))
+        .addOption(list("SIZE", "Distances for hybrid.", "--skip-distance"))
+        .addOption(list("MODE", "Prefetch modes: auto, on or off.", "--prefetch"))
+        .addOption(list("MODE", "Direct I/O modes: auto, on or off.", "--direct-io"))
+        .addOption(list("N", "Reads in flight.", "--io-concurrency"))
+        .addOption(list("SIZE", "Read sizes.", "--io-combine-limit"))
+        .addOption(list("N", "Numbers of connections; needs -d.", "-j", "--jobs"))
+        .addOption(list("STATE", "Page cache states: cold, the default, or warm.", "--cache"));
+  }
 
-  @Option(
-      names = "--skip-distance",
-      split = ",",
-      paramLabel = "SIZE",
-      description = "Distances for hybrid.")
-  private List<String> distances = new ArrayList<>();
+  private static OptionSpec list(String label, String help, String... names) {
+    return OptionSpec.builder(names)
+        .type(List.class)
+        .auxiliaryTypes(String.class)
+        .splitRegex(",")
+        .paramLabel(label)
+        .description(help)
+        .build();
+  }
 
-  @Option(
-      names = "--prefetch",
-      split = ",",
-      paramLabel = "MODE",
-      description = "Prefetch modes: auto, on or off.")
-  private List<String> prefetch = new ArrayList<>();
-
-  @Option(
-      names = "--direct-io",
-      split = ",",
-      paramLabel = "MODE",
-      description = "Direct I/O modes: auto, on or off.")
-  private List<String> directIo = new ArrayList<>();
-
-  @Option(
-      names = "--io-concurrency",
-      split = ",",
-      paramLabel = "N",
-      description = "Reads in flight.")
-  private List<String> concurrencies = new ArrayList<>();
-
-  @Option(
-      names = "--io-combine-limit",
-      split = ",",
-      paramLabel = "SIZE",
-      description = "Read sizes.")
-  private List<String> combineLimits = new ArrayList<>();
-
-  @Option(
-      names = {"-j", "--jobs"},
-      split = ",",
-      paramLabel = "N",
-      description = "Numbers of connections; needs -d.")
-  private List<String> jobs = new ArrayList<>();
-
-  @Option(
-      names = "--cache",
-      split = ",",
-      paramLabel = "STATE",
-      description = "Page cache states: cold, the default, or warm.")
-  private List<String> caches = new ArrayList<>();
+  private static List<String> values(CommandSpec given, String axis) {
+    return Objects.requireNonNullElse(given.findOption("--" + axis).getValue(), List.of());
+  }
 
   /** Every combination, each checked now rather than minutes into the benchmark. */
-  List<Setting> settings(boolean intoDatabase, Map<String, String> environment) throws IOException {
+  static List<Setting> settings(
+      CommandSpec given, boolean intoDatabase, Map<String, String> environment) throws IOException {
+    List<String> jobs = values(given, Setting.JOBS);
+    List<String> caches = values(given, "cache");
     if (!jobs.isEmpty() && !intoDatabase) {
       throw new UsageException("option -j/--jobs requires option -d/--dbname");
     }
     requireAll("-j/--jobs", jobs, "[1-9]\\d{0,3}");
     requireAll("--cache", caches, "cold|warm");
-    List<Map<String, String>> combinations =
-        Setting.combinations(
-            Map.ofEntries(
-                entry("locate", locators),
-                entry("skip", skips),
-                entry("skip-distance", distances),
-                entry("prefetch", prefetch),
-                entry("direct-io", directIo),
-                entry("io-concurrency", concurrencies),
-                entry("io-combine-limit", combineLimits),
-                entry(Setting.JOBS, jobs)));
+    List<Map<String, String>> combinations = Setting.combinations(axis -> values(given, axis));
     if (combinations.equals(List.of(Map.<String, String>of()))) {
       combinations = USUAL;
     }

@@ -18,23 +18,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code pgleap bench}. */
 @Command(
     name = "bench",
-    abbreviateSynopsis = true,
     description = {
       "Times every combination of the settings listed, beside pg_restore if it is on PATH.",
       "Separate values with commas. Each run writes a script to nowhere, unless -d is given."
     },
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Every run of pgleap succeeded.", "1:One failed."})
 final class BenchCommand implements Action {
   private static final int TABLES_IN_TITLE = 3;
 
-  @Mixin private BenchAxes axes = new BenchAxes();
+  @Mixin private CommandSpec axes = BenchAxes.options();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
 
   @Parameters(paramLabel = "ARCHIVE", description = "A file, a directory or an http(s) URL.")
@@ -81,8 +80,13 @@ final class BenchCommand implements Action {
     String archive = operands.get(0);
     Operands.refuseConnectionString(archive);
     Path files = Archive.isUrl(archive) ? null : Path.of(archive);
-    List<Setting> settings = axes.settings(database != null, console.environment());
-    checkFiles(files);
+    List<Setting> settings = BenchAxes.settings(axes, database != null, console.environment());
+    if (files != null
+        && Files.exists(files)
+        && !Files.isRegularFile(files)
+        && !Files.isDirectory(files)) {
+      throw new UsageException("bench reads the archive many times, so it cannot be a pipe");
+    }
     Path listing = Files.createTempFile("pgleap", ".list");
     listing.toFile().deleteOnExit();
     String title;
@@ -95,8 +99,8 @@ final class BenchCommand implements Action {
       tables.forEach(selection::table);
       opened.writeListing(listing, selection.build());
     }
-    Bench.Job job =
-        new Bench.Job(
+    Bench.Setup setup =
+        new Bench.Setup(
             pgleap(console),
             files == null ? null : pgRestoreOnPath(console),
             archive,
@@ -105,21 +109,12 @@ final class BenchCommand implements Action {
             listing,
             database == null ? null : connection.options(database, console.environment(), false),
             console.environment());
-    BenchReport report = new BenchReport(title, new Bench(job, console).measure(settings, runs));
+    BenchReport report = new BenchReport(title, new Bench(setup, console).measure(settings, runs));
     console.print(report.table());
     report.writeCsv(csv);
     report.writeChart(chart);
     console.report(Message.note("wrote " + csv + " and " + chart));
     return 0;
-  }
-
-  private void checkFiles(@Nullable Path archive) throws IOException {
-    if (archive == null || !Files.exists(archive)) {
-      return;
-    }
-    if (!Files.isRegularFile(archive) && !Files.isDirectory(archive)) {
-      throw new UsageException("bench reads the archive many times, so it cannot be a pipe");
-    }
   }
 
   private String title(String name) {
@@ -144,7 +139,7 @@ final class BenchCommand implements Action {
     return words;
   }
 
-  /** A link to pgleap under that name is no rival. */
+  /** Passes over a link to pgleap that has that name. */
   private static @Nullable Path pgRestoreOnPath(Console console) throws IOException {
     for (String folder :
         console.environment().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {

@@ -3,6 +3,7 @@ package dev.pgleap.cli;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds picocli's models, one command at a time: each costs start-up time. */
@@ -17,14 +18,13 @@ final class Commands {
 
   static CommandLine restore() {
     CommandLine command = configure(new RestoreCommand());
-    Flags.addTo(command.getCommandSpec());
-    command
-        .getCommandSpec()
-        .addOption(
-            OptionSpec.builder("-V", "--version")
-                .versionHelp(true)
-                .description("Show the version and exit.")
-                .build());
+    CommandSpec spec = command.getCommandSpec();
+    Flags.addTo(spec);
+    spec.addOption(
+        OptionSpec.builder("-V", "--version")
+            .versionHelp(true)
+            .description("Show the version and exit.")
+            .build());
     return command;
   }
 
@@ -53,7 +53,7 @@ final class Commands {
   /** Spells out a command's arguments for picocli. */
   static List<String> normalize(CommandLine command, List<String> arguments) throws UsageException {
     return Getopt.normalize(
-        command.getCommandSpec(), ReleasedOptions.ranks(command.getCommand()), arguments);
+        command.getCommandSpec(), ReleasedOptions.ranks(command.getCommandName()), arguments);
   }
 
   private static CommandLine configure(Action action) {
@@ -65,15 +65,15 @@ final class Commands {
             .setAllowOptionsAsOptionParameters(true)
             .setUsageHelpWidth(HELP_WIDTH)
             .setUsageHelpLongOptionsMaxWidth(32);
+    CommandSpec spec = command.getCommandSpec();
+    spec.usageMessage().abbreviateSynopsis(true).exitCodeListHeading("%nExit codes:%n");
     // Else picocli would expand ${...} in what users type.
-    command.getCommandSpec().interpolateVariables(false);
-    command
-        .getCommandSpec()
-        .addOption(
-            OptionSpec.builder("-?", "--help")
-                .usageHelp(true)
-                .description("Show this help and exit.")
-                .build());
+    spec.interpolateVariables(false);
+    spec.addOption(
+        OptionSpec.builder("-?", "--help")
+            .usageHelp(true)
+            .description("Show this help and exit.")
+            .build());
     return command;
   }
 }

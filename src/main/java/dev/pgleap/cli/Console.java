@@ -12,10 +12,12 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The streams and environment of one run, and the form of its messages. Thread-safe. */
 public final class Console implements MessageListener {
   private static final String ESCAPE = "\u001b[";
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n\t]]");
 
   private final InputStream stdin;
   private final OutputStream stdout;
@@ -137,16 +139,7 @@ public final class Console implements MessageListener {
 
   /** Names come from archives, and must not be able to send escape sequences to a terminal. */
   static String harmless(String text) {
-    StringBuilder safe = new StringBuilder(text.length());
-    for (int at = 0; at < text.length(); at++) {
-      char c = text.charAt(at);
-      if (Character.isISOControl(c) && c != '\n' && c != '\t') {
-        safe.append("\\x%02x".formatted((int) c));
-      } else {
-        safe.append(c);
-      }
-    }
-    return safe.toString();
+    return CONTROL.matcher(text).replaceAll(c -> "\\\\x%02x".formatted((int) c.group().charAt(0)));
   }
 
   private String erasure() {

@@ -16,9 +16,7 @@ import picocli.CommandLine.Option;
 /** {@code pgleap extract}. */
 @Command(
     name = "extract",
-    abbreviateSynopsis = true,
     description = "Writes one table's rows as CSV, JSON Lines or COPY text, with no server.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:All rows were written.", "1:Something failed, or rows were lost."})
 final class ExtractCommand extends LongCommand {
   @Option(

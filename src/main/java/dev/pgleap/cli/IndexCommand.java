@@ -11,9 +11,7 @@ import picocli.CommandLine.Option;
 /** {@code pgleap index}. */
 @Command(
     name = "index",
-    abbreviateSynopsis = true,
     description = "Saves where each table lies in a custom archive, so that no later run searches.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The index was written.", "1:It was not, and nothing was changed."})
 final class IndexCommand extends LongCommand {
   @Option(

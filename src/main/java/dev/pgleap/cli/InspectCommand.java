@@ -23,9 +23,7 @@ import picocli.CommandLine.Mixin;
 /** {@code pgleap inspect}. */
 @Command(
     name = "inspect",
-    abbreviateSynopsis = true,
     description = "Shows what made an archive, what it needs, and its tables by size.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Everything was shown.", "1:Some or all of the archive cannot be read."})
 final class InspectCommand extends ArchiveCommand {
   private static final long UNKNOWN = -1;

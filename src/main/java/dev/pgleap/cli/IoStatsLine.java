@@ -6,6 +6,7 @@ import dev.pgleap.api.IoStats;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Locale;
+import java.util.OptionalLong;
 
 /** The two forms of the line that {@code --io-stats} prints. */
 final class IoStatsLine {
@@ -41,12 +42,8 @@ final class IoStatsLine {
       json.writeNumberField("seeks", io.seeks());
       json.writeNumberField("bytes_walked", io.bytesWalked());
       json.writeNumberField("bytes_requested", io.bytesRequested());
-      json.writeFieldName("bytes_from_storage");
-      if (io.bytesFromStorage().isPresent()) {
-        json.writeNumber(io.bytesFromStorage().getAsLong());
-      } else {
-        json.writeNull();
-      }
+      OptionalLong stored = io.bytesFromStorage();
+      json.writeObjectField("bytes_from_storage", stored.isPresent() ? stored.getAsLong() : null);
       json.writeNumberField("seconds", io.elapsed().toMillis() / 1000.0);
       json.writeStringField("decoder", io.decoder());
       json.writeEndObject();

@@ -7,15 +7,11 @@ import dev.pgleap.api.Message;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
+import org.apache.commons.io.function.IOConsumer;
 import picocli.CommandLine.Option;
 
 /** A command's {@code --json} option, and the one object that it prints, on failure too. */
 final class JsonReport {
-  /** Writes the object's fields. */
-  @FunctionalInterface
-  interface Fields {
-    void writeTo(JsonGenerator json) throws IOException;
-  }
 
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean wanted;
@@ -27,26 +23,27 @@ final class JsonReport {
   }
 
   /** For {@link Action#failed}: prints the error, unless the command has given its object. */
-  void printFailure(Message error, Console console, Fields more) throws IOException {
+  void printFailure(Message error, Console console, IOConsumer<JsonGenerator> more)
+      throws IOException {
     if (wanted && !printed) {
       print(
           console,
           json -> {
-            more.writeTo(json);
+            more.accept(json);
             json.writeStringField("error", error.text());
             json.writeStringField("hint", error.hint());
           });
     }
   }
 
-  void print(Console console, Fields fields) throws IOException {
+  void print(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
     printed = true;
     StringWriter text = new StringWriter();
     // Some control characters of terminals lie outside ASCII, and JSON would let them through.
     JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
     try (JsonGenerator json = factory.createGenerator(text).useDefaultPrettyPrinter()) {
       json.writeStartObject();
-      fields.writeTo(json);
+      fields.accept(json);
       json.writeEndObject();
     }
     console.print(text.toString().replace("\u007f", "\\u007F") + '\n');

@@ -3,10 +3,10 @@ package dev.pgleap.cli;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.pgleap.Archive;
 import dev.pgleap.api.Message;
-import dev.pgleap.tune.Findings;
+import dev.pgleap.tune.ProbeResult;
 import dev.pgleap.tune.Prober;
+import dev.pgleap.tune.ReadTrial;
 import dev.pgleap.tune.Sizes;
-import dev.pgleap.tune.Trial;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,9 +20,7 @@ import picocli.CommandLine.Parameters;
 /** {@code pgleap probe}. */
 @Command(
     name = "probe",
-    abbreviateSynopsis = true,
     description = "Measures the storage that holds PATH, and saves the best settings for it.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The storage was measured.", "1:It could not be."})
 final class ProbeCommand implements Action {
   /** With start-up and the dropping of pages, this keeps a probe under ten seconds. */
@@ -61,9 +59,9 @@ final class ProbeCommand implements Action {
     StringBuilder text = new StringBuilder("Device: " + report.device() + "\n\n");
     text.append(
         row.formatted("move", "size/gap", "prefetch", "direct I/O", "in flight", "MB/s crossed"));
-    Findings findings = report.findings();
-    for (Findings.Rate rate : findings.rates()) {
-      Trial trial = rate.trial();
+    ProbeResult findings = report.findings();
+    for (ProbeResult.Rate rate : findings.rates()) {
+      ReadTrial trial = rate.trial();
       text.append(
           row.formatted(
               move(trial),
@@ -83,7 +81,7 @@ final class ProbeCommand implements Action {
   }
 
   private static void writeJson(Prober.Report report, JsonGenerator json) throws IOException {
-    Findings findings = report.findings();
+    ProbeResult findings = report.findings();
     json.writeStringField("device", report.device());
     json.writeNumberField("skip_distance", findings.crossover());
     json.writeBooleanField("prefetch", findings.prefetch());
@@ -94,7 +92,7 @@ final class ProbeCommand implements Action {
     Path saved = report.savedTo();
     json.writeStringField("saved_to", saved == null ? null : saved.toString());
     json.writeArrayFieldStart("trials");
-    for (Findings.Rate rate : findings.rates()) {
+    for (ProbeResult.Rate rate : findings.rates()) {
       json.writeStartObject();
       json.writeStringField("move", move(rate.trial()));
       json.writeNumberField("bytes", rate.trial().bytes());
@@ -107,7 +105,7 @@ final class ProbeCommand implements Action {
     json.writeEndArray();
   }
 
-  private static String move(Trial trial) {
+  private static String move(ReadTrial trial) {
     return trial.move().name().toLowerCase(Locale.ROOT);
   }
 }

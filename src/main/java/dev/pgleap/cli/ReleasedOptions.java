@@ -40,24 +40,17 @@ final class ReleasedOptions {
   private ReleasedOptions() {}
 
   /** A command's options by their claim to a prefix: pg_restore's, then those of 0.1.0. */
-  static List<Set<String>> ranks(Action command) {
-    if (command instanceof RestoreCommand) {
-      return List.of(names(PG_RESTORE), names(READING + RESTORE));
-    }
-    return List.of(names(ofSubcommand(command)));
-  }
-
-  private static String ofSubcommand(Action command) {
-    if (command instanceof InspectCommand || command instanceof VerifyCommand) {
-      return READING + "--json";
-    } else if (command instanceof RepackCommand || command instanceof IndexCommand) {
-      return READING + "--output";
-    } else if (command instanceof ExtractCommand) {
-      return READING + "--table --format --spreadsheet --salvage --output";
-    } else if (command instanceof ProbeCommand) {
-      return "--json --help";
-    }
-    return command instanceof BenchCommand ? BENCH : "";
+  static List<Set<String>> ranks(String command) {
+    return switch (command) {
+      case "pgleap" -> List.of(names(PG_RESTORE), names(READING + RESTORE));
+      case "inspect", "verify" -> List.of(names(READING + "--json"));
+      case "repack", "index" -> List.of(names(READING + "--output"));
+      case "extract" ->
+          List.of(names(READING + "--table --format --spreadsheet --salvage --output"));
+      case "probe" -> List.of(names("--json --help"));
+      case "bench" -> List.of(names(BENCH));
+      default -> List.of();
+    };
   }
 
   private static Set<String> names(String list) {

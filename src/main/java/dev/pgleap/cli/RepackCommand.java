@@ -10,9 +10,7 @@ import picocli.CommandLine.Option;
 /** {@code pgleap repack}. */
 @Command(
     name = "repack",
-    abbreviateSynopsis = true,
     description = "Copies a custom archive with its offsets filled in, for any pg_restore.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The copy was written.", "1:It was not, and nothing was changed."})
 final class RepackCommand extends LongCommand {
   @Option(

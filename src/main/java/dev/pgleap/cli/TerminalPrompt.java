@@ -17,15 +17,9 @@ import java.util.Optional;
  * Asks for a password on the controlling terminal. {@link System#console} will not do, because it
  * is absent once standard input is the archive or standard output is redirected.
  */
-final class TerminalPrompt implements PasswordPrompt {
+record TerminalPrompt(boolean archiveOnStandardInput) implements PasswordPrompt {
   private static final File TERMINAL = new File("/dev/tty");
   private static final String PROMPT = "Password: ";
-
-  private final boolean archiveOnStandardInput;
-
-  TerminalPrompt(boolean archiveOnStandardInput) {
-    this.archiveOnStandardInput = archiveOnStandardInput;
-  }
 
   @Override
   public String read() throws IOException {

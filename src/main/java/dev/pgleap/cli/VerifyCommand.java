@@ -17,9 +17,7 @@ import picocli.CommandLine.Mixin;
 /** {@code pgleap verify}. */
 @Command(
     name = "verify",
-    abbreviateSynopsis = true,
     description = "Reads all of an archive and reports any damage.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:The archive is whole.", "1:It is damaged, or cannot be read."})
 final class VerifyCommand extends LongCommand {
   @Mixin private JsonReport jsonReport = new JsonReport();

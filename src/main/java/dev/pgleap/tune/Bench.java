@@ -24,7 +24,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Times whole processes. The settings take turns, so that a drifting machine favours none. */
+/**
+ * Times whole processes. The settings take turns, so that a change in the machine's speed hits all
+ * alike.
+ */
 public final class Bench {
   /**
    * What every run has in common.
@@ -35,7 +38,7 @@ public final class Bench {
    * @param listing the entries of those tables, for pg_restore, which reads names differently
    * @param server where to restore to; null to write a script to nowhere
    */
-  public record Job(
+  public record Setup(
       List<String> pgleap,
       @Nullable Path pgRestore,
       String archive,
@@ -45,12 +48,12 @@ public final class Bench {
       @Nullable ConnectionOptions server,
       Map<String, String> environment) {}
 
-  private final Job job;
+  private final Setup setup;
   private final MessageListener messages;
   private final Set<String> said = new HashSet<>();
 
-  public Bench(Job job, MessageListener messages) {
-    this.job = job;
+  public Bench(Setup setup, MessageListener messages) {
+    this.setup = setup;
     this.messages = messages;
   }
 
@@ -59,16 +62,16 @@ public final class Bench {
     Map<Setting, List<Measurement.Run>> runs = new LinkedHashMap<>();
     for (Setting setting : settings) {
       runs.put(setting, new ArrayList<>());
-      if (job.pgRestore() != null) {
+      if (setup.pgRestore() != null) {
         String jobs = setting.options().get(Setting.JOBS);
         Map<String, String> options = jobs == null ? Map.of() : Map.of(Setting.JOBS, jobs);
-        Setting rival = new Setting(true, setting.cold(), options);
-        runs.remove(rival); // It belongs after the last of the settings that it stands beside.
-        runs.put(rival, new ArrayList<>());
+        Setting reference = new Setting(true, setting.cold(), options);
+        runs.remove(reference); // It belongs after the last of the settings that it stands beside.
+        runs.put(reference, new ArrayList<>());
       }
     }
     try (ScratchDatabase target =
-        job.server() == null ? null : new ScratchDatabase(job.server(), messages)) {
+        setup.server() == null ? null : new ScratchDatabase(setup.server(), messages)) {
       if (target != null) {
         messages.report(Message.note("restoring into " + target.name() + ", dropped at the end"));
       }
@@ -108,7 +111,7 @@ public final class Bench {
         new ProcessBuilder(command(setting, target))
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     builder.environment().clear();
-    builder.environment().putAll(job.environment());
+    builder.environment().putAll(setup.environment());
     StorageMeter storage = StorageMeter.ofProcess();
     long began = System.nanoTime();
     Process process = builder.start();
@@ -128,7 +131,9 @@ public final class Bench {
           setting.label() + ", which failed with exit code " + process.exitValue() + ": " + cause,
           "get that run to succeed by itself first");
     }
-    errors.stream().filter(line -> line.contains(": warning: ")).forEach(this::passOn);
+    errors.stream()
+        .filter(line -> line.contains(": warning: "))
+        .forEach(line -> warnOnce(line.split(": warning: ", 2)[1]));
     Map<String, String> counted = new HashMap<>();
     storage.bytesRead().ifPresent(bytes -> counted.put("bytes_from_storage", Long.toString(bytes)));
     return new Measurement.Run(seconds, setting.pgRestore() ? counted : stats(errors));
@@ -137,14 +142,14 @@ public final class Bench {
   private List<String> command(Setting setting, @Nullable ScratchDatabase target) {
     List<String> command = new ArrayList<>();
     if (setting.pgRestore()) {
-      command.add(String.valueOf(job.pgRestore()));
-      if (!job.tables().isEmpty()) {
-        command.add("--use-list=" + job.listing());
+      command.add(String.valueOf(setup.pgRestore()));
+      if (!setup.tables().isEmpty()) {
+        command.add("--use-list=" + setup.listing());
       }
     } else {
-      command.addAll(job.pgleap());
+      command.addAll(setup.pgleap());
       command.add("--io-stats");
-      job.tables().forEach(table -> command.add("--table=" + table));
+      setup.tables().forEach(table -> command.add("--table=" + table));
     }
     command.addAll(Setting.arguments(setting.options()));
     if (target == null) {
@@ -154,20 +159,18 @@ public final class Bench {
       command.addAll(List.of("--no-owner", "--no-acl", "--no-subscriptions", "--no-tablespaces"));
       command.addAll(target.arguments());
     }
-    command.addAll(List.of("--", job.archive()));
+    command.addAll(List.of("--", setup.archive()));
     return command;
   }
 
   private void prepareCache(boolean cold) throws IOException {
-    if (job.files() == null) {
+    if (setup.files() == null) {
       return;
     }
-    try (Stream<Path> all = Files.walk(job.files().toRealPath(), 1)) {
+    try (Stream<Path> all = Files.walk(setup.files().toRealPath(), 1)) {
       for (Path file : all.filter(Files::isRegularFile).toList()) {
         if (!cold) {
-          try (InputStream in = Files.newInputStream(file)) {
-            in.transferTo(OutputStream.nullOutputStream());
-          }
+          Files.copy(file, OutputStream.nullOutputStream());
         } else if (!PageCache.evict(file, 0)) {
           warnOnce("a file's cached pages cannot be dropped here, so cold runs may be warm");
         }
@@ -182,10 +185,6 @@ public final class Bench {
       stats.put(parts[0], parts[parts.length - 1]);
     }
     return stats;
-  }
-
-  private void passOn(String warningLine) {
-    warnOnce(warningLine.split(": warning: ", 2)[1]);
   }
 
   private void warnOnce(String text) {

@@ -68,7 +68,7 @@ public record BenchReport(String title, List<Measurement> results) {
     write(file, new BarChart(title, results).svg());
   }
 
-  static String decimal(double value, int places) {
+  private static String decimal(double value, int places) {
     return String.format(Locale.ROOT, "%." + places + "f", value);
   }
 

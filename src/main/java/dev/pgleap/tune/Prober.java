@@ -11,7 +11,7 @@ import dev.pgleap.io.Failures;
 import dev.pgleap.io.PageCache;
 import dev.pgleap.io.Probe;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ public final class Prober {
    *
    * @param savedTo null if the findings could not be saved
    */
-  public record Report(String device, Findings findings, @Nullable Path savedTo) {}
+  public record Report(String device, ProbeResult findings, @Nullable Path savedTo) {}
 
   private final long budgetNanos;
   private final MessageListener messages;
@@ -55,7 +55,7 @@ public final class Prober {
           "\"" + path + "\" is not an existing file or folder",
           "name a large archive, or a folder on the storage that holds your archives");
     }
-    Findings findings;
+    ProbeResult findings;
     if (Files.isRegularFile(path) && Files.size(path) >= LARGE_ENOUGH) {
       findings = measure(path);
     } else {
@@ -65,49 +65,49 @@ public final class Prober {
     return new Report(Probe.deviceOf(path), findings, save(findings, cache, path));
   }
 
-  static List<Trial> trials() {
-    List<Trial> trials = new ArrayList<>();
+  static List<ReadTrial> trials() {
+    List<ReadTrial> trials = new ArrayList<>();
     for (int size : new int[] {32 << 10, DEFAULT_COMBINE_LIMIT, MEGABYTE}) {
-      trials.add(new Trial(Move.READ, size, false, false, 1));
+      trials.add(new ReadTrial(Move.READ, size, false, false, 1));
     }
-    trials.add(new Trial(Move.READ, DEFAULT_COMBINE_LIMIT, true, false, DEFAULT_CONCURRENCY));
+    trials.add(new ReadTrial(Move.READ, DEFAULT_COMBINE_LIMIT, true, false, DEFAULT_CONCURRENCY));
     for (int size : new int[] {DEFAULT_COMBINE_LIMIT, MEGABYTE}) {
       for (int concurrency : new int[] {1, 4, DEFAULT_CONCURRENCY}) {
-        trials.add(new Trial(Move.READ, size, false, true, concurrency));
+        trials.add(new ReadTrial(Move.READ, size, false, true, concurrency));
       }
     }
     for (int gap = 4 << 10; gap <= 2 * MEGABYTE; gap *= 2) {
-      trials.add(new Trial(Move.SEEK, gap, false, false, 1));
+      trials.add(new ReadTrial(Move.SEEK, gap, false, false, 1));
     }
     for (int gap : new int[] {32 << 10, DEFAULT_COMBINE_LIMIT, 512 << 10}) {
-      trials.add(new Trial(Move.SEEK, gap, true, false, DEFAULT_CONCURRENCY));
-      trials.add(new Trial(Move.SEEK, gap, false, true, 1));
+      trials.add(new ReadTrial(Move.SEEK, gap, true, false, DEFAULT_CONCURRENCY));
+      trials.add(new ReadTrial(Move.SEEK, gap, false, true, 1));
     }
     for (int concurrency : new int[] {4, DEFAULT_CONCURRENCY, 64}) {
-      trials.add(new Trial(Move.SEEK, DEFAULT_COMBINE_LIMIT, false, false, concurrency));
+      trials.add(new ReadTrial(Move.SEEK, DEFAULT_COMBINE_LIMIT, false, false, concurrency));
     }
     return trials;
   }
 
-  private Findings measure(Path file) throws IOException {
+  private ProbeResult measure(Path file) throws IOException {
     long used = Math.min(Files.size(file), MOST_USED);
-    List<Trial> trials = trials();
+    List<ReadTrial> trials = trials();
     long slice = budgetNanos * 3 / 4 / (trials.size() + 2);
     // Classes and native code load now, so that no trial pays for them.
-    new Trial(Move.SEEK, DEFAULT_COMBINE_LIMIT, true, false, 4).run(file, 0, used, slice / 2);
-    new Trial(Move.READ, DEFAULT_COMBINE_LIMIT, false, true, 4).run(file, 0, used, slice / 2);
-    List<Findings.Rate> rates = new ArrayList<>();
-    for (Trial trial : trials) {
+    new ReadTrial(Move.SEEK, DEFAULT_COMBINE_LIMIT, true, false, 4).run(file, 0, used, slice / 2);
+    new ReadTrial(Move.READ, DEFAULT_COMBINE_LIMIT, false, true, 4).run(file, 0, used, slice / 2);
+    List<ProbeResult.Rate> rates = new ArrayList<>();
+    for (ReadTrial trial : trials) {
       cold &= PageCache.evict(file, used);
       long start = (used / 2 / STARTS * (rates.size() % STARTS)) & -MEGABYTE;
       trial
           .run(file, start, used, slice)
-          .ifPresent(rate -> rates.add(new Findings.Rate(trial, rate)));
+          .ifPresent(rate -> rates.add(new ProbeResult.Rate(trial, rate)));
     }
-    return new Findings(rates);
+    return new ProbeResult(rates);
   }
 
-  private Findings measureScratchIn(Path folder) throws IOException {
+  private ProbeResult measureScratchIn(Path folder) throws IOException {
     Path scratch = null;
     try {
       try {
@@ -136,15 +136,13 @@ public final class Prober {
     try (FileChannel channel = FileChannel.open(scratch, StandardOpenOption.WRITE)) {
       do {
         random.nextBytes(noise);
-        for (ByteBuffer rest = ByteBuffer.wrap(noise); rest.hasRemaining(); ) {
-          channel.write(rest);
-        }
+        Channels.newOutputStream(channel).write(noise);
         channel.force(false);
       } while (channel.size() < bytes && System.nanoTime() - deadline < 0);
     }
   }
 
-  private @Nullable Path save(Findings findings, Path cache, Path onDevice) {
+  private @Nullable Path save(ProbeResult findings, Path cache, Path onDevice) {
     if (!cold) {
       messages.report(
           Message.warning(

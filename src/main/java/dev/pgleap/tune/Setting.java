@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * One row of a benchmark: a program and the options that set it apart.
@@ -26,10 +27,11 @@ public record Setting(boolean pgRestore, boolean cold, Map<String, String> optio
           JOBS);
 
   /** Every combination of the values; a distance is combined only with what it applies to. */
-  public static List<Map<String, String>> combinations(Map<String, List<String>> valuesByAxis) {
+  public static List<Map<String, String>> combinations(
+      Function<String, List<String>> valuesOfAxis) {
     List<Map<String, String>> combinations = List.of(Map.of());
     for (String axis : AXES) {
-      List<String> values = valuesByAxis.getOrDefault(axis, List.of());
+      List<String> values = valuesOfAxis.apply(axis);
       List<Map<String, String>> longer = new ArrayList<>();
       for (Map<String, String> shorter : combinations) {
         boolean pointless =

@@ -22,14 +22,14 @@ class ProberTest {
   private final List<Message> messages = new ArrayList<>();
   private final Prober prober = new Prober(Duration.ofMillis(100), messages::add);
 
-  private static Findings simulated(ToDoubleFunction<Trial> rate) {
-    return new Findings(
-        Prober.trials().stream().map(t -> new Findings.Rate(t, rate.applyAsDouble(t))).toList());
+  private static ProbeResult simulated(ToDoubleFunction<ReadTrial> rate) {
+    return new ProbeResult(
+        Prober.trials().stream().map(t -> new ProbeResult.Rate(t, rate.applyAsDouble(t))).toList());
   }
 
   @Test
   void aSpinningDiskReadsThroughLongGaps() {
-    Findings findings =
+    ProbeResult findings =
         simulated(trial -> trial.move() == Move.READ ? 150e6 : trial.bytes() / 0.008);
     assertThat(findings.flags())
         .isEqualTo(
@@ -39,7 +39,7 @@ class ProberTest {
 
   @Test
   void flashThatScalesSeeksOverShortOnes() {
-    Findings findings =
+    ProbeResult findings =
         simulated(
             trial ->
                 trial.move() == Move.READ

@@ -9,24 +9,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** What a probe measured, and the settings that follow from it. */
-public final class Findings {
+public record ProbeResult(List<Rate> rates) {
   /** A setting must win by this factor, since single runs on one device differ by nearly that. */
   private static final double CLEAR_GAIN = 1.1;
 
   /** A trial's outcome, in bytes of the file crossed per second. */
-  public record Rate(Trial trial, double bytesPerSecond) {}
-
-  private final List<Rate> rates;
-
-  Findings(List<Rate> rates) {
-    this.rates = List.copyOf(rates);
-  }
-
-  public List<Rate> rates() {
-    return rates;
-  }
+  public record Rate(ReadTrial trial, double bytesPerSecond) {}
 
   /** The longest gap that one reader crosses sooner by reading through it; 0 if there is none. */
   public long crossover() {
@@ -40,18 +31,17 @@ public final class Findings {
 
   /** Whether announcing scattered ranges beat waiting for each in turn. */
   public boolean prefetch() {
-    return rates.stream()
-            .filter(rate -> rate.trial().move() == Move.SEEK && rate.trial().prefetch())
+    double meanLogGain =
+        ratesOf(trial -> trial.move() == Move.SEEK && trial.prefetch())
             .mapToDouble(
-                rate ->
-                    Math.log(
-                        rate.bytesPerSecond()
-                            / best(
-                                trial ->
-                                    isLoneSeek(trial) && trial.bytes() == rate.trial().bytes())))
+                rate -> Math.log(rate.bytesPerSecond() / loneSeekRate(rate.trial().bytes())))
             .average()
-            .orElse(0)
-        > Math.log(CLEAR_GAIN);
+            .orElse(0);
+    return meanLogGain > Math.log(CLEAR_GAIN);
+  }
+
+  private double loneSeekRate(int gap) {
+    return best(trial -> isLoneSeek(trial) && trial.bytes() == gap);
   }
 
   /** Direct I/O also spares the processor and the page cache, so it wins a draw. */
@@ -62,18 +52,18 @@ public final class Findings {
 
   /** The default number, unless another made seeks clearly faster. */
   public int concurrency() {
-    Predicate<Trial> rivals =
+    Predicate<ReadTrial> candidates =
         trial ->
             trial.move() == Move.SEEK && trial.bytes() == DEFAULT_COMBINE_LIMIT && isPlain(trial);
-    return winner(rivals, trial -> trial.concurrency() == DEFAULT_CONCURRENCY).concurrency();
+    return winner(candidates, trial -> trial.concurrency() == DEFAULT_CONCURRENCY).concurrency();
   }
 
   /** The default size, unless another made the chosen way of reading clearly faster. */
   public int combineLimit() {
     boolean direct = directIo();
-    Predicate<Trial> rivals =
+    Predicate<ReadTrial> candidates =
         trial -> trial.move() == Move.READ && trial.directIo() == direct && !trial.prefetch();
-    return winner(rivals, trial -> trial.bytes() == DEFAULT_COMBINE_LIMIT).bytes();
+    return winner(candidates, trial -> trial.bytes() == DEFAULT_COMBINE_LIMIT).bytes();
   }
 
   /** The options that stand for these findings. */
@@ -91,29 +81,25 @@ public final class Findings {
     return new Probe(crossover(), prefetch(), directIo(), concurrency(), combineLimit());
   }
 
-  private Trial winner(Predicate<Trial> rivals, Predicate<Trial> usual) {
+  private ReadTrial winner(Predicate<ReadTrial> candidates, Predicate<ReadTrial> usual) {
     ToDoubleFunction<Rate> score =
         rate -> rate.bytesPerSecond() * (usual.test(rate.trial()) ? CLEAR_GAIN : 1);
-    return rates.stream()
-        .filter(rate -> rivals.test(rate.trial()))
-        .max(Comparator.comparingDouble(score))
-        .orElseThrow()
-        .trial();
+    return ratesOf(candidates).max(Comparator.comparingDouble(score)).orElseThrow().trial();
   }
 
-  private double best(Predicate<Trial> among) {
-    return rates.stream()
-        .filter(rate -> among.test(rate.trial()))
-        .mapToDouble(Rate::bytesPerSecond)
-        .max()
-        .orElse(0);
+  private double best(Predicate<ReadTrial> among) {
+    return ratesOf(among).mapToDouble(Rate::bytesPerSecond).max().orElse(0);
   }
 
-  private static boolean isLoneSeek(Trial trial) {
+  private Stream<Rate> ratesOf(Predicate<ReadTrial> among) {
+    return rates.stream().filter(rate -> among.test(rate.trial()));
+  }
+
+  private static boolean isLoneSeek(ReadTrial trial) {
     return trial.move() == Move.SEEK && trial.concurrency() == 1 && isPlain(trial);
   }
 
-  private static boolean isPlain(Trial trial) {
+  private static boolean isPlain(ReadTrial trial) {
     return !trial.prefetch() && !trial.directIo();
   }
 }

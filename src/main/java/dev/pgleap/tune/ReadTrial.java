@@ -24,7 +24,7 @@ import java.util.concurrent.Future;
  * @param bytes the distance from one seek to the next, or the size of a read when reading through
  * @param concurrency the reads in flight
  */
-public record Trial(
+public record ReadTrial(
     SkipStrategy.Move move, int bytes, boolean prefetch, boolean directIo, int concurrency) {
 
   /**
