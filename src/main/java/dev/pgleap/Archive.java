@@ -189,7 +189,7 @@ public final class Archive implements Closeable {
 
   /** {@return what made the archive, how it is stored, and what it needs from a server} */
   public ArchiveInfo info() {
-    return new Summary(container.format(), container.toc());
+    return new ArchiveSummary(container.format(), container.toc());
   }
 
   /** {@return the table of contents, in its own order} */

@@ -1,2 +1,2 @@
-/** The front door of the library: open an {@link dev.pgleap.Archive}, and restore or read it. */
+/** The library's entry point: open an {@link dev.pgleap.Archive}, then read or restore it. */
 package dev.pgleap;

@@ -1,2 +1,2 @@
-/** The options, results and exceptions of {@link dev.pgleap.Archive}. */
+/** The options, results, listeners and exceptions of {@link dev.pgleap.Archive}'s methods. */
 package dev.pgleap.api;

@@ -11,7 +11,6 @@ import dev.pgleap.io.Counters;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.RangeCopy;
-import dev.pgleap.io.RunsStream;
 import dev.pgleap.io.WholeFile;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.progress.ProgressMeter;
@@ -24,10 +23,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * Gives a custom archive its offsets: in an index, or filled into a copy. An offset takes the same
@@ -44,10 +45,6 @@ public final class Repacker {
   private final Input input;
   private final DataArea area;
   private final Observers observers;
-
-  private interface Task {
-    void run(ProgressMeter progress) throws IOException;
-  }
 
   private Repacker(CustomArchive archive, Observers observers) {
     toc = archive.toc();
@@ -75,10 +72,10 @@ public final class Repacker {
         });
   }
 
-  private void withProgress(Task task) throws IOException {
+  private void withProgress(IOConsumer<ProgressMeter> task) throws IOException {
     int entries = (int) toc.entries().stream().filter(TocEntry::hasData).count();
     try (ProgressMeter progress = new ProgressMeter(observers, 1, entries)) {
-      task.run(progress);
+      task.accept(progress);
       progress.countDone(entries);
     }
   }
@@ -96,13 +93,13 @@ public final class Repacker {
     List<TocEntry> entries = toc.entries();
     followWalk(progress);
     area.expect(entries, ReadPurpose.EXACT);
-    TrailingBytes trailingBytes = area.trailingBytes();
+    TrailingBytes trailing = area.trailingBytes();
     long[] offsets = new long[entries.size()];
     for (int index = 0; index < offsets.length; index++) {
       offsets[index] = entries.get(index).hasData() ? area.offset(entries.get(index)) : 0;
     }
     int offsetSize = toc.header().offsetSize();
-    if (offsetSize < Long.BYTES && trailingBytes.blocksEnd() >> (8 * offsetSize - 1) != 0) {
+    if (offsetSize < Long.BYTES && trailing.blocksEnd() >> (8 * offsetSize - 1) != 0) {
       throw new PgleapException(
           input.name() + " is too large for its offsets of " + offsetSize + " bytes", null);
     }
@@ -110,19 +107,14 @@ public final class Repacker {
         target,
         (channel, temporary) -> {
           writeToc(offsets, channel);
-          copyBlocks(trailingBytes.blocksEnd(), channel, temporary, progress);
+          copyBlocks(trailing.blocksEnd(), channel, temporary, progress);
         });
-    if (trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP
-        || trailingBytes.kind() == TrailingBytes.Kind.UNKNOWN_BYTES) {
-      String what =
-          trailingBytes.kind() == TrailingBytes.Kind.ANOTHER_DUMP ? "more dumps" : "stray bytes";
-      observers
-          .messages()
-          .report(
-              Message.warning(
-                  "%s has %s from byte %s on, which the copy leaves out"
-                      .formatted(input.name(), what, trailingBytes.offset()),
-                  null));
+    boolean moreDumps = trailing.kind() == TrailingBytes.Kind.ANOTHER_DUMP;
+    if (moreDumps || trailing.kind() == TrailingBytes.Kind.UNKNOWN_BYTES) {
+      String text =
+          "%s has %s from byte %s on, which the copy leaves out"
+              .formatted(input.name(), moreDumps ? "more dumps" : "stray bytes", trailing.offset());
+      observers.messages().report(Message.warning(text, null));
     }
   }
 
@@ -158,11 +150,12 @@ public final class Repacker {
   private void writeToc(long[] offsets, FileChannel channel) throws IOException {
     int offsetSize = toc.header().offsetSize();
     OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 256 << 10);
+    WritableByteChannel buffered = Channels.newChannel(out);
     try (Cursor cursor = input.cursor(0)) {
       for (int index = 0; index < offsets.length; index++) {
         if (offsets[index] != 0) {
           long end = toc.layout().entryEnd(index);
-          copyUpTo(end - 1 - offsetSize, cursor, out);
+          cursor.copyUpTo(end - 1 - offsetSize, buffered);
           out.write(OFFSET_IS_SET);
           for (int shift = 0; shift < 8 * offsetSize; shift += 8) {
             out.write(shift < Long.SIZE ? (int) (offsets[index] >>> shift) : 0);
@@ -170,12 +163,8 @@ public final class Repacker {
           cursor.moveTo(end);
         }
       }
-      copyUpTo(toc.layout().end(), cursor, out);
+      cursor.copyUpTo(toc.layout().end(), buffered);
     }
     out.flush();
-  }
-
-  private static void copyUpTo(long end, Cursor cursor, OutputStream out) throws IOException {
-    new RunsStream(cursor.runs(end - cursor.position())).transferTo(out);
   }
 }

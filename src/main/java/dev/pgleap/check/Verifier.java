@@ -23,7 +23,7 @@ import java.util.List;
 public final class Verifier {
   private Verifier() {}
 
-  private record Report(
+  private record Outcome(
       List<Damage> damage,
       boolean checksummed,
       List<String> warnings,
@@ -72,7 +72,7 @@ public final class Verifier {
     layout.damage().forEach(problem -> damage.add(FoundDamage.outsideData(problem)));
     List<EntryCheck> sound = checks.stream().filter(check -> check.damage() == null).toList();
     List<EntryCheck> tables = ofKind(sound, EntryKind.TABLE_DATA);
-    return new Report(
+    return new Outcome(
         List.copyOf(damage),
         layout.checksummed(),
         layout.warnings(),
@@ -86,7 +86,7 @@ public final class Verifier {
   public static Verification adding(Verification found, CorruptArchiveException problem) {
     List<Damage> damage = new ArrayList<>(found.damage());
     damage.add(FoundDamage.outsideData(problem));
-    return new Report(
+    return new Outcome(
         List.copyOf(damage),
         found.checksummed(),
         found.warnings(),

@@ -33,11 +33,6 @@ public final class Unwrapped implements ByteSource {
   }
 
   @Override
-  public Access access() {
-    return Access.FORWARD;
-  }
-
-  @Override
   public long size() {
     return -1;
   }

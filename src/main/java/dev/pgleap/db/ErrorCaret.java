@@ -1,6 +1,7 @@
 package dev.pgleap.db;
 
 import dev.pgleap.sql.Encoding;
+import java.util.Arrays;
 
 /** Shows the line of a statement on which an error lies, with a caret beneath, as libpq does. */
 final class ErrorCaret {
@@ -64,11 +65,7 @@ final class ErrorCaret {
   }
 
   private int columns(int from, int to) {
-    int columns = 0;
-    for (int at = from; at < to; at++) {
-      columns += width(characters[at]);
-    }
-    return columns;
+    return Arrays.stream(characters, from, to).map(ErrorCaret::width).sum();
   }
 
   /** East Asian scripts, full-width forms and emoji take two columns. */

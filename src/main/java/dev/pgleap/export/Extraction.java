@@ -69,12 +69,9 @@ public final class Extraction {
     // SQL_ASCII declares no encoding, and COPY text is the one format that can hold any bytes.
     boolean asStored = options.format() == ExtractFormat.COPY && hasEncoding(Encoding.SQL_ASCII);
     if (!table.typed() && options.format() == ExtractFormat.JSONL) {
-      observers
-          .messages()
-          .report(
-              Message.warning(
-                  "the archive lacks the table's definition, so all values are written as strings",
-                  null));
+      String text =
+          "the archive lacks the table's definition, so all values are written as strings";
+      observers.messages().report(Message.warning(text, null));
     }
     Charset charset = asStored ? null : charsetToConvert();
     try (TableReader reader =

@@ -5,31 +5,16 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.Spelling;
-import dev.pgleap.catalog.TableHierarchy;
 import dev.pgleap.catalog.TableNames;
 import dev.pgleap.toc.EntryKind;
-import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Finds the stored rows for a name that a person typed, or says why there are none. */
-final class TableLookup {
+record TableLookup(Catalog catalog, String archive, MessageListener messages) {
   private static final String RESTORE_IT = "restore the archive into a database and query it there";
-
-  private final Toc toc;
-  private final String archive;
-  private final MessageListener messages;
-  private final Catalog catalog;
-  private final TableHierarchy hierarchy;
-
-  TableLookup(Catalog catalog, String archive, MessageListener messages) {
-    this.catalog = catalog;
-    toc = catalog.toc();
-    this.archive = archive;
-    this.messages = messages;
-    hierarchy = catalog.hierarchy();
-  }
 
   StoredTable find(String typed) throws PgleapException {
     TocEntry relation = onlyRelation(typed);
@@ -40,7 +25,7 @@ final class TableLookup {
       throw notATable(relation);
     }
     StoredTable table = StoredTable.of(catalog, relation, dataOf(relation));
-    hierarchy.warnIfDumpedAlone(relation, messages);
+    catalog.hierarchy().warnIfDumpedAlone(relation, messages);
     warnOfHeirs(relation);
     for (StoredTable.Part part : table.parts()) {
       int missing = part.places().indexOf(-1);
@@ -55,7 +40,7 @@ final class TableLookup {
 
   /** A query on the table shows their rows too, so a user may well expect them. */
   private void warnOfHeirs(TocEntry table) {
-    List<TocEntry> heirs = hierarchy.heirs(table);
+    List<TocEntry> heirs = catalog.hierarchy().heirs(table);
     if (!heirs.isEmpty()) {
       messages.report(
           Message.warning(
@@ -65,10 +50,11 @@ final class TableLookup {
   }
 
   private TocEntry onlyRelation(String typed) throws PgleapException {
-    List<TocEntry> found = TableNames.find(toc, typed);
+    List<TocEntry> found = TableNames.find(catalog.toc(), typed);
     if (found.isEmpty()) {
       throw refusal(
-          "table \"" + typed + "\" not found", Spelling.hint(TableNames.nearest(toc, typed)));
+          "table \"" + typed + "\" not found",
+          Spelling.hint(TableNames.nearest(catalog.toc(), typed)));
     }
     if (found.size() > 1) {
       List<String> candidates = found.stream().map(this::nameOf).toList();
@@ -83,7 +69,7 @@ final class TableLookup {
   private List<TocEntry> dataOf(TocEntry table) throws PgleapException {
     List<TocEntry> stored = new ArrayList<>();
     List<TocEntry> lacking = new ArrayList<>();
-    for (TocEntry member : hierarchy.withPartitions(table)) {
+    for (TocEntry member : catalog.hierarchy().withPartitions(table)) {
       TocEntry data = catalog.data(member);
       if (data != null && data.hasData()) {
         stored.add(requireCopy(data));
@@ -97,7 +83,7 @@ final class TableLookup {
     for (TocEntry partition : lacking) {
       warn("the archive has no rows of partition " + nameOf(partition) + ", so they are left out");
     }
-    stored.sort((a, b) -> Integer.compare(toc.indexOf(a.dumpId()), toc.indexOf(b.dumpId())));
+    stored.sort(Comparator.comparingInt(data -> catalog.toc().indexOf(data.dumpId())));
     return stored;
   }
 
@@ -116,7 +102,7 @@ final class TableLookup {
           nameOf(table) + " is a foreign table, whose rows are on its foreign server",
           "dump it with pg_dump --include-foreign-data");
     }
-    return toc.entries().stream().anyMatch(TocEntry::hasData)
+    return catalog.toc().entries().stream().anyMatch(TocEntry::hasData)
         ? refusal(
             "the rows of " + nameOf(table) + " were left out of the archive",
             "use a dump that was made without --exclude-table-data")
@@ -126,23 +112,19 @@ final class TableLookup {
   }
 
   private PgleapException notATable(TocEntry relation) {
-    return switch (relation.kind()) {
-      case SEQUENCE, SEQUENCE_SET ->
-          refusal(
-              nameOf(relation) + " is a sequence, which has no rows",
-              "print its value with pgleap -a -t SEQUENCE -f - ARCHIVE");
-      default ->
-          refusal(
-              "%s is a %s, and a dump stores only its query"
-                  .formatted(
-                      nameOf(relation),
-                      relation.kind() == EntryKind.VIEW ? "view" : "materialized view"),
-              "extract the tables that it reads, or " + RESTORE_IT);
-    };
+    if (relation.kind() == EntryKind.SEQUENCE || relation.kind() == EntryKind.SEQUENCE_SET) {
+      return refusal(
+          nameOf(relation) + " is a sequence, which has no rows",
+          "print its value with pgleap -a -t SEQUENCE -f - ARCHIVE");
+    }
+    String kind = relation.kind() == EntryKind.VIEW ? "view" : "materialized view";
+    return refusal(
+        nameOf(relation) + " is a " + kind + ", and a dump stores only its query",
+        "extract the tables that it reads, or " + RESTORE_IT);
   }
 
   private String nameOf(TocEntry entry) {
-    return TableNames.typeable(toc, entry);
+    return TableNames.typeable(catalog.toc(), entry);
   }
 
   private void warn(String text) {

@@ -2,8 +2,8 @@ package dev.pgleap.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.EntryData;
+import dev.pgleap.io.FilteredData;
 import dev.pgleap.io.RunsStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,10 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Converts an entry's text to UTF-8. Unlike a Reader it passes on everything before an invalid byte
  * or damage, so that the failing row can be named and the rows before it salvaged.
  */
-final class Utf8Text implements EntryData {
+final class Utf8Text extends FilteredData {
   private static final int CHARS = 32 << 10;
 
-  private final EntryData text;
   private final RunsStream stream;
   private final CharsetDecoder decoder;
   private final CharsetEncoder encoder = UTF_8.newEncoder();
@@ -30,7 +29,7 @@ final class Utf8Text implements EntryData {
   private final ByteBuffer out = ByteBuffer.allocate(3 * CHARS);
 
   Utf8Text(EntryData text, Charset charset) {
-    this.text = text;
+    super(text);
     this.stream = new RunsStream(text);
     this.decoder = charset.newDecoder();
   }
@@ -52,15 +51,5 @@ final class Utf8Text implements EntryData {
         return null;
       }
     }
-  }
-
-  @Override
-  public CorruptArchiveException damaged(String problem) {
-    return text.damaged(problem);
-  }
-
-  @Override
-  public void close() throws IOException {
-    text.close();
   }
 }

@@ -36,10 +36,10 @@ public final class Diagnosis {
   private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
 
   /** Files that a pattern for their first bytes tells. */
-  private static final Map<String, Finding> SIGNATURES =
+  private static final Map<String, Explanation> SIGNATURES =
       Map.of(
           "version https://git-lfs",
-              new Finding("this is a Git LFS pointer", "fetch the real file with git lfs pull"),
+              new Explanation("this is a Git LFS pointer", "fetch the real file with git lfs pull"),
           "PK[\\x03\\x05\\x07]", zipped("zip"),
           "7z\\xbc\\xaf", zipped("7-Zip"),
           "Rar!", zipped("RAR"),
@@ -52,7 +52,7 @@ public final class Diagnosis {
   /** The start of the file as raw text. */
   private final String head;
 
-  private record Finding(String what, String cure) {}
+  private record Explanation(String what, String cure) {}
 
   private Diagnosis(String head) {
     this.head = head;
@@ -70,12 +70,12 @@ public final class Diagnosis {
           "the dump or copy that made it probably failed; check its messages and the free space");
     }
     Diagnosis file = new Diagnosis(head);
-    Finding finding = file.find();
-    if (finding == null && isSql(file.text())) {
+    Explanation explanation = file.find();
+    if (explanation == null && isSql(file.text())) {
       return file.plainSql(name, asCustom);
     }
-    if (finding == null) {
-      finding = file.anythingElse();
+    if (explanation == null) {
+      explanation = file.anythingElse();
     }
     String words =
         asCustom
@@ -83,7 +83,7 @@ public final class Diagnosis {
             : head.length() < 512
                 ? "input file does not appear to be a valid archive (too short?)"
                 : "input file does not appear to be a valid tar archive";
-    return new PgleapException(name + ": " + finding.what() + "; " + words, finding.cure());
+    return new PgleapException(name + ": " + explanation.what() + "; " + words, explanation.cure());
   }
 
   /** Fails if -F insists on another format than the one found. */
@@ -158,40 +158,41 @@ public final class Diagnosis {
     }
   }
 
-  private @Nullable Finding find() {
-    for (Map.Entry<String, Finding> signature : SIGNATURES.entrySet()) {
+  private @Nullable Explanation find() {
+    for (Map.Entry<String, Explanation> signature : SIGNATURES.entrySet()) {
       if (starts(signature.getKey())) {
         return signature.getValue();
       }
     }
     if (MemberNames.TOC.startsWith(head) || head.startsWith(MemberNames.TOC + '\0')) {
-      return new Finding("this is the start of a truncated tar archive", "copy or dump it again");
+      return new Explanation(
+          "this is the start of a truncated tar archive", "copy or dump it again");
     }
     if (isUtf16() && !isSql(text()) && text().matches("(?s)(PGDMP|toc\\.dat).*")) {
-      return new Finding(
+      return new Explanation(
           "the archive was rewritten as UTF-16 text, as PowerShell's > does, which loses bytes",
           "dump again with pg_dump -f FILE instead of >");
     }
-    Finding prefixed = textBeforeArchive();
+    Explanation prefixed = textBeforeArchive();
     return prefixed != null ? prefixed : webPage();
   }
 
-  private static Finding zipped(String kind) {
-    return new Finding("this is a " + kind + " file", "unzip it, and name the dump inside it");
+  private static Explanation zipped(String kind) {
+    return new Explanation("this is a " + kind + " file", "unzip it, and name the dump inside it");
   }
 
-  private static Finding encrypted(String tool) {
-    return new Finding(
+  private static Explanation encrypted(String tool) {
+    return new Explanation(
         "this file is encrypted", "decrypt it with " + tool + ", into a file or a pipe to pgleap");
   }
 
-  private @Nullable Finding textBeforeArchive() {
+  private @Nullable Explanation textBeforeArchive() {
     Matcher start = Pattern.compile("PGDMP\\x01|toc\\.dat\\x00{93}|\\x1f\\x8b\\x08").matcher(head);
     if (!start.find() || start.start() == 0 || head.lastIndexOf(0, start.start()) >= 0) {
       return null;
     }
     String extra = head.substring(0, start.start());
-    return new Finding(
+    return new Explanation(
         "%s bytes of text come before the archive's magic bytes (%s)"
             .formatted(
                 extra.length(), extra.equals(UTF8_MARK) ? "a byte-order mark" : excerpt(extra)),
@@ -199,28 +200,28 @@ public final class Diagnosis {
             .formatted(extra.length() + 1));
   }
 
-  private @Nullable Finding webPage() {
+  private @Nullable Explanation webPage() {
     if (!text().stripLeading().matches("(?s)<[?!a-zA-Z].*")) {
       return null;
     }
     Matcher summary = Pattern.compile("(?i)<(?:title|code)>([^<]+)").matcher(text());
-    return new Finding(
+    return new Explanation(
         "this is an HTML or XML page"
             + (summary.find() ? " (" + excerpt(summary.group(1)) + ")" : ""),
         "a download saved the server's error page; check the URL and your access, and download"
             + " again (curl --fail reports such errors)");
   }
 
-  private Finding anythingElse() {
+  private Explanation anythingElse() {
     if (head.chars().allMatch(c -> c == 0)) {
-      return new Finding(
+      return new Explanation(
           "the file starts with nothing but zeros",
           "its copy or download did not finish; copy it again");
     }
     String cure = "pgleap reads what pg_dump writes with -Fc, -Fd or -Ft";
     return text().chars().allMatch(c -> c >= ' ' || Character.isWhitespace(c))
-        ? new Finding("this is text that starts " + excerpt(text()), cure)
-        : new Finding(
+        ? new Explanation("this is text that starts " + excerpt(text()), cure)
+        : new Explanation(
             "this is no format that pgleap knows",
             cure + "; if the file is encrypted, decrypt it first");
   }

@@ -1,7 +1,7 @@
 package dev.pgleap.format;
 
-import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.EntryData;
+import dev.pgleap.io.FilteredData;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Checks that a table's text ends as pg_dump ends it. In an uncompressed member file nothing else
  * shows that it was cut short.
  */
-final class EndMarkerCheck implements EntryData {
+final class EndMarkerCheck extends FilteredData {
   private static final long COPY_END = '\n' << 16 | '\\' << 8 | '.';
   private static final long INSERT_END = ';' << 24 | '\n' << 16 | '\n' << 8 | '\n';
   private static final long CONVERTED_END = '\r' << 24 | '\n' << 16 | '\r' << 8 | '\n';
@@ -20,14 +20,13 @@ final class EndMarkerCheck implements EntryData {
   /** The state of {@link #last} before any byte: as if a statement and its line had just ended. */
   private static final long START = ';' << 8 | '\n';
 
-  private final EntryData text;
   private final boolean copy;
 
   /** The last eight bytes, the latest one lowest. */
   private long last = START;
 
   private EndMarkerCheck(EntryData text, boolean copy) {
-    this.text = text;
+    super(text);
     this.copy = copy;
   }
 
@@ -39,7 +38,7 @@ final class EndMarkerCheck implements EntryData {
 
   @Override
   public @Nullable ByteBuffer next() throws IOException {
-    ByteBuffer run = text.next();
+    ByteBuffer run = source.next();
     if (run != null) {
       for (int at = Math.max(run.position(), run.limit() - Long.BYTES); at < run.limit(); at++) {
         last = last << 8 | (run.get(at) & 0xff);
@@ -61,15 +60,5 @@ final class EndMarkerCheck implements EntryData {
       bytes >>>= 8;
     }
     return bytes != last && (bytes & 0xffffff) == COPY_END;
-  }
-
-  @Override
-  public CorruptArchiveException damaged(String problem) {
-    return text.damaged(problem);
-  }
-
-  @Override
-  public void close() throws IOException {
-    text.close();
   }
 }

@@ -78,7 +78,7 @@ public final class PipeBacklog implements Closeable {
   /** A reader of a kept block. For rereading, all it reads goes through the spool and stays. */
   public Optional<Block> open(int id, boolean rereading) {
     Stored block = rereading ? kept.get(id) : kept.remove(id);
-    return block == null ? Optional.empty() : Optional.of(new Reader(block, rereading));
+    return block == null ? Optional.empty() : Optional.of(new BacklogReader(block, rereading));
   }
 
   /** The failure for a block that was not kept. */
@@ -192,7 +192,7 @@ public final class PipeBacklog implements Closeable {
 
   private record Item(long position, long value, @Nullable ByteBuffer run) {}
 
-  private final class Reader implements Block {
+  private final class BacklogReader implements Block {
     private final Stored block;
     private final boolean keep;
     private @Nullable ByteBuffer buffer;
@@ -202,7 +202,7 @@ public final class PipeBacklog implements Closeable {
     private boolean ended;
     private boolean closed;
 
-    Reader(Stored block, boolean keep) {
+    BacklogReader(Stored block, boolean keep) {
       this.block = block;
       this.keep = keep;
       position = block.start;

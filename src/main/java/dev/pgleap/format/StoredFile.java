@@ -1,7 +1,6 @@
 package dev.pgleap.format;
 
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.Input;
@@ -10,14 +9,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** All the bytes of a file, from a cursor on. Closing it closes the cursor and the file. */
-public record StoredFile(Input input, Cursor cursor, ByteRuns runs) implements EntryData {
-  public StoredFile(Input input, Cursor cursor) {
-    this(input, cursor, cursor.runs(-1));
-  }
-
+public record StoredFile(Input input, Cursor cursor) implements EntryData {
   @Override
   public @Nullable ByteBuffer next() throws IOException {
-    return runs.next();
+    return cursor.nextRun(Long.MAX_VALUE);
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,33 +131,25 @@ public final class Cursor implements Closeable {
     };
   }
 
-  /**
-   * A view of the next {@code length} bytes, or of all the rest if that is negative. Input that
-   * ends sooner is damage. Closing the view does nothing.
-   */
-  public ByteRuns runs(long length) {
-    long end = length < 0 ? Long.MAX_VALUE : position() + length;
-    return new ByteRuns() {
-      @Override
-      public @Nullable ByteBuffer next() throws IOException {
-        if (position() >= end) {
-          return null;
-        }
-        int count = (int) Math.min(window().remaining(), end - position());
-        if (count > 0) {
-          int start = window.position();
-          return window.position(start + count).slice(start, count);
-        }
-        if (length < 0) {
-          return null;
-        }
+  /** Lends at most that many of the next bytes, and moves past them; null at the input's end. */
+  public @Nullable ByteBuffer nextRun(long most) throws IOException {
+    int count = (int) Math.min(window().remaining(), most);
+    int start = window.position();
+    return count == 0 ? null : window.position(start + count).slice(start, count);
+  }
+
+  /** Copies the bytes from here to a position. Input that ends sooner is damage. */
+  public void copyUpTo(long end, WritableByteChannel out) throws IOException {
+    while (position() < end) {
+      ByteBuffer run = nextRun(end - position());
+      if (run == null) {
         throw new CorruptArchiveException(
             input.name(), position(), Failures.END_OF_FILE + ", so it is truncated");
       }
-
-      @Override
-      public void close() {}
-    };
+      while (run.hasRemaining()) {
+        out.write(run);
+      }
+    }
   }
 
   @Override

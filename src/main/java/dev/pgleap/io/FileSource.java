@@ -74,7 +74,7 @@ final class FileSource implements ByteSource {
   synchronized Optional<NativeFile> nativeFile() {
     if (!triedNative) {
       triedNative = true;
-      nativeFile = NativeFile.forReading(path).orElse(null);
+      nativeFile = NativeFile.open(path, Libc.O_RDONLY).orElse(null);
       try {
         checkStillAtPath();
       } catch (IOException gone) {

@@ -216,13 +216,13 @@ public final class Input implements Closeable {
 
   private RangeReader prefetching(Ranges wanted) {
     Optional<NativeFile> opened = nativeFile();
-    if (opened.isEmpty() || !opened.get().advise(0, 0, NativeFile.Advice.RANDOM)) {
+    if (opened.isEmpty() || !opened.get().advise(0, 0, Libc.FADV_RANDOM)) {
       return plain;
     }
     NativeFile file = opened.get();
     Prefetch.Adviser adviser =
         (position, length) -> {
-          if (file.advise(position, length, NativeFile.Advice.WILL_NEED)) {
+          if (file.advise(position, length, Libc.FADV_WILLNEED)) {
             context.counters().usedPrefetch();
           }
         };

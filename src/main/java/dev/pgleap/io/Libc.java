@@ -15,6 +15,12 @@ final class Libc {
   static final int O_WRONLY = 1;
   static final int O_CLOEXEC = 0x80000;
 
+  /** Turns off the kernel's readahead for one descriptor. */
+  static final int FADV_RANDOM = 1;
+
+  static final int FADV_WILLNEED = 3;
+  static final int FADV_DONTNEED = 4;
+
   static {
     if (!Platform.is64Bit()) {
       throw new UnsatisfiedLinkError("offsets are declared with 64 bits");

@@ -13,20 +13,6 @@ import java.util.function.LongSupplier;
 final class NativeFile implements RangeReader, Closeable {
   static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
-  /** What {@code posix_fadvise} can be told. */
-  enum Advice {
-    /** Turns off the kernel's readahead for this descriptor. */
-    RANDOM(1),
-    WILL_NEED(3),
-    DONT_NEED(4);
-
-    private final int code;
-
-    Advice(int code) {
-      this.code = code;
-    }
-  }
-
   private final int descriptor;
 
   /** Closing waits for calls in progress, or they could reach a file that reuses the number. */
@@ -39,15 +25,7 @@ final class NativeFile implements RangeReader, Closeable {
   }
 
   /** Empty where the calls are not to be had. */
-  static Optional<NativeFile> forReading(Path path) {
-    return open(path, Libc.O_RDONLY);
-  }
-
-  static Optional<NativeFile> forWriting(Path path) {
-    return open(path, Libc.O_WRONLY);
-  }
-
-  private static Optional<NativeFile> open(Path path, int mode) {
+  static Optional<NativeFile> open(Path path, int mode) {
     try {
       int descriptor = LINUX ? Libc.open(path.toString(), mode | Libc.O_CLOEXEC) : -1;
       return descriptor < 0 ? Optional.empty() : Optional.of(new NativeFile(descriptor));
@@ -57,9 +35,9 @@ final class NativeFile implements RangeReader, Closeable {
   }
 
   /** A length of 0 means up to the end. Returns whether the kernel took the advice. */
-  boolean advise(long position, long length, Advice advice) {
+  boolean advise(long position, long length, int advice) {
     try {
-      return call(() -> Libc.posix_fadvise(descriptor, position, length, advice.code)) == 0;
+      return call(() -> Libc.posix_fadvise(descriptor, position, length, advice)) == 0;
     } catch (IOException closedMeanwhile) {
       return false;
     }

@@ -14,7 +14,7 @@ public final class PageCache {
    * that.
    */
   public static boolean evict(Path file, long bytes) throws IOException {
-    Optional<NativeFile> opened = NativeFile.forReading(file);
+    Optional<NativeFile> opened = NativeFile.open(file, Libc.O_RDONLY);
     if (opened.isEmpty()) {
       return false;
     }
@@ -25,7 +25,7 @@ public final class PageCache {
       } catch (IOException readOnlyFileSystem) {
         // Then none of them is waiting to be written.
       }
-      return handle.advise(0, bytes, NativeFile.Advice.DONT_NEED);
+      return handle.advise(0, bytes, Libc.FADV_DONTNEED);
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.pgleap.io;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -15,7 +14,8 @@ public final class RangeCopy {
       throws IOException {
     long copied = 0;
     Optional<NativeFile> source = from.nativeFile();
-    try (NativeFile target = source.flatMap(any -> NativeFile.forWriting(toPath)).orElse(null)) {
+    try (NativeFile target =
+        source.flatMap(any -> NativeFile.open(toPath, Libc.O_WRONLY)).orElse(null)) {
       if (target != null) {
         copied = source.orElseThrow().copyTo(target, position, to.position(), length);
       }
@@ -23,12 +23,7 @@ public final class RangeCopy {
     to.position(to.position() + copied);
     // What stopped the kernel either does not hinder a plain copy, or is reported by it.
     try (Cursor cursor = from.cursor(position + copied)) {
-      ByteRuns rest = cursor.runs(length - copied);
-      for (ByteBuffer run; (run = rest.next()) != null; ) {
-        while (run.hasRemaining()) {
-          to.write(run);
-        }
-      }
+      cursor.copyUpTo(position + length, to);
     }
   }
 }

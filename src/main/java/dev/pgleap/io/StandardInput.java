@@ -12,16 +12,7 @@ import java.nio.file.Path;
  * Standard input, read through the inherited descriptor: after {@code sudo -u postgres pgleap <
  * file}, the process may have no right to open the file again.
  */
-final class StandardInput implements ByteSource {
-  private final FileChannel channel;
-  private final long start;
-  private final long size;
-
-  private StandardInput(FileChannel channel, long start, long size) {
-    this.channel = channel;
-    this.start = start;
-    this.size = size;
-  }
+record StandardInput(FileChannel channel, long start, long size) implements ByteSource {
 
   static ByteSource open() throws IOException {
     FileChannel channel = new FileInputStream(FileDescriptor.in).getChannel();
@@ -35,11 +26,6 @@ final class StandardInput implements ByteSource {
   @Override
   public String name() {
     return "standard input";
-  }
-
-  @Override
-  public long size() {
-    return size;
   }
 
   @Override

@@ -5,13 +5,13 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 
 /** A pipe, or any other stream. */
-public final class StreamSource implements ByteSource {
+final class StreamSource implements ByteSource {
   private final InputStream stream;
   private final String name;
   private final byte[] transfer = new byte[64 << 10];
   private long next;
 
-  public StreamSource(InputStream stream, String name) {
+  StreamSource(InputStream stream, String name) {
     this.stream = stream;
     this.name = name;
   }

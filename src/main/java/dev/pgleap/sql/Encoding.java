@@ -24,10 +24,6 @@ public final class Encoding {
           // SQL_ASCII declares nothing, and UTF-8 is what such databases mostly hold.
           entry("SQL_ASCII", "UTF-8"),
           entry("EUC_CN", "GB2312"),
-          entry("ISO_8859_5", "ISO-8859-5"),
-          entry("ISO_8859_6", "ISO-8859-6"),
-          entry("ISO_8859_7", "ISO-8859-7"),
-          entry("ISO_8859_8", "ISO-8859-8"),
           entry("LATIN6", "ISO-8859-10"),
           entry("LATIN7", "ISO-8859-13"),
           entry("LATIN8", "ISO-8859-14"),
@@ -48,7 +44,8 @@ public final class Encoding {
   /** Takes any of PostgreSQL's names for the encoding; {@link #name} gives the official one. */
   public Encoding(String nameOrAlias) {
     name = EncodingNames.official(nameOrAlias).orElse(nameOrAlias);
-    String javaName = JAVA_NAMES.getOrDefault(name, name.replaceFirst("^WIN", "windows-"));
+    String respelled = name.replaceFirst("^WIN", "windows-").replace("ISO_8859_", "ISO-8859-");
+    String javaName = JAVA_NAMES.getOrDefault(name, respelled);
     boolean known = javaName.matches("[A-Za-z][\\w-]*") && Charset.isSupported(javaName);
     this.charset = known ? Optional.of(Charset.forName(javaName)) : Optional.empty();
   }

@@ -19,31 +19,17 @@ public final class Toc {
   private final boolean standardStrings;
   private final @Nullable String searchPath;
 
-  /** Where the table of contents lies in its file. */
-  public static final class Layout {
-    private final long start;
-    private final long[] entryEnds;
-    private final long end;
-
-    public Layout(long start, long[] entryEnds, long end) {
-      this.start = start;
-      this.entryEnds = entryEnds;
-      this.end = end;
-    }
-
-    /** The offset of the entry count. */
-    public long start() {
-      return start;
-    }
-
+  /**
+   * Where the table of contents lies in its file.
+   *
+   * @param start the offset of the entry count
+   * @param end the offset of a custom archive's first block
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Boxed offsets would cost three times the heap.
+  public record Layout(long start, long[] entryEnds, long end) {
     /** The offset just past an entry, whose last field is its data location. */
     public long entryEnd(int index) {
       return entryEnds[index];
-    }
-
-    /** The offset of a custom archive's first block. */
-    public long end() {
-      return end;
     }
   }
 

@@ -76,12 +76,8 @@ public record Host(String name, String address, int port) {
   public String describe(SocketAddress resolved) {
     if (resolved instanceof InetSocketAddress internet) {
       String numeric = internet.getAddress().getHostAddress();
-      return "at \""
-          + name
-          + "\""
-          + (numeric.equals(name) ? "" : " (" + numeric + ")")
-          + ", port "
-          + port;
+      String also = numeric.equals(name) ? "" : " (" + numeric + ")";
+      return "at \"" + name + "\"" + also + ", port " + port;
     }
     return "on socket \"" + resolved + "\"";
   }

@@ -6,16 +6,19 @@ import dev.pgleap.api.PgleapException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A {@code .pgpass}: lines of {@code host:port:database:user:password}. A lone {@code *} matches
  * anything, and a backslash takes the next character as it is.
  */
 record PasswordFile(Path file, List<String> lines) {
-  private static final int PASSWORD_FIELD = 4;
+  private static final String FIELD = "((?:\\\\.|[^:])*+)";
+  private static final Pattern LINE =
+      Pattern.compile("(?s)(?!#)" + (FIELD + ':').repeat(4) + FIELD);
 
   /** A file that cannot be used counts as empty, with a warning unless it is simply absent. */
   static PasswordFile read(Path file, MessageListener messages) {
@@ -44,36 +47,23 @@ record PasswordFile(Path file, List<String> lines) {
     List<List<String>> wanted =
         List.of(hostNames, List.of(Integer.toString(port)), List.of(database), List.of(user));
     for (int at = 0; at < lines.size(); at++) {
-      String line = lines.get(at).stripLeading();
-      List<String> fields = escapedFields(line);
-      if (!line.startsWith("#") && fields.size() > PASSWORD_FIELD && matches(fields, wanted)) {
+      Matcher fields = LINE.matcher(lines.get(at).stripLeading());
+      if (fields.lookingAt() && matches(fields, wanted)) {
         String place = "line " + (at + 1) + " of \"" + file + "\"";
-        return Optional.of(new Password(unescape(fields.get(PASSWORD_FIELD)), place));
+        return Optional.of(new Password(unescape(fields.group(5)), place));
       }
     }
     return Optional.empty();
   }
 
-  private static boolean matches(List<String> fields, List<List<String>> wanted) {
+  private static boolean matches(Matcher fields, List<List<String>> wanted) {
     for (int at = 0; at < wanted.size(); at++) {
-      if (!fields.get(at).equals("*") && !wanted.get(at).contains(unescape(fields.get(at)))) {
+      String field = fields.group(at + 1);
+      if (!field.equals("*") && !wanted.get(at).contains(unescape(field))) {
         return false;
       }
     }
     return true;
-  }
-
-  private static List<String> escapedFields(String line) {
-    List<String> fields = new ArrayList<>();
-    int start = 0;
-    for (int at = 0; at < line.length(); at += line.charAt(at) == '\\' ? 2 : 1) {
-      if (line.charAt(at) == ':') {
-        fields.add(line.substring(start, at));
-        start = at + 1;
-      }
-    }
-    fields.add(line.substring(start));
-    return fields;
   }
 
   private static String unescape(String field) {

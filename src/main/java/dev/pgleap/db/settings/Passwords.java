@@ -24,8 +24,8 @@ public final class Passwords {
 
   /** The password is empty if there is none. */
   public synchronized Password find(Host host, String database) throws IOException {
-    if (options.ask() == Ask.ALWAYS && typed == null) {
-      typed = options.prompt().read();
+    if (options.ask() == Ask.ALWAYS) {
+      ask();
     }
     if (typed != null && !typed.isEmpty()) {
       return new Password(typed, "the prompt");

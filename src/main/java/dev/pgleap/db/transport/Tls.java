@@ -24,7 +24,7 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Starts TLS on a connection, with libpq's files and checks. */
-public final class Tls {
+public record Tls(ConnectionSettings settings, Host host, TlsMode mode) {
   private static final int SSL_REQUEST = 1234 << 16 | 5679;
 
   /** TLS could not be set up, so {@code sslmode=prefer} may go on without. */
@@ -34,16 +34,6 @@ public final class Tls {
     Failure(String problem, @Nullable String hint, @Nullable Throwable cause) {
       super(problem, hint, cause);
     }
-  }
-
-  private final ConnectionSettings settings;
-  private final Host host;
-  private final TlsMode mode;
-
-  public Tls(ConnectionSettings settings, Host host, TlsMode mode) {
-    this.settings = settings;
-    this.host = host;
-    this.mode = mode;
   }
 
   /** Returns the transport unchanged if the server has no TLS and the mode allows that. */

@@ -70,7 +70,7 @@ public final class DirectoryArchive extends Container {
 
   @Override
   public ReadSession begin(List<TocEntry> entries, ReadPurpose purpose) {
-    return new Session();
+    return new DirectorySession();
   }
 
   private Member memberOf(TocEntry entry) throws IOException {
@@ -154,14 +154,14 @@ public final class DirectoryArchive extends Container {
     return Codec.GZIP;
   }
 
-  private final class Session extends ReadSession {
-    Session() {
+  private final class DirectorySession extends ReadSession {
+    DirectorySession() {
       super(DirectoryArchive.this);
     }
 
     @Override
     protected StoredEntry open(TocEntry entry) throws IOException {
-      Reader reader = new Reader(entry, consumed);
+      MemberReader reader = new MemberReader(entry, consumed);
       return new StoredEntry(reader, () -> folder.nameOf(reader.member.name()), () -> reader.codec);
     }
 
@@ -198,7 +198,7 @@ public final class DirectoryArchive extends Container {
   }
 
   /** Reads a table's file, or the files of a list of large objects one after another. */
-  private final class Reader implements Block {
+  private final class MemberReader implements Block {
     private final TocEntry entry;
     private final AtomicLong consumed;
     private final Member first;
@@ -207,7 +207,7 @@ public final class DirectoryArchive extends Container {
     private Codec codec;
     private @Nullable StoredFile stored;
 
-    Reader(TocEntry entry, AtomicLong consumed) throws IOException {
+    MemberReader(TocEntry entry, AtomicLong consumed) throws IOException {
       this.entry = entry;
       this.consumed = consumed;
       first = memberOf(entry);

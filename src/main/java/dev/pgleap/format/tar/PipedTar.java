@@ -46,7 +46,7 @@ final class PipedTar extends Container {
   @Override
   public ReadSession begin(List<TocEntry> entries, ReadPurpose purpose) {
     entries.forEach(entry -> expected.add(entry.dumpId()));
-    return new Session(entries, purpose == ReadPurpose.SALVAGE);
+    return new PipedSession(entries, purpose == ReadPurpose.SALVAGE);
   }
 
   @Override
@@ -79,13 +79,13 @@ final class PipedTar extends Container {
     return true;
   }
 
-  private final class Session extends ReadSession {
+  private final class PipedSession extends ReadSession {
     private final List<TocEntry> entries;
     private final boolean salvaging;
     private final long deliveredBefore = delivered.get();
     private volatile boolean rereading;
 
-    Session(List<TocEntry> entries, boolean salvaging) {
+    PipedSession(List<TocEntry> entries, boolean salvaging) {
       super(PipedTar.this);
       this.entries = entries;
       this.salvaging = salvaging;

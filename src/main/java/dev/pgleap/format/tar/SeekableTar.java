@@ -38,13 +38,13 @@ final class SeekableTar extends Container {
       scanner.setSalvaging(salvaging);
       scanners.put(salvaging, scanner);
     }
-    return new Session(scanner);
+    return new SeekableSession(scanner);
   }
 
-  private final class Session extends ReadSession {
+  private final class SeekableSession extends ReadSession {
     private final TarScanner scanner;
 
-    Session(TarScanner scanner) {
+    SeekableSession(TarScanner scanner) {
       super(SeekableTar.this);
       this.scanner = scanner;
     }

@@ -144,13 +144,11 @@ final class TarMembers implements ByteRuns {
     if (cursor.position() >= dataEnd) {
       return null;
     }
-    ByteBuffer window = cursor.window();
-    int start = window.position();
-    int count = (int) Math.min(window.remaining(), dataEnd - cursor.position());
-    if (count == 0) {
+    ByteBuffer run = cursor.nextRun(dataEnd - cursor.position());
+    if (run == null) {
       throw truncated("inside " + subject);
     }
-    return window.position(start + count).slice(start, count);
+    return run;
   }
 
   /** A pipe's cursor goes on to serve the next entry. */

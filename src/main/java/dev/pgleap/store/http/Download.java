@@ -28,7 +28,7 @@ final class Download extends InputStream {
 
   private final HttpObject object;
   private @Nullable ObjectVersion version;
-  private boolean askForRange;
+  private boolean askForRange = true;
   private long position;
   private long end;
   private int failures;
@@ -37,12 +37,11 @@ final class Download extends InputStream {
   private InputStream body = InputStream.nullInputStream();
   private long bodyEnd;
 
-  private Download(HttpObject object, @Nullable ObjectVersion version, long position, long end) {
+  Download(HttpObject object, @Nullable ObjectVersion version, long position, long end) {
     this.object = object;
     this.version = version;
     this.position = position;
     this.end = end;
-    askForRange = true;
   }
 
   /** Makes first contact, for the first bytes or, if the server has no ranges, for all. */
@@ -56,10 +55,6 @@ final class Download extends InputStream {
       }
     }
     return download;
-  }
-
-  static Download range(HttpObject object, ObjectVersion version, long from, long to) {
-    return new Download(object, version, from, to);
   }
 
   ObjectVersion version() {

@@ -4,7 +4,6 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
-import dev.pgleap.io.StreamSource;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -48,7 +47,7 @@ public final class HttpSource implements ByteSource {
     if (!version.hasRanges()) {
       messages.report(
           Message.verbose(object.name() + " is read in one pass, since its server has no ranges"));
-      return new StreamSource(first, object.name());
+      return ByteSource.of(first, object.name());
     }
     try (first) {
       return new HttpSource(object, version, first.readAllBytes());
@@ -81,7 +80,7 @@ public final class HttpSource implements ByteSource {
       into.put(head, (int) position, kept);
     }
     if (kept < count) {
-      try (Download range = Download.range(object, version, position + kept, position + count)) {
+      try (Download range = new Download(object, version, position + kept, position + count)) {
         byte[] transfer = new byte[Math.min(count - kept, 64 << 10)];
         for (int got = range.read(transfer); got >= 0; got = range.read(transfer)) {
           into.put(transfer, 0, got);

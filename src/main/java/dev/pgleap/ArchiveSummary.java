@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A header and table of contents as the public API shows them. */
-record Summary(ArchiveFormat format, Toc toc) implements ArchiveInfo {
+record ArchiveSummary(ArchiveFormat format, Toc toc) implements ArchiveInfo {
   @Override
   public String formatVersion() {
     return toc.header().version().major() + "." + toc.header().version().minor();
