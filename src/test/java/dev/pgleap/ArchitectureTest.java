@@ -41,6 +41,7 @@ class ArchitectureTest {
               ".plan",
               ".plan.forecast",
               ".plan.table",
+              ".plan.fit",
               ".plan.select",
               ".plan.schedule",
               ".plan.step",

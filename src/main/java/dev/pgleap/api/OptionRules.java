@@ -84,9 +84,8 @@ final class OptionRules {
   }
 
   private void checkDiscardNewer() {
-    if (options.has(DISCARD_NEWER) && !(options.has(CLEAN) && options.has(WITH_DEPENDENTS))) {
-      throw new IllegalArgumentException(
-          "option --discard-newer requires options -c/--clean and --with-dependents");
+    if (options.has(DISCARD_NEWER) && !options.has(CLEAN)) {
+      throw new IllegalArgumentException("option --discard-newer requires option -c/--clean");
     }
   }
 

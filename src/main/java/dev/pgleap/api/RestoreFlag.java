@@ -70,8 +70,9 @@ public enum RestoreFlag {
   /** Lets {@link #CLEAN} drop objects without first checking the archive's data. */
   NO_VERIFY(""),
   /**
-   * Lets {@link #CLEAN} with {@link #WITH_DEPENDENTS} drop or revert what is newer than the
-   * archive. Each such thing is reported as a warning.
+   * Lets {@link #CLEAN} drop the views, routines and foreign keys that are in its way, and with
+   * {@link #WITH_DEPENDENTS} also revert what is newer than the archive. Each such thing is
+   * reported as a warning.
    */
   DISCARD_NEWER(""),
   /** Leaves foreign keys NOT VALID, and gives the statements that validate them. */

@@ -68,8 +68,7 @@ final class Flags {
       case ANALYZE -> "Gather planner statistics on the restored rows at the end.";
       case SALVAGE -> "Carry on past damage in the archive, and keep what is whole.";
       case NO_VERIFY -> "Let --clean drop objects without first checking the archive's data.";
-      case DISCARD_NEWER ->
-          "Let --with-dependents --clean drop or revert what is newer, and list it.";
+      case DISCARD_NEWER -> "Let --clean drop or revert what is newer and in its way, and list it.";
     };
   }
 }

@@ -3,6 +3,7 @@ package dev.pgleap.db;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.target.AffectedObject;
+import dev.pgleap.plan.target.CleanQuery;
 import dev.pgleap.plan.target.Definition;
 import dev.pgleap.plan.target.DefinitionQuery;
 import dev.pgleap.plan.target.DropImpactQuery;
@@ -67,6 +68,10 @@ public final class TargetCatalog {
     } catch (SqlError refusal) {
       return facts(queries.subList(1, queries.size()));
     }
+  }
+
+  public CleanQuery.Impact impact(CleanQuery query) throws IOException {
+    return query.parse(rows(query.sql()));
   }
 
   /** For a session inside a transaction, whatever its search path. Its settings are kept. */

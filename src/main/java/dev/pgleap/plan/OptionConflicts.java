@@ -22,6 +22,9 @@ final class OptionConflicts {
     if (selectsWholeTables(options)) {
       checkWholeTables(options, true);
     }
+    if (options.has(RestoreFlag.DISCARD_NEWER)) {
+      throw new PgleapException("option --discard-newer requires option -d/--dbname", null);
+    }
   }
 
   static void checkForServer(RestoreOptions options, int version) throws PgleapException {

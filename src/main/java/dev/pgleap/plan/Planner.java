@@ -7,6 +7,7 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.forecast.Forecast;
 import dev.pgleap.plan.forecast.ServerRelease;
 import dev.pgleap.plan.select.Selection;
@@ -133,6 +134,11 @@ public final class Planner {
       obstacles.addAll(ServerRelease.check(plan, target.version(), messages));
     }
     return new Draft(plan, obstacles.stream().distinct().toList());
+  }
+
+  /** The last rewrites of a draft's plan, for which the target may have to be asked again. */
+  public Fitting fitting(Plan plan, Target target) {
+    return new Fitting(plan, options, target);
   }
 
   /** What replacing live relations would change, given their definitions before and after. */

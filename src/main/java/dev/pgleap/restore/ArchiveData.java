@@ -6,6 +6,7 @@ import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LargeObjects;
@@ -13,9 +14,11 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.step.Plan;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.rows.DataCheck;
 import dev.pgleap.rows.FoundDamage;
+import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.io.Closeable;
@@ -32,6 +35,9 @@ public final class ArchiveData implements Closeable {
   private final MessageListener messages;
   private final @Nullable SalvagedData salvage;
   private Map<Integer, byte[]> substitutes = Map.of();
+
+  /** The database's encoding, where rows in an unknown one go into it unconverted. */
+  private Encoding storedAs = Encoding.SQL_ASCII;
 
   public interface LargeObjectHandler {
     void accept(long oid, DataReader contents) throws IOException;
@@ -79,7 +85,32 @@ public final class ArchiveData implements Closeable {
     substitutes = rows;
   }
 
+  /** A server may store a SQL_ASCII archive's rows unchecked, and fail whoever reads them later. */
+  public void checkEncodingFor(Session target) throws IOException {
+    if (plan.toc().encoding().name().equals(Encoding.SQL_ASCII.name())
+        && plan.steps().stream().noneMatch(step -> step.is(EntryKind.DATABASE))) {
+      storedAs = new Encoding(String.valueOf(target.value("SHOW server_encoding")));
+    }
+  }
+
   public ByteRuns rows(TocEntry entry) throws IOException {
+    ByteRuns rows = uncheckedRows(entry);
+    return storedAs.name().equals(Encoding.SQL_ASCII.name()) || storedAs.charset().isEmpty()
+        ? rows
+        : new EncodingCheck(rows, storedAs.charset().get(), () -> warnOfInvalidBytes(entry));
+  }
+
+  private void warnOfInvalidBytes(TocEntry entry) {
+    String text =
+        "the archive is in SQL_ASCII, and the rows of %s have bytes that are not valid in the database's encoding, %s";
+    Cause.INVALID_ENCODING.warn(
+        messages,
+        plan.toc(),
+        entry,
+        text.formatted(plan.toc().displayName(entry), storedAs.name()));
+  }
+
+  private ByteRuns uncheckedRows(TocEntry entry) throws IOException {
     byte[] substitute = substitutes.get(entry.dumpId());
     if (substitute != null) {
       return runOf(ByteBuffer.wrap(substitute));

@@ -51,7 +51,7 @@ class BatchTest {
         "--resume"
       })
   void anErrorInABatchHasPgRestoresOutcome(String option) {
-    String inTheWay = "CREATE VIEW t17 AS SELECT 1 AS id; CREATE SEQUENCE t40_name_idx";
+    String inTheWay = "CREATE VIEW t17 AS SELECT 1 AS id WHERE false; CREATE SEQUENCE t40_name_idx";
     Database ours = Server.shared().newDatabase().execute(inTheWay);
     Database theirs = Server.shared().newDatabase().execute(inTheWay);
     Result judge =

@@ -166,7 +166,7 @@ class TableLoadingTest {
     target.execute("CREATE TABLE wide AS SELECT 'live'::text AS line");
     restore(source.execute(WIDE).dump(folder.resolve("a"), "-Z0"), jobs).exited(1);
     assertThat(target.value("SELECT count(*), count(*) FILTER (WHERE line = 'live') FROM wide"))
-        .isEqualTo("40001|1");
+        .isEqualTo("1|1");
     assertThat(target.value(TRANSACTIONS)).isEqualTo("2");
   }
 

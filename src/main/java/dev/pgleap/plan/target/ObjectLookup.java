@@ -30,6 +30,13 @@ public record ObjectLookup(String from, String schema, String name, String filte
             "('pg_catalog', 'pg_toast', 'information_schema')");
   }
 
+  /** Lists the class, the schema and the name of each object, then its address in pg_depend. */
+  static String addresses(ObjectClass type) {
+    ObjectLookup lookup = of(type);
+    return "SELECT '%s'::text, %s::text, (%s)::text, o.tableoid, o.oid %s"
+        .formatted(type, lookup.schema, lookup.name, lookup.rows());
+  }
+
   /** The FROM and WHERE clauses that find one object. */
   public static String locate(Toc toc, ObjectName object) {
     ObjectLookup lookup = of(object.type());

@@ -41,6 +41,7 @@ final class Batch implements StatementSink, MessageListener {
           false;
       case INDEX, CONSTRAINT, CHECK_CONSTRAINT, FK_CONSTRAINT ->
           entry.section() != Section.POST_DATA || tables.bytesUnder(entry) <= SMALL_TABLE_BYTES;
+      case SEQUENCE_SET -> tables.createdAll();
       default -> true;
     };
   }

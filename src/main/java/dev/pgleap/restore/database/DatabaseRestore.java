@@ -110,6 +110,7 @@ public final class DatabaseRestore {
     }
     ArchiveData data = new ArchiveData(container, plan, ReadPurpose.DATABASE, messages);
     data.substitute(rows);
+    data.checkEncodingFor(session);
     data.verifyIfIrreversible(stop);
     durability = new Durability(plan, sessions);
     try (data;
@@ -117,7 +118,17 @@ public final class DatabaseRestore {
       Journal journal = resume == null ? null : resume.journal();
       RestoreContext context =
           new RestoreContext(
-              plan, data, tables, sessions, durability, journal, errors, stop, activity, messages);
+              plan,
+              data,
+              tables,
+              new PostponedLoads(plan, data.session().forwardOnly()),
+              sessions,
+              durability,
+              journal,
+              errors,
+              stop,
+              activity,
+              messages);
       carryOut(context, new Job(context, 0, session), resume, crashes);
       activity.timings().forEach(line -> messages.report(Message.verbose(line)));
     } finally {
@@ -154,6 +165,7 @@ public final class DatabaseRestore {
     }
     context.data().finish();
     leader.commit();
+    LaggingSequences.warn(context, leader.connection());
     crashes.check(leader.connection().session());
     if (resume != null) {
       resume.journal().drop(leader.connection());

@@ -115,7 +115,7 @@ final class DatabaseSink implements SqlSink {
         reportQuery(e, data.copyStatement());
       } else if (context.data().retriesAfter(data, e)) {
         rows(data);
-      } else {
+      } else if (!context.postponed().waitsAfter(data, e)) {
         report("COPY failed for table \"" + data.tag() + '"', e, "");
       }
     }

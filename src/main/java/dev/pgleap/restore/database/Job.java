@@ -66,6 +66,7 @@ final class Job {
   void runInOrder(List<? extends Step> steps) throws IOException {
     List<Step.OfEntry> batch = new ArrayList<>();
     int weight = 0;
+    long loadsLeft = steps.stream().filter(Step.Load.class::isInstance).count();
     for (Step step : steps) {
       // What the batch creates decides whether later work on those tables is small.
       if (!batch.isEmpty()
@@ -81,6 +82,9 @@ final class Job {
         weight += Batch.weight(next);
       } else {
         runAlone(step);
+      }
+      if (step instanceof Step.Load && --loadsLeft == 0) {
+        runPostponedLoads();
       }
     }
     if (!batch.isEmpty()) {
@@ -156,6 +160,10 @@ final class Job {
               if (step instanceof Step.Load load && isSkipped(load.entry())) {
                 return;
               }
+              if (FilledTables.keepOut(context, connection, step)
+                  || (step instanceof Step.Load load && context.postponed().waitsUntried(load))) {
+                return;
+              }
               runJournaled(step);
               if (step instanceof Step.Define define) {
                 context
@@ -164,6 +172,23 @@ final class Job {
               }
               context.errors().add(countedErrors() - sink.errorsInEntry());
             });
+    if (step instanceof Step.Load load && context.postponed().endTurn(load)) {
+      context.activity().countDone(-1);
+      String table = context.plan().toc().displayName(load.entry());
+      context
+          .messages()
+          .report(Message.verbose("table " + table + " waits for the other tables' rows"));
+    }
+  }
+
+  private void runPostponedLoads() throws IOException {
+    List<Step.Load> round = context.postponed().nextRound();
+    while (!round.isEmpty()) {
+      for (Step.Load load : round) {
+        runAlone(load);
+      }
+      round = context.postponed().nextRound();
+    }
   }
 
   private boolean isSkipped(TocEntry data) {
@@ -202,7 +227,9 @@ final class Job {
             connection.execute(
                 journal.locks().transactionPrefix() + "SET CONSTRAINTS ALL IMMEDIATE");
             writer.write(step);
-            journal.write(connection, recorded, countedErrors());
+            if (!context.postponed().isWaiting(step)) {
+              journal.write(connection, recorded, countedErrors());
+            }
           });
     } else {
       writer.write(step);

@@ -8,8 +8,10 @@ import dev.pgleap.db.SqlError;
 import dev.pgleap.db.TargetCatalog;
 import dev.pgleap.plan.Draft;
 import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.table.Reversions;
+import dev.pgleap.plan.target.CleanQuery;
 import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a restore into a database, looking at the target where the options call for it. */
 public final class Preparation {
@@ -50,8 +53,9 @@ public final class Preparation {
   /** The planner's draft, with the obstacles that a {@link TrialReplacement} adds. */
   public Draft draft(Target target, int lockSeconds) throws IOException {
     Draft draft = planner.draft(target, messages);
-    Plan plan = draft.plan();
     List<Obstacle> obstacles = new ArrayList<>(draft.obstacles());
+    Fitting fitting = planner.fitting(draft.plan(), target);
+    Plan plan = fitting.apply(impactOf(fitting.question()), obstacles, messages);
     List<Message> warnings = new ArrayList<>();
     if (!target.replaced().isEmpty() && obstacles.stream().allMatch(Obstacle::isDiscardable)) {
       messages.report(Message.verbose("comparing the live definitions with the archive's"));
@@ -71,6 +75,19 @@ public final class Preparation {
       warnings.forEach(messages::report);
     }
     return draft;
+  }
+
+  private CleanQuery.Impact impactOf(@Nullable CleanQuery query) throws IOException {
+    try {
+      return query == null
+          ? CleanQuery.Impact.UNKNOWN
+          : new TargetCatalog(session, toc.encoding()).impact(query);
+    } catch (SqlError refusal) {
+      String problem = "could not check what would block the drops of --clean: ";
+      messages.report(
+          Message.warning(problem + toc.encoding().display(refusal.primaryMessage()), null));
+      return CleanQuery.Impact.UNKNOWN;
+    }
   }
 
   private static Obstacle failure(SqlError error) {

@@ -20,6 +20,7 @@ record RestoreContext(
     Plan plan,
     ArchiveData data,
     TableOutcomes tables,
+    PostponedLoads postponed,
     Sessions sessions,
     Durability durability,
     @Nullable Journal journal,

@@ -214,10 +214,11 @@ final class Scheduler implements OtherJobs {
         Long size = storedSizes.put(step.entry().dumpId(), 0L);
         bytesNotLoaded -= size == null ? 0 : size;
       }
-      if (next == null) {
-        graph.finish(step).forEach(this::enqueue);
-      } else {
+      if (next != null) {
         enqueueBuild(step, next);
+      } else if (!context.postponed().isWaiting(step)) {
+        // A postponed load is left over, with all that waits for it.
+        graph.finish(step).forEach(this::enqueue);
       }
     }
     running--;

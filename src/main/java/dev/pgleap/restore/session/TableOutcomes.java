@@ -3,9 +3,12 @@ package dev.pgleap.restore.session;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 
 /** What this restore has done to each table so far. Safe to share between jobs. */
@@ -15,6 +18,17 @@ public final class TableOutcomes {
   private final Set<Integer> failed = ConcurrentHashMap.newKeySet();
   private final Map<Integer, Long> loadedBytes = new ConcurrentHashMap<>();
 
+  /** The tables that could not be created, until somebody has looked for their rows. */
+  private final Queue<TocEntry> unexamined = new ConcurrentLinkedQueue<>();
+
+  private final Set<Integer> filled = ConcurrentHashMap.newKeySet();
+  private volatile boolean createdAll = true;
+
+  /** Asks the target whether a table has rows. */
+  public interface RowCheck {
+    boolean hasRows(TocEntry table) throws IOException;
+  }
+
   public TableOutcomes(Supplier<Catalog> archive) {
     this.archive = archive;
   }
@@ -23,6 +37,9 @@ public final class TableOutcomes {
   public void defined(TocEntry entry, boolean itWasCreated, boolean withoutErrors) {
     if (entry.kind() == EntryKind.TABLE && itWasCreated) {
       created.add(entry.dumpId());
+    } else if (entry.kind() == EntryKind.TABLE) {
+      unexamined.add(entry);
+      createdAll = false;
     }
     if (entry.kind() == EntryKind.TABLE && !withoutErrors) {
       failed.add(entry.dumpId());
@@ -35,6 +52,24 @@ public final class TableOutcomes {
 
   public boolean createdTableOf(TocEntry data) {
     return !data.dependencies().isEmpty() && created.contains(data.dependencies().get(0));
+  }
+
+  /** Whether no table so far has failed to be created. */
+  public boolean createdAll() {
+    return createdAll;
+  }
+
+  /**
+   * Whether the table could not be created and had rows. The first call looks at all such tables,
+   * before rows routed through a parent can reach any.
+   */
+  public synchronized boolean wasFilled(TocEntry table, RowCheck check) throws IOException {
+    for (TocEntry next; (next = unexamined.poll()) != null; ) {
+      if (check.hasRows(next)) {
+        filled.add(next.dumpId());
+      }
+    }
+    return filled.contains(table.dumpId());
   }
 
   public boolean failedTableOf(TocEntry data) {
