@@ -104,6 +104,40 @@ class ForeignKeysTest {
   }
 
   @Test
+  void aTemporalKeyWhosePeriodIsNotCoveredFails() {
+    source.execute(
+        """
+        CREATE TABLE offers (id int4range, period int4range, PRIMARY KEY (id, period WITHOUT OVERLAPS));
+        INSERT INTO offers VALUES ('[1,2)', '[10,20)');
+        CREATE TABLE uses AS SELECT offers.*, two.* FROM offers, two;
+        ALTER TABLE uses ADD CONSTRAINT covered FOREIGN KEY (id, PERIOD period) REFERENCES offers;
+        SET session_replication_role = replica;
+        INSERT INTO uses VALUES ('[1,2)', '[15,25)');
+        """);
+    Path archive = source.dump(folder.resolve("a"));
+    assertThat(Pgleap.run("-j2", "-d", target.conninfo(), archive).exited(1).err())
+        .contains("violates foreign key constraint \"covered\"");
+    assertThat(target.query(KEYS)).hasSize(2);
+  }
+
+  @Test
+  void tablesMayReferToThemselvesAndToEachOther() {
+    source.execute(
+        """
+        CREATE TABLE a AS SELECT n AS id, n AS period, repeat('x', 99) FROM generate_series(1, 4000) n;
+        CREATE TABLE b AS TABLE a;
+        ALTER TABLE a ADD PRIMARY KEY (id, period);
+        ALTER TABLE b ADD PRIMARY KEY (id, period);
+        ALTER TABLE a ADD FOREIGN KEY (id, period) REFERENCES b, ADD FOREIGN KEY (period, id) REFERENCES a;
+        ALTER TABLE b ADD FOREIGN KEY (id, period) REFERENCES a, ADD FOREIGN KEY (period, id) REFERENCES b;
+        """);
+    Path archive = source.dump(folder.resolve("a"));
+    Pgleap.run("-j4", "-d", target.conninfo(), archive).succeeded();
+    assertThat(target.query(KEYS)).isEqualTo(source.query(KEYS));
+    assertThat(Pgleap.run("--no-validate", "-f-", archive).succeeded().err().lines()).hasSize(6);
+  }
+
+  @Test
   void noValidatePrintsWhatCompletesTheRestore() {
     Path archive = source.execute(PARTITIONED_AND_UNCHECKED).dump(folder.resolve("a"));
     String printed =

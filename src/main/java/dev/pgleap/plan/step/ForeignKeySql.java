@@ -5,6 +5,7 @@ import dev.pgleap.catalog.SqlText;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ public record ForeignKeySql(String addition, String validation, String removal) 
         || sql.after(";") != sql.size()
         || sql.after("not", "valid") >= 0
         || sql.after("not", "enforced") >= 0
+        || isTemporal(sql)
         || (serverVersion < FIRST_WITH_UNCHECKED_KEYS_ON_PARTITIONS
             && plan.catalog().get().tablesUsedBy(key).stream().anyMatch(Catalog::isPartitioned))) {
       return null;
@@ -39,6 +41,12 @@ public record ForeignKeySql(String addition, String validation, String removal) 
   /** Drops the step's key, in whatever state it is. */
   public static String removal(Step.OfEntry key, Plan plan) {
     return command("DROP", key.entry(), SqlText.of(plan.toc(), key.entry()));
+  }
+
+  /** VALIDATE CONSTRAINT passes a row whose period only overlaps the one that must cover it. */
+  private static boolean isTemporal(SqlText sql) {
+    return IntStream.range(0, sql.size())
+        .anyMatch(at -> sql.follows(at, ",", "period") && sql.startsName(at));
   }
 
   private static String command(String verb, TocEntry key, SqlText sql) {
