@@ -2,6 +2,8 @@ package dev.pgleap.db;
 
 import dev.pgleap.api.PgleapException;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +17,9 @@ public final class SqlError extends PgleapException {
 
   private static final long serialVersionUID = 1;
 
-  /** As in {@code CONTEXT: COPY orders, line 51}, also where "line" is translated. */
+  /** As in {@code CONTEXT: COPY orders, line 51}, in each of the server's languages. */
   private static final Pattern COPY_LINE =
-      Pattern.compile("(?m)^((?:CONTEXT:  )?COPY .*?, \\D+ )(\\d{1,18})");
+      Pattern.compile("(?m)^((?:CONTEXT:  )?(?:COPY .*?, \\D+ |.*?のCOPY、行 |.*? 복사, ))(\\d{1,18})");
 
   /** Raw, by their one-letter protocol codes. */
   private final Map<Character, String> fields;
@@ -77,6 +79,12 @@ public final class SqlError extends PgleapException {
   /** The SQL inside a function that the server could not parse or resolve. */
   public String internalQuery() {
     return field('q');
+  }
+
+  /** The line of its data, from 1, at which a COPY was refused. */
+  public OptionalLong copyLine() {
+    Matcher line = COPY_LINE.matcher(String.valueOf(getMessage()));
+    return line.find() ? OptionalLong.of(Long.parseLong(line.group(2))) : OptionalLong.empty();
   }
 
   /** The same refusal of a COPY, with its line counted from that many lines earlier. */
