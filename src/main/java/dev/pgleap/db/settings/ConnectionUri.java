@@ -19,14 +19,18 @@ import java.util.regex.Pattern;
  * the unescaped characters that libpq allows, and its errors quote the password.
  */
 final class ConnectionUri {
-  private static final Pattern URI =
+  /**
+   * The scheme, then all that comes before the path or the query; the user and password end at its
+   * last {@code @}. The loops are possessive, since backtracking would take stack per character.
+   */
+  private static final Pattern START =
       Pattern.compile(
-          "(?:jdbc:)?postgres(?:ql)?://"
-              // The user and password end at the last @ before the path or the query.
-              + "(?:(?<user>(?:(?!\\?\\w+=)[^/:])*)"
-              + "(?::(?<password>(?:(?!\\?(?:user|password|options)=)[^/])*))?@)?"
-              + "(?<hosts>[^/?]*)(?:/(?<database>[^?]*))?(?:\\?(?<query>.*))?",
-          Pattern.DOTALL);
+          "(?:jdbc:)?postgres(?:ql)?://(?<authority>(?:(?!\\?\\w+=)[^/:])*+"
+              + "(?::(?:(?!\\?(?:user|password|options)=)[^/])*+)?)");
+
+  private static final Pattern AFTER_LOGIN =
+      Pattern.compile(
+          "(?<hosts>[^/?]*)(?:/(?<database>[^?]*))?(?:\\?(?<query>.*))?", Pattern.DOTALL);
   private static final Pattern HOST =
       Pattern.compile("(?:\\[(?<address>[^\\]]+)]|(?<name>[^:\\[]*))(?::(?<port>\\d*))?");
 
@@ -63,26 +67,31 @@ final class ConnectionUri {
   }
 
   static Map<Parameter, String> parse(String text) throws PgleapException {
-    Matcher uri =
-        URI.matcher(text.replaceFirst("^jdbc:postgresql:(?!//)/?", "jdbc:postgresql:///"));
-    if (!uri.matches()) {
+    String whole = text.replaceFirst("^jdbc:postgresql:(?!//)/?", "jdbc:postgresql:///");
+    Matcher start = START.matcher(whole);
+    if (!start.lookingAt()) {
       throw new PgleapException(
           "invalid connection URI: unknown scheme", "start it with postgresql:// or postgres://");
     }
-    return new ConnectionUri(text.startsWith("jdbc:")).read(uri);
+    String authority = start.group("authority");
+    int at = authority.lastIndexOf('@');
+    Matcher rest = AFTER_LOGIN.matcher(whole.substring(start.start("authority") + at + 1));
+    rest.matches(); // Any text does.
+    return new ConnectionUri(text.startsWith("jdbc:"))
+        .read(authority.substring(0, Math.max(0, at)).split(":", 2), rest);
   }
 
-  private Map<Parameter, String> read(Matcher uri) throws PgleapException {
+  private Map<Parameter, String> read(String[] login, Matcher uri) throws PgleapException {
     // In user:12/34@host/db, the halves of a password would pass for a port and a database.
-    boolean hasColon = uri.group("password") != null || group(uri, "hosts").contains(":");
+    boolean hasColon = login.length > 1 || group(uri, "hosts").contains(":");
     if (hasColon && group(uri, "database").contains("@")) {
       throw error("an @ follows a /, so a password may hold a slash");
     }
     if (jdbc) {
       values.put(Parameter.HOST, "localhost");
     }
-    putPart(Parameter.USER, group(uri, "user"));
-    putPart(Parameter.PASSWORD, group(uri, "password"));
+    putPart(Parameter.USER, login[0]);
+    putPart(Parameter.PASSWORD, login.length > 1 ? login[1] : "");
     readHosts(group(uri, "hosts"));
     putPart(Parameter.DBNAME, group(uri, "database"));
     mayHoldSecret = hasColon && group(uri, "query").contains("@");

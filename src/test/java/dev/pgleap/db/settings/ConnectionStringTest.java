@@ -47,6 +47,14 @@ class ConnectionStringTest {
     assertThat(ConnectionString.parse(text)).hasToString(expected);
   }
 
+  @Test
+  void readsALongLoginOfCharactersOfMixedWidth() throws PgleapException {
+    String name = "é😀".repeat(20_000);
+    assertThat(ConnectionString.parse("postgres://%s:%1$s@h/d".formatted(name)))
+        .containsEntry(Parameter.USER, name)
+        .containsEntry(Parameter.PASSWORD, name);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
