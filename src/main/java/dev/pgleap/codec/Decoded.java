@@ -15,7 +15,7 @@ final class Decoded implements EntryData {
   private final Codec codec;
   private final Decoders decoders;
   private final RunsStream in;
-  private final ByteBuffer out;
+  private ByteBuffer out;
   private @Nullable Decoder decoder;
   private @Nullable IOException failure;
   private boolean ended;
@@ -57,6 +57,15 @@ final class Decoded implements EntryData {
       throw failure;
     }
     return null;
+  }
+
+  /** As {@link #next}, but the run stays valid until the caller gives it to the buffer pool. */
+  @Nullable ByteBuffer nextToKeep() throws IOException {
+    ByteBuffer run = next();
+    if (run != null) {
+      out = decoders.buffers.take();
+    }
+    return run;
   }
 
   @Override

@@ -15,7 +15,6 @@ import dev.pgleap.progress.ProgressMeter;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.rows.CopyField;
 import dev.pgleap.rows.CopyScanner;
-import dev.pgleap.rows.DecodedAhead;
 import dev.pgleap.rows.FoundDamage;
 import dev.pgleap.rows.RowCursor;
 import dev.pgleap.rows.WholeRows;
@@ -197,7 +196,7 @@ final class TableReader implements RowReader {
     cursor = new RowCursor(part.width());
     progress.show(0, session.toc(), part.data());
     CopyScanner scanner = new CopyScanner(part.width());
-    EntryData text = DecodedAhead.openRows(session, part.data());
+    EntryData text = session.openRowsAhead(part.data(), 0);
     EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);
     return new OpenPart(part, scanner, new WholeRows(utf8, scanner));
   }

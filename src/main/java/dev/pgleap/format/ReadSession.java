@@ -4,6 +4,7 @@ import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.CorruptArchiveException.Kind;
 import dev.pgleap.codec.Codec;
+import dev.pgleap.codec.Decoders;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.Toc;
@@ -79,6 +80,21 @@ public abstract class ReadSession implements Closeable {
   /** Decoded COPY or INSERT text, verbatim. A missing COPY terminator is damage. */
   public final EntryData openRows(TocEntry entry) throws IOException {
     return EndMarkerCheck.around(decode(reach(entry), entry, 0), entry);
+  }
+
+  /**
+   * As {@link #openRows}, but long text is decoded on another thread. In a pipe that thread may
+   * outlast an early close, so the entry must not be opened again after one.
+   *
+   * @param headStartBytes so much text is decoded at once, before any is asked for; often 0
+   */
+  public final EntryData openRowsAhead(TocEntry entry, int headStartBytes) throws IOException {
+    StoredEntry stored = reach(entry);
+    Decoders decoders = container.file.decoders();
+    return EndMarkerCheck.around(
+        decoders.decodeAhead(
+            codecOf(stored), stream(stored, entry, 0), forwardOnly(), headStartBytes),
+        entry);
   }
 
   public final LargeObjects openLargeObjects(TocEntry entry) throws IOException {
@@ -175,34 +191,40 @@ public abstract class ReadSession implements Closeable {
 
   /** The current stream of an entry: a table's only one, or with an OID that of a large object. */
   EntryData decode(StoredEntry stored, TocEntry entry, long oid) {
+    return container.file.decoders().decode(codecOf(stored), stream(stored, entry, oid));
+  }
+
+  private Codec codecOf(StoredEntry stored) {
     Codec codec = stored.codec().get();
     if (!codec.checksummed()) {
       checksummed = false;
     }
-    EntryData stream =
-        new EntryData() {
-          @Override
-          public @Nullable ByteBuffer next() throws IOException {
-            try {
-              return stored.block().next();
-            } catch (CorruptArchiveException e) {
-              throw container.file.explain(e);
-            }
-          }
+    return codec;
+  }
 
-          @Override
-          public CorruptArchiveException damaged(String problem) {
-            return damagedContents(stored, entry, oid, problem);
-          }
+  private EntryData stream(StoredEntry stored, TocEntry entry, long oid) {
+    return new EntryData() {
+      @Override
+      public @Nullable ByteBuffer next() throws IOException {
+        try {
+          return stored.block().next();
+        } catch (CorruptArchiveException e) {
+          throw container.file.explain(e);
+        }
+      }
 
-          @Override
-          public void close() throws IOException {
-            if (oid == 0) {
-              stored.block().close();
-            }
-          }
-        };
-    return container.file.decoders().decode(codec, stream);
+      @Override
+      public CorruptArchiveException damaged(String problem) {
+        return damagedContents(stored, entry, oid, problem);
+      }
+
+      @Override
+      public void close() throws IOException {
+        if (oid == 0) {
+          stored.block().close();
+        }
+      }
+    };
   }
 
   CorruptArchiveException damagedContents(

@@ -15,7 +15,7 @@ public final class BufferPool {
   /** The unit of the page cache, and the alignment that direct I/O needs. */
   public static final int PAGE = 4096;
 
-  private static final int RUN_BYTES = 256 << 10;
+  public static final int RUN_BYTES = 256 << 10;
   private static final long MOST_IDLE_OF_OTHER_SIZES = 32 << 20;
 
   private final Map<Integer, ArrayDeque<ByteBuffer>> idleByCapacity = new HashMap<>();

@@ -33,7 +33,7 @@ public final class Stop implements AutoCloseable {
 
   /** Throws the reason to stop, if there is one. */
   public void check() throws IOException {
-    rethrow(cause.get());
+    Failures.rethrow(cause.get());
     if (cancelled.getAsBoolean()) {
       throw Failures.cancelled();
     }
@@ -56,19 +56,6 @@ public final class Stop implements AutoCloseable {
       thread.join(POLL_MILLIS);
     } catch (InterruptedException e) {
       noteInterrupt();
-    }
-  }
-
-  /** Throws, on this thread, what another thread caught. */
-  public static void rethrow(@Nullable Throwable failure) throws IOException {
-    if (failure instanceof IOException checked) {
-      throw checked;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure instanceof Error error) {
-      throw error;
     }
   }
 

@@ -117,7 +117,7 @@ public final class ArchiveData implements Closeable {
     }
     return salvage != null && entry.kind() == EntryKind.TABLE_DATA
         ? salvage.rows(entry)
-        : session.openRows(entry);
+        : session.openRowsAhead(entry, 0);
   }
 
   /** Whether a table whose COPY failed should be loaded again, with fewer rows. */

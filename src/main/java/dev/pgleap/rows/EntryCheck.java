@@ -58,7 +58,7 @@ public final class EntryCheck {
 
   private void checkRows() throws IOException {
     RowScanner scanner = RowScanner.of(session.toc(), entry);
-    try (EntryData text = DecodedAhead.openRows(session, entry)) {
+    try (EntryData text = session.openRowsAhead(entry, 0)) {
       for (ByteBuffer run; (run = next(text)) != null; ) {
         scanner.scan(run);
         rows = scanner.rows();

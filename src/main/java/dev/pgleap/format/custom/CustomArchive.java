@@ -1,6 +1,7 @@
 package dev.pgleap.format.custom;
 
 import dev.pgleap.api.ArchiveFormat;
+import dev.pgleap.api.Compression;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
@@ -55,6 +56,12 @@ public final class CustomArchive extends Container {
 
   @Override
   public ReadSession begin(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
+    if (toc.header().compression() == Compression.GZIP
+        && size() - toc.layout().end() >= Input.WORTH_TUNING
+        && !entries.isEmpty()
+        && entries.size() >= toc.entries().stream().filter(TocEntry::hasData).count()) {
+      file.decoders().prepareForMuchGzip();
+    }
     area.expect(entries, purpose);
     return new Session(entries);
   }

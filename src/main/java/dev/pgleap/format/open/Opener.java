@@ -112,7 +112,8 @@ public final class Opener {
       return file;
     }
     StoredFile stored = new StoredFile(file.input(), file.cursor());
-    Unwrapped wrapping = new Unwrapped(file.input(), file.decoders().decode(codec, stored));
+    Unwrapped wrapping =
+        new Unwrapped(file.input(), file.decoders().decodeAhead(codec, stored, true, 0));
     Input inner = file.input().context().open(wrapping);
     return new ArchiveFile(inner, inner.cursor(0), file.decoders(), wrapping);
   }

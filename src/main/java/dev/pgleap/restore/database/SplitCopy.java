@@ -3,6 +3,7 @@ package dev.pgleap.restore.database;
 import dev.pgleap.api.Message;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.io.Failures;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.progress.Work;
 import dev.pgleap.restore.DataReader;
@@ -70,7 +71,7 @@ final class SplitCopy {
         stop.await(this);
       }
     }
-    Stop.rethrow(failure);
+    Failures.rethrow(failure);
   }
 
   /** Reserves a piece for the caller, who must then {@link #help}; false if it is too late. */
@@ -147,7 +148,7 @@ final class SplitCopy {
       stop.check();
       copy.write(slice.bytes, 0, slice.length);
     }
-    Stop.rethrow(failure);
+    Failures.rethrow(failure);
   }
 
   /** Decides for all pieces at once: after one has gone on to commit, not even a stop holds any. */
@@ -162,7 +163,7 @@ final class SplitCopy {
       }
     }
     if (!committing) {
-      Stop.rethrow(failure);
+      Failures.rethrow(failure);
     }
     committing = true;
   }

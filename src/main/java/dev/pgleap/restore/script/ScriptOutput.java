@@ -17,6 +17,9 @@ final class ScriptOutput {
   private static final int BUFFER_BYTES = 256 * 1024;
   private static final int KEPT_BACK = CopyScanner.TERMINATOR.length();
 
+  /** So much is cheaper to write from where it lies than to copy. */
+  private static final int WORTH_A_CALL = 128 * 1024;
+
   private final OutputStream stream;
   private final WritableByteChannel channel;
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES + KEPT_BACK);
@@ -31,6 +34,12 @@ final class ScriptOutput {
   }
 
   void write(ByteBuffer bytes) throws IOException {
+    if (bytes.remaining() >= WORTH_A_CALL && bytes.isDirect()) {
+      int keptFrom = bytes.limit() - KEPT_BACK;
+      drain(0);
+      send(bytes.slice(bytes.position(), keptFrom - bytes.position()));
+      bytes.position(keptFrom);
+    }
     while (bytes.hasRemaining()) {
       if (!buffer.hasRemaining()) {
         drain(KEPT_BACK);
@@ -61,10 +70,14 @@ final class ScriptOutput {
 
   private void drain(int keep) throws IOException {
     int end = buffer.position();
-    buffer.position(0).limit(end - keep);
+    send(buffer.position(0).limit(end - keep));
+    buffer.limit(end).compact();
+  }
+
+  private void send(ByteBuffer bytes) throws IOException {
     try {
-      while (buffer.hasRemaining()) {
-        channel.write(buffer);
+      while (bytes.hasRemaining()) {
+        channel.write(bytes);
       }
       stream.flush();
     } catch (IOException e) {
@@ -74,6 +87,5 @@ final class ScriptOutput {
           "the output is incomplete; make room or choose another place, and run again",
           e);
     }
-    buffer.limit(end).compact();
   }
 }

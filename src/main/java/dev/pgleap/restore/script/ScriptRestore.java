@@ -50,6 +50,7 @@ public final class ScriptRestore {
     EntryWriter writer =
         new EntryWriter(plan, sink, messages, plan.settings().transactions().size());
     try (data;
+        sink;
         Activity activity = new Activity(plan, data, observers)) {
       writeOpening();
       writer.start();

@@ -13,13 +13,14 @@ import dev.pgleap.restore.SqlSink;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.TocEntry;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Turns statements, banners and data into script text. */
-final class ScriptSink implements SqlSink {
+final class ScriptSink implements SqlSink, Closeable {
   private static final int LARGE_OBJECT_WRITE_BYTES = 16384;
 
   /** psql commits a COPY that simply ends, so a broken one gets a line that the server refuses. */
@@ -27,6 +28,7 @@ final class ScriptSink implements SqlSink {
 
   private final Plan plan;
   private final ArchiveData data;
+  private final UpcomingTables tables;
   private final Stop stop;
   private final ScriptOutput out;
   private final boolean verbose;
@@ -41,6 +43,7 @@ final class ScriptSink implements SqlSink {
       String restrictKey) {
     this.plan = plan;
     this.data = data;
+    tables = new UpcomingTables(plan, data, verbose);
     this.stop = stop;
     this.out = out;
     this.verbose = verbose;
@@ -118,9 +121,14 @@ final class ScriptSink implements SqlSink {
 
   @Override
   public void rows(TocEntry entry) throws IOException {
-    try (ByteRuns rows = data.rows(entry)) {
+    try (ByteRuns rows = tables.open(entry)) {
       out.write(entry.copyStatement());
+      long bytes = 0;
       for (ByteBuffer run; (run = nextOrFailCopy(entry, rows)) != null; ) {
+        bytes += run.remaining();
+        if (bytes >= UpcomingTables.LARGE_BYTES) {
+          tables.startNext();
+        }
         out.write(run);
       }
     }
@@ -155,6 +163,11 @@ final class ScriptSink implements SqlSink {
   @Override
   public int serverVersion() {
     return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public void close() throws IOException {
+    tables.close();
   }
 
   private @Nullable ByteBuffer nextOrFailCopy(TocEntry entry, ByteRuns rows) throws IOException {
