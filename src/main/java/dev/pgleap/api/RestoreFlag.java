@@ -78,7 +78,12 @@ public enum RestoreFlag {
   /** Leaves foreign keys NOT VALID, and gives the statements that validate them. */
   NO_VALIDATE(""),
   /** Gathers planner statistics on the restored rows at the end. */
-  ANALYZE("");
+  ANALYZE(""),
+  /**
+   * Makes the smallest changes by which the target accepts the archive, and reports each. It
+   * implies {@link #CREATE_ROLES}, and with {@link #CLEAN} also {@link #IF_EXISTS}.
+   */
+  ADAPT("");
 
   private final String shortOption;
 

@@ -16,6 +16,10 @@ final class OptionConflicts {
   }
 
   static void checkForScript(RestoreOptions options) throws PgleapException {
+    if (options.has(RestoreFlag.ADAPT)) {
+      throw new PgleapException(
+          "option --adapt requires option -d/--dbname", "only the target can tell what it needs");
+    }
     if (options.has(RestoreFlag.RESUME)) {
       throw new PgleapException("option --resume requires option -d/--dbname", null);
     }

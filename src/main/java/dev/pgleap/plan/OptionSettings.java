@@ -71,6 +71,7 @@ final class OptionSettings {
             options.has(DATA_ONLY),
             options.has(RestoreFlag.WITH_DEPENDENTS),
             options.copyFormat()),
+        options.has(RestoreFlag.ADAPT),
         options.has(RESUME)
             ? new RunSettings.Resumption(
                 Stream.concat(drops.stream(), steps.stream()).toList(),

@@ -7,6 +7,7 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.plan.adapt.Adaptation;
 import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.forecast.Forecast;
 import dev.pgleap.plan.forecast.ServerRelease;
@@ -52,7 +53,7 @@ public final class Planner {
     this.archived = archived;
     toc = TocRewrites.apply(archived, options);
     this.catalog = toc.equals(archived) ? catalog : Catalog.onDemand(toc);
-    this.options = options;
+    this.options = Adaptation.withImplied(options);
     wholeTables = OptionConflicts.selectsWholeTables(options);
   }
 
@@ -90,9 +91,14 @@ public final class Planner {
     if (wholeTables) {
       return EnumSet.complementOf(EnumSet.of(ObjectClass.LARGE_OBJECT));
     }
-    return options.has(RestoreFlag.CREATE_ROLES) && !options.has(RestoreFlag.RESUME)
-        ? EnumSet.of(ObjectClass.ROLE)
-        : Set.of();
+    Set<ObjectClass> questions = EnumSet.noneOf(ObjectClass.class);
+    if (options.has(RestoreFlag.CREATE_ROLES) && !options.has(RestoreFlag.RESUME)) {
+      questions.add(ObjectClass.ROLE);
+    }
+    if (options.has(RestoreFlag.ADAPT)) {
+      questions.addAll(Adaptation.QUESTIONS);
+    }
+    return questions;
   }
 
   /** What every restore asks of its target. */
@@ -124,6 +130,9 @@ public final class Planner {
     if (options.has(RestoreFlag.NO_VALIDATE)) {
       plan =
           UncheckedKeys.left(plan, target == null ? Integer.MAX_VALUE : target.version(), messages);
+    }
+    if (options.has(RestoreFlag.ADAPT) && target != null) {
+      plan = Adaptation.of(plan, target, messages);
     }
     if (options.has(RestoreFlag.CREATE_ROLES)) {
       // A resumed restore must come to the same plan, whatever the first attempt created.

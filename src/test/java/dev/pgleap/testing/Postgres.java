@@ -31,7 +31,12 @@ public final class Postgres {
 
   /** Another major version, such as "9.5" or "13". Tag tests that ask for one as slow. */
   public static Postgres version(String major) {
-    return FOUND.computeIfAbsent(major, Postgres::find);
+    return FOUND.computeIfAbsent(major, key -> find("postgresql", key));
+  }
+
+  /** The version that comes with PostGIS. Tag tests that ask for it as slow. */
+  public static Postgres withPostgis() {
+    return FOUND.computeIfAbsent("postgis", key -> find(key, ""));
   }
 
   /** Runs pg_restore 18. */
@@ -53,14 +58,14 @@ public final class Postgres {
     return Command.words(asServerUser, bin.resolve(program));
   }
 
-  private static Postgres find(String major) {
-    Result search = Tools.search("postgresql", major);
+  private static Postgres find(String condaPackage, String major) {
+    Result search = Tools.search(condaPackage, major);
     if (search.exitCode() == 0) {
       List<String> asNobody =
           List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups");
       return new Postgres(Path.of(search.out().strip()), ROOT ? asNobody : List.of());
     }
-    if (search.exitCode() == NOT_INSTALLABLE && ContainerPrograms.available()) {
+    if (search.exitCode() == NOT_INSTALLABLE && !major.isEmpty() && ContainerPrograms.available()) {
       return new Postgres(ContainerPrograms.start(major), List.of());
     }
     throw new IllegalStateException(

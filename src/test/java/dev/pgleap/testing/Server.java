@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,12 +169,17 @@ public final class Server implements AutoCloseable {
   public static final class Builder {
     private final List<String> settings = new ArrayList<>();
     private final Map<String, byte[]> files = new LinkedHashMap<>();
-    private String major = Postgres.CURRENT;
+    private Supplier<Postgres> programs = Postgres::current;
 
     private Builder() {}
 
     public Builder version(String majorVersion) {
-      major = majorVersion;
+      programs = () -> Postgres.version(majorVersion);
+      return this;
+    }
+
+    public Builder withPostgis() {
+      programs = Postgres::withPostgis;
       return this;
     }
 
@@ -194,7 +200,7 @@ public final class Server implements AutoCloseable {
 
     public Server start() {
       try {
-        Server server = new Server(Postgres.version(major));
+        Server server = new Server(programs.get());
         server.initialize(settings, files);
         server.start();
         return server;

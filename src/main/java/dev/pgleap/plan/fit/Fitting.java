@@ -5,6 +5,7 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.adapt.KeyCycles;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.target.CleanQuery;
 import dev.pgleap.plan.target.Obstacle;
@@ -63,6 +64,7 @@ public final class Fitting {
       kept = drops.kept();
     }
     fitted = new ExistingObjects(fitted, facts, kept, messages).leaveAlone();
-    return LoadOrder.byForeignKeys(fitted, facts, options.list().isPresent());
+    fitted = LoadOrder.byForeignKeys(fitted, facts, options.list().isPresent());
+    return KeyCycles.broken(fitted, facts, messages);
   }
 }

@@ -2,6 +2,7 @@ package dev.pgleap.plan.fit;
 
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.adapt.KeyCycles;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.TargetFacts;
@@ -44,8 +45,7 @@ final class LoadOrder {
   /** With {@code keepsOrder}, a table only waits for those that come before it anyway. */
   static Plan byForeignKeys(Plan plan, TargetFacts facts, boolean keepsOrder) {
     boolean createsExtension = plan.steps().stream().anyMatch(step -> step.is(EntryKind.EXTENSION));
-    if (plan.settings().loading().disablesTriggers()
-        || (facts.foreignKeys().isEmpty() && !createsExtension)) {
+    if (KeyCycles.areKeysOff(plan, facts) || (facts.foreignKeys().isEmpty() && !createsExtension)) {
       return plan;
     }
     LoadOrder order = new LoadOrder();

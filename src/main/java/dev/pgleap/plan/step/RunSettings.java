@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a plan's steps are carried out: what is left of the options once the steps are settled.
  *
+ * @param adapts whether what the server refuses is tried again in another form
  * @param resumption null unless a journal is kept
  */
 public record RunSettings(
@@ -14,6 +15,7 @@ public record RunSettings(
     Identity identity,
     Transactions transactions,
     Loading loading,
+    boolean adapts,
     @Nullable Resumption resumption) {
   /**
    * Whom the sessions act as. Names are as typed.
@@ -70,7 +72,7 @@ public record RunSettings(
 
   /** With one job and no journal, and carrying on past errors, so as to find them all. */
   public RunSettings stepByStep() {
-    return new RunSettings(1, identity, new Transactions(false, 0, false), loading, null);
+    return new RunSettings(1, identity, new Transactions(false, 0, false), loading, adapts, null);
   }
 
   public boolean resumes() {

@@ -54,7 +54,7 @@ public final class Privileges {
   }
 
   /** One statement for all, since a table may have tens of thousands of partitions. */
-  static String resetRelations(Toc toc, List<TocEntry> relations) {
+  public static String resetRelations(Toc toc, List<TocEntry> relations) {
     String names =
         relations.stream()
             .map(each -> Snippets.literal(toc, Catalog.relationName(each).sql()))

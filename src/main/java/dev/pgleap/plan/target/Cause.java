@@ -61,7 +61,8 @@ public enum Cause {
   ANYARRAY_AGGREGATE(
       "since PostgreSQL 14 the array functions take anycompatiblearray: add --adapt to declare it"
           + " so"),
-  WITH_OIDS("PostgreSQL 12 and later have no OID column: add --adapt to load the rows without it"),
+  WITH_OIDS(
+      "PostgreSQL 12 and later have no OID column: add --adapt to keep it as an ordinary one"),
   NONSTANDARD_STRINGS(
       "dump again with that setting on, or restore into PostgreSQL 18 and dump from there"),
   SERVER_TROUBLE("see the server's log, mend that and restore again"),

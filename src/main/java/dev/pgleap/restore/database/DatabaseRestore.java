@@ -11,12 +11,14 @@ import dev.pgleap.db.Session;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.adapt.KeyCycles;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.adapt.Retries;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.resume.Resume;
 import dev.pgleap.restore.session.CrashWatch;
@@ -116,6 +118,7 @@ public final class DatabaseRestore {
     try (data;
         Activity activity = new Activity(plan, data, observers)) {
       Journal journal = resume == null ? null : resume.journal();
+      Retries retries = plan.settings().adapts() ? new Retries(plan, journal, messages) : null;
       RestoreContext context =
           new RestoreContext(
               plan,
@@ -125,6 +128,7 @@ public final class DatabaseRestore {
               sessions,
               durability,
               journal,
+              retries,
               errors,
               stop,
               activity,
@@ -157,6 +161,11 @@ public final class DatabaseRestore {
       leader.runInOrder(requireNonNull(first.get(true)));
       steps = requireNonNull(first.get(false));
       resume.begin(leader.connection(), context.errors().count());
+    }
+    int inseparable = KeyCycles.inseparable(steps);
+    if (inseparable > 0) {
+      leader.runAllOrNone(steps.subList(0, inseparable));
+      steps = steps.subList(inseparable, steps.size());
     }
     if (plan.settings().jobs() > 1) {
       new ParallelRestore(context, leader).restore(steps);

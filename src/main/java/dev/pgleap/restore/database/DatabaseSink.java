@@ -2,11 +2,14 @@ package dev.pgleap.restore.database;
 
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.plan.step.RunSettings;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Work;
 import dev.pgleap.restore.DataReader;
 import dev.pgleap.restore.LargeObjectSql;
 import dev.pgleap.restore.SqlSink;
+import dev.pgleap.restore.adapt.Refusal;
+import dev.pgleap.restore.adapt.Retries;
 import dev.pgleap.restore.session.JobConnection;
 import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
@@ -45,32 +48,34 @@ final class DatabaseSink implements SqlSink {
     return errors;
   }
 
+  /** Whether {@code --adapt} has left the step out, for want of something that came before. */
+  boolean leavesOut(Step any) {
+    Retries retries = context.retries();
+    return retries != null && retries.leavesOut(any);
+  }
+
   @Override
   public void definition(String sql) throws IOException {
-    int before = errors;
-    statement(sql);
-    definitionFailed = errors > before;
+    SqlError error = run(sql, true);
+    if (error != null) {
+      definitionFailed = true;
+      reportQuery(error, sql);
+    }
   }
 
   @Override
   public void statement(String sql) throws IOException {
-    try {
-      if (!sql.isBlank()) {
-        survivably(
-            !context.plan().settings().transactions().explicit(), () -> connection.execute(sql));
-      }
-    } catch (SqlError e) {
-      reportQuery(e, sql);
+    SqlError error = run(sql, false);
+    if (error != null) {
+      reportQuery(error, sql);
     }
   }
 
   @Override
   public void statement(String sql, String failure) throws IOException {
-    try {
-      survivably(
-          !context.plan().settings().transactions().explicit(), () -> connection.execute(sql));
-    } catch (SqlError e) {
-      report(failure, e, "");
+    SqlError error = run(sql, false);
+    if (error != null) {
+      report(failure, error, "");
     }
   }
 
@@ -102,14 +107,14 @@ final class DatabaseSink implements SqlSink {
   @Override
   public void rows(TocEntry data) throws IOException {
     if (data.copyStatement().isEmpty()) {
-      new InsertLoader(context, connection, this::reportQuery).load(data);
+      load(data, () -> new InsertLoader(context, connection, this::reportQuery).load(data));
       return;
     }
     try {
-      survivably(
-          !context.plan().settings().transactions().explicit()
-              || context.plan().settings().loading().salvage(),
-          () -> tableLoader.load(data));
+      RunSettings settings = context.plan().settings();
+      boolean mayGoOn =
+          !settings.transactions().explicit() || settings.loading().salvage() || settings.adapts();
+      load(data, () -> survivably(mayGoOn, () -> tableLoader.load(data)));
     } catch (SqlError e) {
       if (!tableLoader.copyStarted()) {
         reportQuery(e, data.copyStatement());
@@ -134,6 +139,39 @@ final class DatabaseSink implements SqlSink {
   @Override
   public int serverVersion() throws IOException {
     return connection.session().serverVersion();
+  }
+
+  /** Returns the server's refusal, unless {@code --adapt} has a remedy for it. */
+  private @Nullable SqlError run(String sql, boolean isDefinition) throws IOException {
+    Retries retries = context.retries();
+    try {
+      if (!sql.isBlank() && (step == null || !leavesOut(step))) {
+        survivably(
+            retries != null || !context.plan().settings().transactions().explicit(),
+            () -> connection.execute(sql));
+      }
+      return null;
+    } catch (SqlError e) {
+      if (retries == null || step == null || definitionFailed) {
+        return e;
+      }
+      Refusal refusal = new Refusal(sql, e, connection);
+      return isDefinition && step instanceof Step.Define define
+          ? retries.ofDefinition(define, refusal)
+          : retries.ofStatement(step, refusal);
+    }
+  }
+
+  private void load(TocEntry data, Work load) throws IOException {
+    Retries retries = context.retries();
+    if (retries == null) {
+      load.run();
+    } else {
+      // INSERT data keeps the rows that the server took, and so cannot be sent again either.
+      boolean repeatable =
+          !context.data().session().forwardOnly() && !data.copyStatement().isEmpty();
+      retries.load(data, repeatable, connection, load);
+    }
   }
 
   private void writeObject(long oid, DataReader contents, byte[] piece) throws IOException {

@@ -1,6 +1,7 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.api.Message;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.step.EntrySql;
@@ -95,12 +96,34 @@ final class Job {
   /** Runs one step of any kind, or several that {@link Batch#admits}. */
   void runTogether(List<Step.OfEntry> steps) throws IOException {
     boolean worthBatching = steps.size() > 1 || EntrySql.isLargeObjectGroup(steps.get(0).entry());
-    if (worthBatching && !connection.inTransaction() && tryAsBatch(steps)) {
+    if (worthBatching
+        && !connection.inTransaction()
+        && steps.stream().noneMatch(sink::leavesOut)
+        && tryAsBatch(steps)) {
       return;
     }
     for (Step step : steps) {
       runAlone(step);
     }
+  }
+
+  /** Runs steps in one transaction, which any error undoes. */
+  void runAllOrNone(List<Step> steps) throws IOException {
+    if (context.plan().settings().transactions().size() > 0) {
+      writer.finish();
+    }
+    int errorsBefore = context.errors().count();
+    connection.atomically(
+        () -> {
+          for (Step step : steps) {
+            runAlone(step);
+            if (context.errors().count() > errorsBefore) {
+              throw new PgleapException(
+                  "could not load the tables whose foreign keys form a cycle",
+                  "their rows and keys are as they were; mend the error above, and restore again");
+            }
+          }
+        });
   }
 
   void help(SplitCopy split) throws IOException {
@@ -111,6 +134,9 @@ final class Job {
   /** Runs SQL on a step's behalf, as one transaction, and returns whether the server took it. */
   boolean attempt(Step.OfEntry step, String sql) throws IOException {
     sink.enter(step);
+    if (sink.leavesOut(step)) {
+      return false;
+    }
     writer.sessionState().toOwnerAndSchemaOf(step.entry());
     Journal journal = context.journal();
     String prefix = journal == null ? "" : journal.locks().transactionPrefix();
@@ -217,6 +243,9 @@ final class Job {
   /** Added steps stay out of the journal: the next run's plan sees what they did. */
   private void runJournaled(Step step) throws IOException {
     sink.enter(step);
+    if (sink.leavesOut(step)) {
+      return;
+    }
     Journal journal = context.journal();
     if (journal == null || !journal.exists() || !(step instanceof Step.OfEntry recorded)) {
       writer.write(step);
@@ -227,7 +256,7 @@ final class Job {
             connection.execute(
                 journal.locks().transactionPrefix() + "SET CONSTRAINTS ALL IMMEDIATE");
             writer.write(step);
-            if (!context.postponed().isWaiting(step)) {
+            if (!context.postponed().isWaiting(step) && !sink.leavesOut(step)) {
               journal.write(connection, recorded, countedErrors());
             }
           });

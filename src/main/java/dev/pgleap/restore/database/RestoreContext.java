@@ -7,6 +7,7 @@ import dev.pgleap.plan.step.Plan;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.restore.Activity;
 import dev.pgleap.restore.ArchiveData;
+import dev.pgleap.restore.adapt.Retries;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.session.Durability;
 import dev.pgleap.restore.session.Errors;
@@ -24,6 +25,7 @@ record RestoreContext(
     Sessions sessions,
     Durability durability,
     @Nullable Journal journal,
+    @Nullable Retries retries,
     Errors errors,
     Stop stop,
     Activity activity,
