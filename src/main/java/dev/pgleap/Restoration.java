@@ -16,9 +16,11 @@ import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Observers;
+import dev.pgleap.progress.Work;
 import dev.pgleap.restore.database.DatabaseRestore;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
+import dev.pgleap.restore.session.ReportBuilder;
 import dev.pgleap.restore.trial.DryRun;
 import dev.pgleap.rows.TocCheck;
 import dev.pgleap.toc.EntryKind;
@@ -30,21 +32,21 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** The restoring side of {@link Archive}. */
+/** The restoring side of {@link Archive}, for one operation. */
 final class Restoration {
   private final Container container;
   private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
   private final Observers observers;
-  private final MessageListener messages;
+  private final ReportBuilder messages;
 
   Restoration(
       Container container, Supplier<Catalog> catalog, OutputFiles outputs, Observers observers) {
     this.container = container;
     this.catalog = catalog;
     this.outputs = outputs;
-    this.observers = observers;
-    messages = observers.messages();
+    messages = new ReportBuilder(observers.messages());
+    this.observers = new Observers(messages, observers.progress(), observers.cancelled());
   }
 
   void writeListing(OutputStream out, RestoreOptions options) throws IOException {
@@ -58,15 +60,19 @@ final class Restoration {
   }
 
   void writeScript(OutputStream out, RestoreOptions options) throws IOException {
-    writeScript(planScript(options), options, out);
+    reported(options, () -> writeScript(planScript(options), options, out));
   }
 
   /** Plans first, so that a mistake in the options leaves an existing file as it was. */
   void writeScript(Path file, RestoreOptions options) throws IOException {
-    Plan plan = planScript(options);
-    try (OutputStream out = outputs.create(file)) {
-      writeScript(plan, options, out);
-    }
+    reported(
+        options,
+        () -> {
+          Plan plan = planScript(options);
+          try (OutputStream out = outputs.create(file)) {
+            writeScript(plan, options, out);
+          }
+        });
   }
 
   /** Tries a script of all but the stored data, which a changed type of entry can make fail. */
@@ -88,11 +94,11 @@ final class Restoration {
   }
 
   void restore(DataSource target, RestoreOptions options) throws IOException {
-    restore(Connectors.of(target, messages), options);
+    reported(options, () -> restore(Connectors.of(target, messages), options));
   }
 
   void restore(ConnectionOptions target, RestoreOptions options) throws IOException {
-    restore(connector(target, options, messages), options);
+    reported(options, () -> restore(connector(target, options, messages), options));
   }
 
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
@@ -116,7 +122,7 @@ final class Restoration {
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
     checkBeforeChanging(options);
-    DatabaseRestore.restore(container, connector, planner(options), observers(options));
+    DatabaseRestore.restore(container, connector, planner(options), observers(options), messages);
   }
 
   private Plan planScript(RestoreOptions options) throws IOException {
@@ -125,9 +131,22 @@ final class Restoration {
   }
 
   private void writeScript(Plan plan, RestoreOptions options, OutputStream out) throws IOException {
+    messages.expectScript(plan);
     new ScriptRestore(
             plan, options.has(RestoreFlag.VERBOSE), options.restrictKey().orElse(null), out)
         .write(container, observers(options));
+  }
+
+  private void reported(RestoreOptions options, Work work) throws IOException {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException | Error failure) {
+      boolean cancelled =
+          observers(options).cancelled().getAsBoolean() || Thread.currentThread().isInterrupted();
+      options.report().ifPresent(receiver -> receiver.accept(messages.build(failure, cancelled)));
+      throw failure;
+    }
+    options.report().ifPresent(receiver -> receiver.accept(messages.build(null, false)));
   }
 
   private Planner planner(RestoreOptions options) throws PgleapException {

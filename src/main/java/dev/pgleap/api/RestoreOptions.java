@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What to restore and how, for a script or a database. Immutable; the defaults restore it all. */
@@ -163,6 +164,11 @@ public final class RestoreOptions {
     return Optional.ofNullable(values.cancellation);
   }
 
+  /** {@return the receiver of the report} */
+  public Optional<Consumer<RestoreReport>> report() {
+    return Optional.ofNullable(values.report);
+  }
+
   /** Collects options. Methods that select by name may be called many times. */
   public static final class Builder {
     private final Set<RestoreFlag> flags = EnumSet.noneOf(RestoreFlag.class);
@@ -191,6 +197,7 @@ public final class RestoreOptions {
     private int transactionSize;
     private @Nullable ProgressListener progress;
     private @Nullable Cancellation cancellation;
+    private @Nullable Consumer<RestoreReport> report;
 
     private Builder() {}
 
@@ -220,6 +227,7 @@ public final class RestoreOptions {
       transactionSize = other.transactionSize;
       progress = other.progress;
       cancellation = other.cancellation;
+      report = other.report;
     }
 
     /**
@@ -514,6 +522,17 @@ public final class RestoreOptions {
      */
     public Builder cancellation(Cancellation cancellation) {
       this.cancellation = cancellation;
+      return this;
+    }
+
+    /**
+     * Asks for the outcome of each {@code restore} and {@code writeScript}, as {@code --report}.
+     *
+     * @param report called once, on the caller's thread, just before the method returns or throws
+     * @return this builder
+     */
+    public Builder report(Consumer<RestoreReport> report) {
+      this.report = report;
       return this;
     }
 

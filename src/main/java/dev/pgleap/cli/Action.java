@@ -16,6 +16,9 @@ interface Action {
   /** Runs once the error that {@link #run} threw has been reported. */
   default void failed(Message error, Console console) throws IOException {}
 
-  /** Runs last, after any error has been reported. */
+  /** Runs after any error has been reported. */
   default void afterwards(Console console) throws IOException {}
+
+  /** Runs once the exit code is known, which only a failure here can still change. */
+  default void ended(int exitCode) throws IOException {}
 }

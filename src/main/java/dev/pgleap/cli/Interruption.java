@@ -35,6 +35,10 @@ final class Interruption {
     return cancellation;
   }
 
+  boolean wasSignalled() {
+    return cancellation.isCancelled();
+  }
+
   void closeIfStuck(Closeable input) {
     inputs.add(input);
   }

@@ -63,6 +63,7 @@ public final class Main {
           action.failed(messageFor(failure), console);
         }
         action.afterwards(console);
+        action.ended(exitCode);
       }
     } catch (IOException e) {
       exitCode = report(e);

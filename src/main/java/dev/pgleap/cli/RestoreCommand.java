@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.pgleap.Archive;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ConnectionOptions;
+import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreFlag;
@@ -69,6 +70,7 @@ final class RestoreCommand implements Action {
   private boolean dryRun;
 
   @Mixin private ProgressOption progress = new ProgressOption();
+  @Mixin private ReportOption report = new ReportOption();
 
   @Option(
       names = {"-R", "--no-reconnect"},
@@ -77,18 +79,24 @@ final class RestoreCommand implements Action {
 
   @Override
   public int run(Console console) throws IOException {
+    if (report.wanted() && (list || dryRun)) {
+      throw new UsageException("option --report cannot be used with -l/--list or --dry-run");
+    }
+    report.begin(operands, file);
     RestoreOptions.Builder builder =
         restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
     String location = Operands.atMostOne(operands);
     checkDestination();
-    RestoreOptions options = build(builder);
+    RestoreOptions options = build(report.applyTo(builder));
     console.setVerbose(options.has(RestoreFlag.VERBOSE));
     ReadOptions.Builder reading =
         progress.applyTo(readOptions(), console, database != null || !toStdout());
     if (!list && !dryRun) {
       reading.cancellation(console.interruption().watch(false));
     }
+    report.setOpening(true);
     try (Archive archive = read.open(location, console, reading)) {
+      report.setOpening(false);
       if (list && toStdout()) {
         archive.writeListing(console.stdout(), options);
       } else if (list) {
@@ -116,13 +124,23 @@ final class RestoreCommand implements Action {
     read.printStats(console);
   }
 
+  @Override
+  public void failed(Message error, Console console) {
+    report.failed(error, console.interruption().wasSignalled());
+  }
+
+  @Override
+  public void ended(int exitCode) throws IOException {
+    report.write(exitCode);
+  }
+
   private int restoreInto(
       ConnectionOptions target, Archive archive, RestoreOptions options, Console console)
       throws IOException {
     if (dryRun) {
-      StringBuilder report = new StringBuilder();
-      boolean wouldWork = archive.dryRun(target, options, report);
-      console.print(report.toString());
+      StringBuilder text = new StringBuilder();
+      boolean wouldWork = archive.dryRun(target, options, text);
+      console.print(text.toString());
       return wouldWork ? 0 : 1;
     }
     archive.restore(target, options);

@@ -3,6 +3,8 @@ package dev.pgleap.db;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.transport.Causes;
+import dev.pgleap.plan.target.Cause;
+import dev.pgleap.plan.target.KnownFailure;
 import dev.pgleap.sql.Encoding;
 import java.io.EOFException;
 import java.io.IOException;
@@ -185,8 +187,11 @@ final class Wire {
     PgleapException first = loss;
     if (first == null) {
       first =
-          new PgleapException(
-              problem, "see the server's log for the reason, and check the network", cause);
+          new KnownFailure(
+              Cause.CONNECTION_FAILED,
+              problem,
+              "see the server's log for the reason, and check the network",
+              cause);
       loss = first;
       server.abort();
     }

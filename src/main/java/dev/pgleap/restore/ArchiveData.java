@@ -2,6 +2,7 @@ package dev.pgleap.restore;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.Finding;
 import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
@@ -71,7 +72,7 @@ public final class ArchiveData implements Closeable {
     messages.report(Message.verbose("verifying the data before changing anything"));
     session.allowRereading();
     List<FoundDamage> damage = DataCheck.damageIn(session, plan.dataEntries(), stop);
-    damage.forEach(found -> messages.report(Message.error(found.toString(), null)));
+    damage.forEach(found -> tellOfDamage(null, found.toString()));
     if (!damage.isEmpty()) {
       throw new PgleapException(
           "the archive is damaged, so nothing was dropped or restored",
@@ -164,18 +165,21 @@ public final class ArchiveData implements Closeable {
     }
   }
 
-  /** Lists what salvage lost, and fails if there were losses or ignored errors. */
+  /** Fails if there were losses or ignored errors. */
   public void conclude(int errors, @Nullable Throwable firstError)
       throws IncompleteRestoreException {
     List<String> losses = salvage == null ? List.of() : salvage.losses();
-    losses.forEach(loss -> messages.report(Message.error(loss, null)));
     if (errors > 0 || !losses.isEmpty()) {
       throw new IncompleteRestoreException(errors, losses, firstError);
     }
   }
 
+  /** Lists what salvage lost, also where the restore has stopped. */
   @Override
   public void close() throws IOException {
+    if (salvage != null) {
+      salvage.forEachLoss(this::tellOfDamage);
+    }
     session.close();
   }
 
@@ -189,6 +193,11 @@ public final class ArchiveData implements Closeable {
       @Override
       public void close() {}
     };
+  }
+
+  private void tellOfDamage(@Nullable TocEntry entry, String text) {
+    Cause.ARCHIVE_DAMAGED.tell(
+        messages, Finding.Kind.ERROR, plan.toc(), entry, Message.error(text, null));
   }
 
   private boolean verifies() {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,11 @@ final class SalvagedData {
 
   List<String> losses() {
     return List.copyOf(losses.values());
+  }
+
+  /** Gives each loss with its entry, which is null for the archive as a whole. */
+  void forEachLoss(BiConsumer<@Nullable TocEntry, String> action) {
+    losses.forEach((place, text) -> action.accept(session.toc().find(place.dumpId()), text));
   }
 
   private @Nullable FoundDamage damageOf(TocEntry entry) throws IOException {

@@ -1,6 +1,5 @@
 package dev.pgleap.plan.forecast;
 
-import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
@@ -21,10 +20,12 @@ public final class ServerRelease {
             .filter(step -> step instanceof Step.Define define && define.isUnknownTo(serverVersion))
             .count();
     if (statistics > 0) {
-      messages.report(
-          Message.note(
-              "left out %d entries of planner statistics, which this server cannot import; run ANALYZE"
-                  .formatted(statistics)));
+      Cause.SERVER_TOO_OLD.skipped(
+          messages,
+          plan.toc(),
+          null,
+          "left out %d entries of planner statistics, which this server cannot import; run ANALYZE"
+              .formatted(statistics));
     }
     if (plan.toc().standardStrings() || serverVersion < FIRST_WITH_ONLY_STANDARD_STRINGS) {
       return List.of();

@@ -4,6 +4,7 @@ import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.TocEntry;
@@ -56,6 +57,6 @@ final class Clashes extends TableRule {
     } else {
       cure = "rename " + name.display(toc) + " first, or restore a copy with --rename-table";
     }
-    return new Obstacle(name.describe(toc) + " already exists", cure);
+    return new Obstacle(Cause.ALREADY_EXISTS, name.describe(toc) + " already exists", cure);
   }
 }

@@ -3,6 +3,7 @@ package dev.pgleap.plan.table;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class ExtensionMembers extends TableRule {
         case SEQUENCE_SET -> considerSequence(entry);
         case ACL, SECURITY_LABEL, POLICY, ROW_SECURITY -> {
           if (createsAny && !"pg_catalog".equals(entry.schema())) {
-            omissions.skip(entry, "it is about a member of an extension");
+            omissions.skip(Cause.EXTENSION_MEMBER, entry, "it is about a member of an extension");
           }
         }
         default -> {}
@@ -54,12 +55,14 @@ final class ExtensionMembers extends TableRule {
     TocEntry extension = extensionOf(rows);
     boolean exists = picked.targetHas(Catalog.relationName(rows));
     if (extension == null) {
-      omissions.skip(rows, "the archive does not tell which extension has the table");
+      omissions.skip(
+          Cause.EXTENSION_MEMBER, rows, "the archive does not tell which extension has the table");
     } else if (picked.runs(extension) && !script && !exists) {
       picked.put(rows);
       pickedRows.add(rows);
     } else if (needed.contains(extension)) {
       omissions.skip(
+          Cause.EXTENSION_MEMBER,
           rows,
           "it configures %s; if rows were added there that the target lacks, load them with -a -t"
               .formatted(catalog.describe(extension)));
@@ -74,7 +77,7 @@ final class ExtensionMembers extends TableRule {
                     && value.tag().startsWith(rows.tag() + '_'))) {
       picked.put(value);
     } else if (!picked.targetHas(Catalog.relationName(value))) {
-      omissions.skip(value, "it is about a member of an extension");
+      omissions.skip(Cause.EXTENSION_MEMBER, value, "it is about a member of an extension");
     }
   }
 

@@ -2,6 +2,7 @@ package dev.pgleap.plan.table;
 
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -43,7 +44,11 @@ final class ForeignKeys extends TableRule {
       conditions.add(Condition.has(to));
     }
     for (Condition condition : conditions) {
-      omissions.skipUnless(condition, key, "the target has no " + condition.object().display(toc));
+      omissions.skipUnless(
+          Cause.OBJECT_MISSING,
+          condition,
+          key,
+          "the target has no " + condition.object().display(toc));
       if (!picked.mayHold(condition)) {
         return;
       }
@@ -52,7 +57,8 @@ final class ForeignKeys extends TableRule {
       Condition isFree = Condition.lacks(catalog.namesOf(key).get(0));
       conditions.add(isFree);
       if (toRestored) {
-        omissions.skipUnless(isFree, key, "that table has a constraint of this name already");
+        omissions.skipUnless(
+            Cause.ALREADY_EXISTS, isFree, key, "that table has a constraint of this name already");
       }
     }
     picked.addIf(conditions, key);

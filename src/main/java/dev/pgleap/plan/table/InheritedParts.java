@@ -3,6 +3,7 @@ package dev.pgleap.plan.table;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.util.HashSet;
@@ -73,9 +74,9 @@ final class InheritedParts extends TableRule {
     String reason = "%s has it only while attached".formatted(catalog.describe(partition));
     ObjectName parent = catalog.hierarchy().attachedTo(partition);
     if (choice.isCopied(partition)) {
-      omissions.skip(part, reason + ", and a copy stands alone");
+      omissions.skip(Cause.NOT_COPIED, part, reason + ", and a copy stands alone");
     } else if (parent != null) {
-      omissions.skipUnless(Condition.has(parent), part, reason);
+      omissions.skipUnless(Cause.OBJECT_MISSING, Condition.has(parent), part, reason);
     }
   }
 

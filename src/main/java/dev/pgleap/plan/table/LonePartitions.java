@@ -1,5 +1,6 @@
 package dev.pgleap.plan.table;
 
+import dev.pgleap.api.Finding;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
@@ -7,6 +8,7 @@ import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -58,6 +60,8 @@ final class LonePartitions extends TableRule {
     }
     omissions.noteUnless(
         hasParent,
+        Finding.Kind.SKIPPED,
+        Cause.OBJECT_MISSING,
         "skipped attaching %s: the target has no %s".formatted(nameOf(table), parent.display(toc)));
   }
 

@@ -8,6 +8,7 @@ import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.AffectedObject;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Loss;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
@@ -131,7 +132,7 @@ final class Losses extends TableRule {
   }
 
   private static Obstacle blocker(String what, String cure) {
-    return new Obstacle(Loss.dropProblem(what), cure + OR_COPY);
+    return new Obstacle(Cause.WOULD_LOSE, Loss.dropProblem(what), cure + OR_COPY);
   }
 
   private String cure(AffectedObject affected, String what) {
@@ -156,6 +157,7 @@ final class Losses extends TableRule {
         String name = nameOf(member);
         obstacles.add(
             new Obstacle(
+                Cause.WOULD_LOSE,
                 "--clean would drop table " + name + ", which is no longer a partition",
                 "rename %s first, or replace it too with -t %1$s".formatted(name) + OR_COPY));
       }
@@ -176,10 +178,14 @@ final class Losses extends TableRule {
     String orDrop = "; to get it back empty, drop it first";
     if (rows.isEmpty()) {
       obstacles.add(
-          new Obstacle(problem + "the archive lacks", "use an archive that has the rows" + orDrop));
+          new Obstacle(
+              Cause.WOULD_LOSE,
+              problem + "the archive lacks",
+              "use an archive that has the rows" + orDrop));
     } else if (!rows.stream().allMatch(picked::runs)) {
       obstacles.add(
           new Obstacle(
+              Cause.WOULD_LOSE,
               problem + "the options leave out",
               "select the rows too (see -s, --no-data, --section, --exclude-table-data and -L)"
                   + orDrop));

@@ -1,11 +1,13 @@
 package dev.pgleap.plan.table;
 
+import dev.pgleap.api.Finding;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -18,31 +20,33 @@ record Omissions(
     Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked, MessageListener messages) {
 
   /** Says nothing of an entry that the options leave out anyway. */
-  void skip(TocEntry entry, String reason) {
+  void skip(Cause cause, TocEntry entry, String reason) {
     if (picked.isAllowed(entry)) {
-      messages.report(Message.note(skipped(entry, reason)));
+      cause.skipped(messages, toc, entry, skipped(entry, reason));
     }
   }
 
   /** As {@link #skip} where all conditions hold, which a script finds out when it runs. */
-  void skipIf(List<Condition> conditions, TocEntry entry, String reason) {
-    if (picked.isAllowed(entry)) {
-      noteIf(conditions, skipped(entry, reason));
+  void skipIf(Cause cause, List<Condition> conditions, TocEntry entry, String reason) {
+    String text = skipped(entry, reason);
+    if (picked.isAllowed(entry) && isToldNow(conditions, text)) {
+      cause.skipped(messages, toc, entry, text);
     }
   }
 
-  void skipUnless(Condition condition, TocEntry entry, String reason) {
-    skipIf(List.of(condition.negated()), entry, reason);
+  void skipUnless(Cause cause, Condition condition, TocEntry entry, String reason) {
+    skipIf(cause, List.of(condition.negated()), entry, reason);
   }
 
-  void noteUnless(Condition condition, String text) {
-    noteIf(List.of(condition.negated()), text);
-  }
-
-  private void noteIf(List<Condition> conditions, String text) {
-    if (!picked.warnsInScript(conditions, text) && conditions.stream().allMatch(picked::mayHold)) {
-      messages.report(Message.note(text));
+  void noteUnless(Condition condition, Finding.Kind kind, Cause cause, String text) {
+    if (isToldNow(List.of(condition.negated()), text)) {
+      cause.tell(messages, kind, toc, null, Message.note(text));
     }
+  }
+
+  /** A script gets a warning of its own for what it alone can find out. */
+  private boolean isToldNow(List<Condition> conditions, String text) {
+    return !picked.warnsInScript(conditions, text) && conditions.stream().allMatch(picked::mayHold);
   }
 
   private String skipped(TocEntry entry, String reason) {
@@ -72,7 +76,10 @@ record Omissions(
       }
       for (TocEntry used : catalog.dependencies(entry)) {
         if (lost.contains(used.dumpId()) && lost.add(user.dumpId())) {
-          skip(user, "it depends on " + catalog.describe(used) + " and is not selected");
+          skip(
+              Cause.NOT_SELECTED,
+              user,
+              "it depends on " + catalog.describe(used) + " and is not selected");
         }
       }
     }
@@ -88,7 +95,10 @@ record Omissions(
     for (TocEntry copied : choice.newNames().keySet()) {
       for (TocEntry heir : catalog.hierarchy().heirs(copied)) {
         if (!choice.isMember(heir)) {
-          skip(heir, "it inherits from " + catalog.describe(copied) + " and is not renamed too");
+          skip(
+              Cause.NOT_COPIED,
+              heir,
+              "it inherits from " + catalog.describe(copied) + " and is not renamed too");
         }
       }
     }
@@ -102,10 +112,12 @@ record Omissions(
     }
     for (TocEntry table : choice.members()) {
       if (Catalog.isTable(table) && choice.isTop(table) && hasOidColumn(table)) {
-        messages.report(
-            Message.note(
-                "skipped any large objects that %s points at: restore those with -L"
-                    .formatted(catalog.describe(table))));
+        Cause.NOT_SELECTED.skipped(
+            messages,
+            toc,
+            table,
+            "skipped any large objects that %s points at: restore those with -L"
+                .formatted(catalog.describe(table)));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.pgleap.plan.table;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -146,6 +147,7 @@ final class Prerequisites extends TableRule {
       String name = table == null ? relation.display(toc) : nameOf(table);
       obstacles.add(
           new Obstacle(
+              Cause.OBJECT_MISSING,
               "%s needs %s, which the target lacks"
                   .formatted(catalog.describe(user), relation.display(toc)),
               "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));

@@ -8,6 +8,7 @@ import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.plan.target.Target;
@@ -80,6 +81,7 @@ final class RenamedTables extends TableRule {
       for (ObjectName publication : target.publishersOf(copy.schema())) {
         obstacles.add(
             new Obstacle(
+                Cause.WOULD_PUBLISH,
                 publication.describe(toc) + " would publish the copy " + copy.display(toc),
                 target.has(ObjectClass.ALL_TABLES_PUBLICATION.named(publication.name()))
                     ? ELSEWHERE

@@ -1,10 +1,12 @@
 package dev.pgleap.plan.table;
 
+import dev.pgleap.api.Finding;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -58,6 +60,7 @@ final class Schemas extends TableRule {
         case PUBLICATION -> {
           if (!tableIds.isEmpty() && SqlText.of(toc, entry).is(3, "for", "all", "tables")) {
             omissions.skipUnless(
+                Cause.OBJECT_MISSING,
                 Condition.has(ObjectClass.ALL_TABLES_PUBLICATION.named(entry.tag())),
                 entry,
                 "the target has no such publication of all tables");
@@ -80,6 +83,8 @@ final class Schemas extends TableRule {
         steps.add(new Step.Change(Step.Verb.CREATE, EntryKind.SCHEMA, null, schema, sql));
         omissions.noteUnless(
             Condition.has(name),
+            Finding.Kind.ADAPTATION,
+            Cause.SCHEMA_MISSING,
             "creating %s, which the archive does not define: check its owner and privileges"
                 .formatted(name.describe(toc)));
       }
@@ -102,7 +107,7 @@ final class Schemas extends TableRule {
     Condition isPublished =
         Condition.has(ObjectClass.SCHEMA_PUBLICATION.named(schema, publication));
     if (ofCopies.contains(schema)) {
-      omissions.skipUnless(isPublished, entry, "it would publish the copy");
+      omissions.skipUnless(Cause.NOT_COPIED, isPublished, entry, "it would publish the copy");
       return;
     }
     Condition hasPublication = Condition.has(ObjectClass.PUBLICATION.named(publication));
@@ -112,12 +117,15 @@ final class Schemas extends TableRule {
         entry.with(copy -> copy.dependencies.addAll(tableIds)));
     if (ofRestoredTables.contains(schema)) {
       omissions.skipIf(
+          Cause.NOT_SELECTED,
           List.of(isCreated(schema).negated(), hasPublication, isPublished.negated()),
           entry,
           "the target has both, and the publication no longer takes in the schema");
-      omissions.skipUnless(hasPublication, entry, "the target has no such publication");
+      omissions.skipUnless(
+          Cause.OBJECT_MISSING, hasPublication, entry, "the target has no such publication");
     } else {
       omissions.skipIf(
+          Cause.OBJECT_MISSING,
           List.of(isCreated(schema), hasPublication.negated()),
           entry,
           "the target has no such publication");

@@ -10,6 +10,7 @@ import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.Obstacle;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.sql.Quoting;
@@ -122,7 +123,7 @@ public final class WholeTables {
 
   private void pickIfPossible(TocEntry part, TocEntry member) {
     if (choice.isCopied(member) && RenamedTables.leavesOut(part)) {
-      omissions.skip(part, "a copy has none");
+      omissions.skip(Cause.NOT_COPIED, part, "a copy has none");
     } else if (part.kind() == EntryKind.PUBLICATION_TABLE) {
       ObjectName publication = ObjectClass.PUBLICATION.named(catalog.ownName(part));
       pickIfTargetHas(publication, part, "the target has no such publication");
@@ -138,7 +139,7 @@ public final class WholeTables {
 
   private void pickIfTargetHas(ObjectName needed, TocEntry part, String otherwise) {
     picked.addIf(List.of(Condition.has(needed)), part);
-    omissions.skipUnless(Condition.has(needed), part, otherwise);
+    omissions.skipUnless(Cause.OBJECT_MISSING, Condition.has(needed), part, otherwise);
   }
 
   /** An identity column cannot take over a sequence, so there the name is simply in the way. */
@@ -168,7 +169,10 @@ public final class WholeTables {
       }
     }
     if (taken) {
-      omissions.skip(sequence, "a live table owns it, and the restored one will draw on it too");
+      omissions.skip(
+          Cause.ALREADY_EXISTS,
+          sequence,
+          "a live table owns it, and the restored one will draw on it too");
     }
   }
 

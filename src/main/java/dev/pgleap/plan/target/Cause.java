@@ -37,7 +37,9 @@ public enum Cause {
   NOTHING_TO_DROP("add --if-exists"),
   DROP_BLOCKED("add --discard-newer to drop what is in the way"),
   WOULD_DISCARD("add --discard-newer to go ahead"),
-  LOCKED("try again when no other session uses it"),
+  WOULD_LOSE("restore beside the live table with --rename-table"),
+  WOULD_PUBLISH("put the copy where no publication takes it in"),
+  LOCKED("try again when no session uses it; with -C, connect to another database"),
 
   SUPERUSER_NEEDED("restore as a superuser, or add --adapt to skip what no data depends on"),
   NOT_PERMITTED(
@@ -70,13 +72,16 @@ public enum Cause {
 
   NOT_SELECTED("select it too, or restore it afterwards with -L"),
   DEPENDENCY_LEFT_OUT("restore what it depends on, and then this with -L"),
+  EXTENSION_MEMBER("the extension makes it; rows that were added to its tables load with -a -t"),
   NOT_COPIED("restore the table under its own name to get this too"),
 
   FOLLOWS_EARLIER_ERROR("mend the earlier error"),
   FAILED_IN_EARLIER_RUN("see the messages or the report of the run that was resumed"),
+  BAD_OPTIONS("correct the command line"),
   ARCHIVE_UNREADABLE("check the archive's name, format and permissions"),
   CONNECTION_FAILED("check the connection settings, the network and the server's log"),
   CANCELLED("restore again; a restore that began with --resume goes on where it stopped"),
+  UNFINISHED("unless the restore is still running, restore again"),
 
   /** Any cause that has no entry here. */
   OTHER("");
@@ -95,6 +100,11 @@ public enum Cause {
   /** Empty for {@link #OTHER}. */
   public String cure() {
     return cure;
+  }
+
+  /** An error that belongs to no one entry. */
+  public Finding error(String text, @Nullable String hint) {
+    return new Finding(Finding.Kind.ERROR, code(), text, hint, null, null, null);
   }
 
   /** Tells, in one line for people, of a change by which the target accepts something. */

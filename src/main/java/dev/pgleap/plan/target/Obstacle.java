@@ -19,19 +19,20 @@ public record Obstacle(Cause cause, String problem, String cure, String discard)
     this(cause, problem, cure, "");
   }
 
-  public Obstacle(String problem, String cure) {
-    this(Cause.OTHER, problem, cure);
-  }
-
   public boolean isDiscardable() {
     return !discard.isEmpty();
   }
 
   /** One failure that names them all. */
   public static PgleapException refusal(List<Obstacle> obstacles) {
-    return new PgleapException(
+    return new KnownFailure(
         lines("nothing was changed, for these reasons:", obstacles, Obstacle::problem),
-        lines("to go on:", obstacles, Obstacle::cure));
+        lines("to go on:", obstacles, Obstacle::cure),
+        null,
+        obstacles.stream()
+            .map(each -> each.cause.error(each.problem, each.cure))
+            .distinct()
+            .toList());
   }
 
   private static String lines(

@@ -43,6 +43,7 @@ final class CopyCommand {
   private final List<ColumnType> types = new ArrayList<>();
 
   private final LongAdder textStretches = new LongAdder();
+  private final LongAdder rows = new LongAdder();
   private boolean freezes;
   private String whyText = "";
 
@@ -101,6 +102,11 @@ final class CopyCommand {
     textStretches.increment();
   }
 
+  /** As the server counted them, on all connections. */
+  long rows() {
+    return rows.sum();
+  }
+
   /** How the rows travelled, in raw words. */
   String outcome() {
     long stretches = textStretches.sum();
@@ -112,10 +118,11 @@ final class CopyCommand {
   }
 
   /** Ends the COPY well only if all of {@code sending} worked; otherwise none of its rows stay. */
-  static void complete(Session.Copy copy, Work sending) throws IOException {
+  void complete(Session.Copy copy, Work sending) throws IOException {
     try {
       sending.run();
       copy.finish();
+      rows.add(copy.rows());
     } catch (IOException | RuntimeException e) {
       try {
         copy.abort();

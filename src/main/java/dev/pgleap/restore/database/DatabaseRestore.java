@@ -24,6 +24,7 @@ import dev.pgleap.restore.resume.Resume;
 import dev.pgleap.restore.session.CrashWatch;
 import dev.pgleap.restore.session.Durability;
 import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.ReportBuilder;
 import dev.pgleap.restore.session.Sessions;
 import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.toc.EntryKind;
@@ -39,12 +40,19 @@ public final class DatabaseRestore {
   private final Container container;
   private final Observers observers;
   private final MessageListener messages;
+  private final ReportBuilder report;
   private final Stop stop;
   private final Sessions sessions;
   private @Nullable Durability durability;
 
   private DatabaseRestore(
-      Container container, Connector connector, Toc toc, Stop stop, Observers observers) {
+      Container container,
+      Connector connector,
+      Toc toc,
+      Stop stop,
+      Observers observers,
+      ReportBuilder report) {
+    this.report = report;
     this.container = container;
     this.observers = observers;
     messages = observers.messages();
@@ -53,10 +61,14 @@ public final class DatabaseRestore {
   }
 
   public static void restore(
-      Container container, Connector connector, Planner planner, Observers observers)
+      Container container,
+      Connector connector,
+      Planner planner,
+      Observers observers,
+      ReportBuilder report)
       throws IOException {
     try (Stop stop = new Stop(observers)) {
-      new DatabaseRestore(container, connector, planner.toc(), stop, observers)
+      new DatabaseRestore(container, connector, planner.toc(), stop, observers, report)
           .restoreAndCleanUp(
               session ->
                   new Preparation(planner.toc(), planner, session, observers.messages()).plan(),
@@ -73,7 +85,13 @@ public final class DatabaseRestore {
       Observers observers)
       throws IOException {
     try (Stop stop = new Stop(observers)) {
-      new DatabaseRestore(container, (database, encoding) -> session, plan.toc(), stop, observers)
+      new DatabaseRestore(
+              container,
+              (database, encoding) -> session,
+              plan.toc(),
+              stop,
+              observers,
+              new ReportBuilder(MessageListener.NONE))
           .restoreAndCleanUp(unused -> plan, rows);
     }
   }
@@ -101,6 +119,7 @@ public final class DatabaseRestore {
       messages.report(Message.verbose("connected through a pooler or proxy"));
     }
     Plan plan = planning.plan(session);
+    report.expect(plan);
     TableOutcomes tables = new TableOutcomes(plan.catalog());
     Errors errors = new Errors(plan, stop, messages);
     CrashWatch crashes = new CrashWatch(plan, sessions, session);
@@ -108,6 +127,7 @@ public final class DatabaseRestore {
     if (plan.settings().resumes()) {
       resume = new Resume(plan, container.size(), sessions, session, messages);
       plan = resume.whatIsLeft(tables, errors);
+      report.allArrivedBut(plan.dataEntries());
       session = resume.openWorkingSession();
     }
     ArchiveData data = new ArchiveData(container, plan, ReadPurpose.DATABASE, messages);
@@ -132,11 +152,12 @@ public final class DatabaseRestore {
               errors,
               stop,
               activity,
+              report,
               messages);
       carryOut(context, new Job(context, 0, session), resume, crashes);
       activity.timings().forEach(line -> messages.report(Message.verbose(line)));
     } finally {
-      errors.sumUpMissingRoles();
+      errors.sumUp();
     }
     data.conclude(errors.count(), errors.first());
   }

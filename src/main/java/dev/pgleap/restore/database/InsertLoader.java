@@ -21,6 +21,8 @@ final class InsertLoader {
   private final ErrorHandler errors;
   private final List<String> group = new ArrayList<>();
   private int groupBytes;
+  private long rows;
+  private boolean whole = true;
 
   interface ErrorHandler {
     void report(SqlError error, String sql) throws IOException;
@@ -33,6 +35,7 @@ final class InsertLoader {
   }
 
   void load(TocEntry data) throws IOException {
+    long start = System.nanoTime();
     try (ByteRuns text = context.data().rows(data)) {
       Statements statements = new Statements(text, context.plan().toc());
       connection.atomically(
@@ -47,6 +50,7 @@ final class InsertLoader {
             sendGroup();
           });
       context.tables().loaded(data, statements.bytesRead());
+      context.report().loaded(connection, data, rows, whole, start);
     }
   }
 
@@ -60,17 +64,22 @@ final class InsertLoader {
 
   private void sendGroup() throws IOException {
     try {
-      connection.atomically(() -> connection.execute(String.join("\n", group)));
+      insert(String.join("\n", group));
     } catch (SqlError somewhere) {
       for (String sql : group) {
         try {
-          connection.atomically(() -> connection.execute(sql));
+          insert(sql);
         } catch (SqlError e) {
+          whole = false;
           errors.report(e, sql);
         }
       }
     }
     group.clear();
     groupBytes = 0;
+  }
+
+  private void insert(String sql) throws IOException {
+    connection.atomically(() -> rows += connection.session().insert(sql));
   }
 }

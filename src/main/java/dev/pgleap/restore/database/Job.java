@@ -1,11 +1,13 @@
 package dev.pgleap.restore.database;
 
+import dev.pgleap.api.Finding;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.restore.DefinitionWriter;
 import dev.pgleap.restore.EntryWriter;
 import dev.pgleap.restore.resume.Journal;
@@ -223,11 +225,13 @@ final class Job {
             && context.tables().failedTableOf(data);
     if (skipped) {
       String table = context.plan().toc().encoding().display(data.tag());
-      context
-          .messages()
-          .report(
-              Message.verbose(
-                  "table \"" + table + "\" could not be created, will not restore its data"));
+      Cause.FOLLOWS_EARLIER_ERROR.tell(
+          context.messages(),
+          Finding.Kind.SKIPPED,
+          context.plan().toc(),
+          data,
+          Message.verbose(
+              "table \"" + table + "\" could not be created, will not restore its data"));
     }
     return skipped;
   }

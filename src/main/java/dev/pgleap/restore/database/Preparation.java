@@ -1,5 +1,6 @@
 package dev.pgleap.restore.database;
 
+import dev.pgleap.api.Finding;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.catalog.ObjectClass;
@@ -11,6 +12,7 @@ import dev.pgleap.plan.Planner;
 import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.table.Reversions;
+import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.CleanQuery;
 import dev.pgleap.plan.target.DropImpactQuery;
 import dev.pgleap.plan.target.Obstacle;
@@ -72,7 +74,8 @@ public final class Preparation {
     }
     draft = planner.discardNewer(new Draft(plan, obstacles), warnings);
     if (draft.obstacles().isEmpty()) {
-      warnings.forEach(messages::report);
+      warnings.forEach(
+          each -> Cause.WOULD_DISCARD.tell(messages, Finding.Kind.WARNING, toc, null, each));
     }
     return draft;
   }

@@ -11,6 +11,7 @@ import dev.pgleap.restore.adapt.Retries;
 import dev.pgleap.restore.resume.Journal;
 import dev.pgleap.restore.session.Durability;
 import dev.pgleap.restore.session.Errors;
+import dev.pgleap.restore.session.ReportBuilder;
 import dev.pgleap.restore.session.Sessions;
 import dev.pgleap.restore.session.TableOutcomes;
 import java.io.IOException;
@@ -29,6 +30,7 @@ record RestoreContext(
     Errors errors,
     Stop stop,
     Activity activity,
+    ReportBuilder report,
     MessageListener messages) {
 
   Catalog catalog() {

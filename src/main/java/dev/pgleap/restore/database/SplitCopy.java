@@ -126,7 +126,7 @@ final class SplitCopy {
   }
 
   private void send(Session.Copy copy) throws IOException {
-    CopyCommand.complete(copy, () -> feed(copy));
+    command.complete(copy, () -> feed(copy));
     awaitOthers();
   }
 

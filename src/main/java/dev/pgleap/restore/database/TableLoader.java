@@ -76,6 +76,7 @@ final class TableLoader {
 
   void load(TocEntry data) throws IOException {
     copyStarted = false;
+    long start = System.nanoTime();
     DataReader reader = new DataReader(context.data().rows(data));
     boolean handedOver = false;
     try {
@@ -101,6 +102,7 @@ final class TableLoader {
           .messages()
           .report(Message.verbose(context.plan().toc().encoding().display(command.outcome())));
       context.tables().loaded(data, reader.bytesRead());
+      context.report().loaded(connection, data, command.rows(), true, start);
     } finally {
       if (!handedOver) {
         reader.close();
@@ -183,7 +185,7 @@ final class TableLoader {
   private void copy(CopyCommand command, int headLength, DataReader reader) throws IOException {
     Session.Copy copy = command.start(connection.session());
     copyStarted = true;
-    CopyCommand.complete(
+    command.complete(
         copy,
         () -> {
           for (int length = headLength; length > 0; length = reader.fill(head, 0, WRITE_BYTES)) {

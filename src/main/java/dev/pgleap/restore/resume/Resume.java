@@ -172,7 +172,7 @@ public final class Resume {
     redo = new UnloggedRedo(plan, tables, journal, target, effective, dataToCome(done.keySet()));
     redo.dumpIds().forEach(id -> done.remove(new Item(Action.RESTORE, id)));
     redo.protectNewerRows(errors);
-    errors.add(done.values().stream().mapToInt(Integer::intValue).sum());
+    done.forEach((item, count) -> errors.addFromEarlierRun(item.dumpId(), count));
     return remainder(done.keySet());
   }
 

@@ -54,6 +54,11 @@ public final class ErrorCauses {
     if (error.statement().startsWith("SET default_table_access_method ")) {
       return Cause.ACCESS_METHOD_MISSING;
     }
+    if (error.sqlState().equals("22023")
+        && error.routine().equals("call_string_check_hook")
+        && (sent("SET SESSION AUTHORIZATION ") || sent("SET ROLE "))) {
+      return Cause.ROLE_MISSING;
+    }
     if (lacksExtension()) {
       return Cause.EXTENSION_UNAVAILABLE;
     }
@@ -65,7 +70,10 @@ public final class ErrorCauses {
       case "2BP01" -> Cause.DROP_BLOCKED;
       case "55006", "55P03" -> Cause.LOCKED;
       case "23503" -> loads() ? Cause.REFERENCED_ROWS_MISSING : Cause.ORPHAN_ROWS;
-      case "23505" -> is(EntryKind.BLOB_METADATA) ? Cause.ALREADY_EXISTS : Cause.DUPLICATE_ROWS;
+      case "23505" ->
+          is(EntryKind.BLOB_METADATA) || is(EntryKind.BLOB)
+              ? Cause.ALREADY_EXISTS
+              : Cause.DUPLICATE_ROWS;
       case "22021", "22P05" -> Cause.INVALID_ENCODING;
       case "42809", "22023" -> lacksLocale() ? Cause.LOCALE_MISSING : byClass();
       default -> byClass();
@@ -97,7 +105,9 @@ public final class ErrorCauses {
     if (routine.equals("get_collation_oid")) {
       return Cause.COLLATION_MISSING;
     }
-    if (!error.internalQuery().isEmpty() && !(step instanceof Step.Added)) {
+    if (!error.internalQuery().isEmpty()
+        && step instanceof Step.OfEntry
+        && !is(EntryKind.EXTENSION)) {
       return Cause.SEARCH_PATH; // The name stands in a function's body.
     }
     if (routine.equals("typenameType") || routine.equals("compute_return_type")) {

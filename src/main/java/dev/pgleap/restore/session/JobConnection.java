@@ -5,11 +5,14 @@ import dev.pgleap.db.SqlError;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.progress.Work;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A job's session, and whether it is inside a transaction. {@link Sessions} closes it. */
 public final class JobConnection {
   private final Sessions sessions;
   private final Stop stop;
+  private final List<Runnable> awaitingCommit = new ArrayList<>();
   private Session session;
   private boolean inTransaction;
 
@@ -53,7 +56,16 @@ public final class JobConnection {
 
   public void commit() throws IOException {
     inTransaction = false;
-    execute("COMMIT");
+    commitOn(session());
+  }
+
+  /** Runs the action once the work so far is committed, and never if that is rolled back. */
+  void afterCommit(Runnable action) {
+    if (inTransaction) {
+      awaitingCommit.add(action);
+    } else {
+      action.run();
+    }
   }
 
   /** Does all of the work or none: in a transaction, or under a savepoint if one is open. */
@@ -61,20 +73,36 @@ public final class JobConnection {
     boolean nested = inTransaction;
     execute(nested ? "SAVEPOINT pgleap" : "BEGIN");
     inTransaction = true;
+    int earlierActions = awaitingCommit.size();
     try {
       work.run();
     } catch (IOException | RuntimeException e) {
+      awaitingCommit.subList(earlierActions, awaitingCommit.size()).clear();
       rollBack(nested ? "ROLLBACK TO pgleap; RELEASE pgleap" : "ROLLBACK", e);
       throw e;
     } finally {
       inTransaction = nested;
     }
-    session.execute(nested ? "RELEASE pgleap" : "COMMIT"); // Even if a stop came meanwhile.
+    // Even if a stop came meanwhile.
+    if (nested) {
+      session.execute("RELEASE pgleap");
+    } else {
+      commitOn(session);
+    }
   }
 
   public void reconnect(String database) throws IOException {
     sessions.close(session);
     session = sessions.moveTo(database);
+  }
+
+  private void commitOn(Session open) throws IOException {
+    try {
+      open.execute("COMMIT");
+      awaitingCommit.forEach(Runnable::run);
+    } finally {
+      awaitingCommit.clear();
+    }
   }
 
   /** A refusal can be carried on from only if its rollback worked. */

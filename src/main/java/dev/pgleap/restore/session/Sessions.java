@@ -1,8 +1,12 @@
 package dev.pgleap.restore.session;
 
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.Connector;
 import dev.pgleap.db.Directness;
+import dev.pgleap.db.LoginRefused;
 import dev.pgleap.db.Session;
+import dev.pgleap.plan.target.Cause;
+import dev.pgleap.plan.target.KnownFailure;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
@@ -35,7 +39,19 @@ public final class Sessions implements AutoCloseable {
 
   /** Connects to a database by its raw name, or to the one that the user named. */
   public Session open(@Nullable String name) throws IOException {
-    Session session = connector.connect(name, encoding);
+    Session session;
+    try {
+      session = connector.connect(name, encoding);
+    } catch (PgleapException e) {
+      boolean notCreated =
+          name != null
+              && e.getCause() instanceof IOException why
+              && LoginRefused.is(why, LoginRefused.NO_SUCH_DATABASE);
+      String hint =
+          notCreated ? "-C could not create it: mend the error above" : e.hint().orElse(null);
+      throw new KnownFailure(
+          Cause.CONNECTION_FAILED, String.valueOf(e.getMessage()), hint, e.getCause());
+    }
     open.add(session);
     if (!Directness.isProven(session)) {
       pooled = true;
@@ -57,8 +73,9 @@ public final class Sessions implements AutoCloseable {
 
   /** Connects to another database, where all later sessions go too. */
   public Session moveTo(String name) throws IOException {
+    Session session = open(name);
     database = name;
-    return open();
+    return session;
   }
 
   /** A session for cleaning up, which a stop does not cancel; the caller closes it. */
