@@ -124,7 +124,7 @@ public final class EntryWriter implements DefinitionWriter.Counter {
   }
 
   private void setUpSession() throws IOException {
-    for (String sql : SessionSetup.statements(plan, sink.serverVersion())) {
+    for (String sql : SessionSetup.statements(plan, sink.serverVersion(), sink.isScript())) {
       sink.statement(sql);
     }
     sink.statement("\n");

@@ -10,13 +10,15 @@ import java.util.List;
 
 /** The SET block that starts a script and every connection. */
 public final class SessionSetup {
-  /** The server version that a script is written for. */
-  private static final int SCRIPT = Integer.MAX_VALUE;
-
   private SessionSetup() {}
 
-  /** Leaves out the settings that a server of that version does not know. */
+  /** For a connection. Leaves out the settings that a server of that version does not know. */
   public static List<String> statements(Plan plan, int serverVersion) throws PgleapException {
+    return statements(plan, serverVersion, false);
+  }
+
+  static List<String> statements(Plan plan, int serverVersion, boolean forScript)
+      throws PgleapException {
     Toc toc = plan.toc();
     List<String> sql = new ArrayList<>();
     sql.add("SET statement_timeout = 0;\n");
@@ -29,7 +31,7 @@ public final class SessionSetup {
     if (serverVersion >= 17_00_00) {
       sql.add("SET transaction_timeout = 0;\n");
     }
-    if (serverVersion == SCRIPT) { // A session has its encoding from its connector.
+    if (forScript) { // A session has its encoding from its connector.
       sql.add("SET client_encoding = " + toc.literal(toc.encoding().name()) + ";\n");
     }
     sql.add("SET standard_conforming_strings = " + onOff(toc.standardStrings()));

@@ -5,6 +5,10 @@ import java.io.IOException;
 
 /** Where a whole plan goes, transactions and data too: a script or a connection. */
 public interface SqlSink extends StatementSink {
+  default boolean isScript() {
+    return false;
+  }
+
   /**
    * Opens one of the transactions that the user asked for.
    *

@@ -161,6 +161,11 @@ final class ScriptSink implements SqlSink, Closeable {
   }
 
   @Override
+  public boolean isScript() {
+    return true;
+  }
+
+  @Override
   public int serverVersion() {
     return Integer.MAX_VALUE;
   }
