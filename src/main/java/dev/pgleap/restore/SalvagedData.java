@@ -12,18 +12,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows in front of damage, and the list of what is lost. Safe to share between jobs. */
 final class SalvagedData {
-  /** As in {@code CONTEXT: COPY orders, line 51}, whatever the server's language. */
-  private static final Pattern COPY_LINE = Pattern.compile("COPY .*?, \\D+ (\\d{1,18})");
-
   private final ReadSession session;
   private final Map<Place, String> losses =
       new ConcurrentSkipListMap<>(
@@ -56,12 +52,12 @@ final class SalvagedData {
    * @return whether loading the table again is worthwhile
    */
   boolean stopBefore(TocEntry entry, SqlError refusal) throws IOException {
-    Matcher line = COPY_LINE.matcher(String.valueOf(refusal.getMessage()));
-    FoundDamage damage = line.find() ? damageOf(entry) : null;
+    OptionalLong line = refusal.copyLine();
+    FoundDamage damage = line.isPresent() ? damageOf(entry) : null;
     if (damage == null) {
       return false;
     }
-    long kept = Long.parseLong(line.group(1)) - 1;
+    long kept = line.getAsLong() - 1;
     if (kept >= rowLimits.getOrDefault(entry.dumpId(), damage.rowsBefore())) {
       return false;
     }
