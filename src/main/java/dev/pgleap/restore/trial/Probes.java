@@ -1,6 +1,7 @@
 package dev.pgleap.restore.trial;
 
 import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.RunSettings;
@@ -91,6 +92,18 @@ final class Probes {
             END IF;\
             """
                 .formatted(call.group(1), Snippets.literal(toc, value.tag()))));
+  }
+
+  /** Only a table's owner may add an index, a key or the like. */
+  static String alter(Toc toc, ObjectName table) {
+    return Snippets.block(
+        """
+        IF NOT (SELECT pg_catalog.pg_has_role(relowner, 'USAGE') FROM pg_catalog.pg_class
+            WHERE oid = %s::pg_catalog.regclass) THEN
+          RAISE insufficient_privilege USING MESSAGE = 'must be owner of table ' || %s;
+        END IF;\
+        """
+            .formatted(Snippets.literal(toc, table.sql()), Snippets.literal(toc, table.name())));
   }
 
   static String createDatabase(Toc toc, SqlText sql) {

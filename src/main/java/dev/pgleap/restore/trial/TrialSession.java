@@ -248,6 +248,7 @@ final class TrialSession implements Session {
     return switch (state) {
       case "55P03", "40P01" -> new Abandoned("another session holds a lock that it needs");
       case "57014" -> outOfTime();
+      case "25001", "55P04" -> new Abandoned("a statement needs a transaction of its own");
       case "53200" -> new Abandoned(OUT_OF_LOCKS);
       default ->
           lacksRows && judgesRows

@@ -41,6 +41,7 @@ final class TrialSteps {
   private final Catalog catalog;
   private final Set<Step> untried = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<Integer> undefined = new HashSet<>();
+  private final Set<Integer> checkedOwners = new HashSet<>();
   private final Set<ObjectName> lackingRows = new HashSet<>();
   private final Map<String, Set<String>> gaps = new LinkedHashMap<>();
   private Set<ObjectName> live = Set.of();
@@ -140,7 +141,12 @@ final class TrialSteps {
       return Probes.setval(toc, entry).map(sql -> List.of(probe(entry, sql))).orElse(List.of());
     }
     if (altersLiveTable(entry)) {
-      return leaveOut(step, ON_LIVE);
+      leaveOut(step, ON_LIVE);
+      TocEntry table = catalog.outermost(entry);
+      boolean needsOwner = isLiveRelation(table) && entry.kind() != EntryKind.TRIGGER;
+      return needsOwner && checkedOwners.add(table.dumpId())
+          ? List.of(probe(entry, Probes.alter(toc, Catalog.relationName(table))))
+          : List.of();
     }
     if (dependsOnUndefined(entry)) {
       return leaveOut(step, DEPENDENTS);

@@ -153,6 +153,10 @@ class BothWaysTest {
             .into(BOOKS)
             .with("-a --role=librarian")
             .fails("permission denied for table book"),
+        Case.of("keys for another user's tables", FILLED)
+            .into("CREATE TABLE shelf (id integer); CREATE TABLE book (id integer, shelf integer)")
+            .with("--section=post-data --role=librarian")
+            .fails("must be owner of table book"),
         Case.of("another user's sequence", FILLED)
             .into(BOOKS + "GRANT ALL ON shelf, book TO librarian")
             .with("-a --role=librarian")

@@ -104,6 +104,20 @@ class TrialTest {
   }
 
   @Test
+  void aKeyToExcludedRowsIsNamedWhereNoRowIsTried() throws IOException {
+    Path archive = dump(FILLED + "CREATE TABLE child (id integer REFERENCES \"it's\")");
+    Result result =
+        Pgleap.runWith(
+            Map.of(),
+            Files.readAllBytes(archive),
+            "--dry-run",
+            "--exclude-table-data=it*s",
+            "-d",
+            database("").conninfo());
+    assertThat(result.err()).contains("child_id_fkey", "that are left out");
+  }
+
+  @Test
   void aNewDatabaseIsTriedInAnEmptyOne() throws IOException {
     Database source =
         Server.shared()
