@@ -44,7 +44,8 @@ final class Findings implements MessageListener {
   @Override
   public void report(Message message) {
     switch (message.level()) {
-      case NOTE -> notes.add(message.text());
+      case NOTE ->
+          notes.add(message.text() + (message.hint() == null ? "" : "\nhint: " + message.hint()));
       case ERROR -> addRefusal(message);
       case VERBOSE, WARNING -> caller.report(message);
     }

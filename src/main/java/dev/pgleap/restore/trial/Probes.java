@@ -59,6 +59,7 @@ final class Probes {
     String table = Catalog.relationName(data).sql();
     List<String> columns =
         ColumnList.ofCopy(data.copyStatement(), plan.toc().encoding()).stream()
+            .filter(column -> !(plan.settings().adapts() && column.equals("oid"))) // It is added.
             .map(Quoting::identifier)
             .toList();
     String values =
@@ -71,7 +72,9 @@ final class Probes {
     RunSettings settings = plan.settings();
     // The rollback gives the lock back at once.
     String triggers =
-        settings.loading().disablesTriggers() && settings.identity().superuser().isEmpty()
+        settings.loading().disablesTriggers()
+                && !settings.adapts()
+                && settings.identity().superuser().isEmpty()
             ? "SAVEPOINT probe; ALTER TABLE %s DISABLE TRIGGER ALL; ROLLBACK TO probe; RELEASE probe;"
                 .formatted(table)
             : "";

@@ -40,7 +40,8 @@ final class TrialSession implements Session {
       List.of("commit", "end", "abort", "prepare", "rollback");
   private static final Pattern LIFTS_TIMEOUT = Pattern.compile("SET \\w+_timeout = 0;\n");
   private static final Pattern SETS_LOCALLY =
-      Pattern.compile("SET LOCAL (search_path|client_encoding)\\b");
+      Pattern.compile(
+          "(?:SET LOCAL |set_config\\('(?=.*, true\\)))(search_path|client_encoding)\\b");
 
   /** Ends the trial with no verdict on the rest. No caller carries on from it. */
   static final class Abandoned extends IOException {

@@ -34,12 +34,15 @@ final class TrialSteps {
   private static final String KEYS = "foreign keys to tables that were not loaded in full";
   private static final String REFRESHES = "refreshes that read existing or foreign tables";
   private static final String OUTSIDE = "subscriptions, large objects and a database's settings";
+  private static final String SEQUENCES =
+      "whether the rows overtake sequences that only --with-dependents would set";
   private static final String DEPENDENTS = "what depends on those";
 
   private final Plan plan;
   private final Toc toc;
   private final Catalog catalog;
   private final Set<Step> untried = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<Integer> planned = new HashSet<>();
   private final Set<Integer> undefined = new HashSet<>();
   private final Set<Integer> checkedOwners = new HashSet<>();
   private final Set<ObjectName> lackingRows = new HashSet<>();
@@ -50,6 +53,7 @@ final class TrialSteps {
     this.plan = plan;
     toc = plan.toc();
     catalog = plan.catalog().get();
+    plan.entrySteps().forEach(step -> planned.add(step.entry().dumpId()));
   }
 
   /** Whether the server has no say on the step, or not the whole of it. */
@@ -110,7 +114,7 @@ final class TrialSteps {
     for (Step step : plan.steps()) {
       if (step instanceof Step.OfEntry archived) {
         steps.addAll(inPlaceOf(archived, sample, mixed));
-      } else if (isHarmless(step, !live.isEmpty())) {
+      } else if (isHarmless(step)) {
         steps.add(step);
       }
     }
@@ -118,11 +122,11 @@ final class TrialSteps {
   }
 
   /** ANALYZE, for one, changes the catalog in place. */
-  private static boolean isHarmless(Step added, boolean amongLive) {
+  private boolean isHarmless(Step added) {
     if (!(added instanceof Step.Change change)) {
       return added instanceof Step.Check;
     }
-    return !amongLive || !altersTable(change.kind());
+    return live.isEmpty() || !altersTable(change.kind());
   }
 
   private List<Step> inPlaceOf(Step.OfEntry step, RowSample sample, boolean mixed) {
@@ -180,6 +184,13 @@ final class TrialSteps {
       noteGap(elsewhere ? LIVE_ROWS : LATER_ROWS, data);
       lackingRows.add(Catalog.relationName(data));
       lackingRows.addAll(above);
+    }
+    if (live.contains(Catalog.relationName(data))) {
+      catalog.parts(table).stream()
+          .flatMap(part -> catalog.parts(part).stream())
+          .filter(value -> value.kind() == EntryKind.SEQUENCE_SET)
+          .filter(value -> !planned.contains(value.dumpId()))
+          .forEach(value -> noteGap(SEQUENCES, value));
     }
     return !elsewhere && sample.has(data) ? step : probe(data, Probes.load(plan, data));
   }

@@ -87,6 +87,31 @@ class BothWaysTest {
   static Stream<Case> cases() {
     return Stream.of(
         Case.of("an empty target", FILLED).with("-j2"),
+        Case.of("schema public in the archive", FILLED).dumped("-n public").with("-e"),
+        Case.of("another user's extension", "CREATE EXTENSION ltree")
+            .intoItself()
+            .with("-U librarian -O -c --if-exists"),
+        Case.of("a partitioned key to drop", PARTITIONED + "ALTER TABLE loan ADD PRIMARY KEY (day)")
+            .intoItself()
+            .with("-c -1"),
+        Case.of("a newer view to discard", FILLED)
+            .into(FILLED + "CREATE VIEW newer AS TABLE book")
+            .with("-c --discard-newer"),
+        Case.of("rows in the order of the target's keys", FILLED).into(BOOKS).with("-a -j2"),
+        Case.of(
+            "a check that reads a later table",
+            """
+            CREATE TABLE z AS SELECT 1 AS id;
+            CREATE FUNCTION known(integer) RETURNS boolean LANGUAGE sql
+              AS 'SELECT $1 IN (SELECT id FROM public.z)';
+            CREATE TABLE a (id integer CHECK (known(id))); INSERT INTO a VALUES (1)
+            """),
+        Case.of("a mapped owner", FILLED)
+            .with("-U librarian --map-role=postgres=librarian --analyze"),
+        Case.of("an owner that is missing", FILLED)
+            .with("--map-role=postgres=nobody_yet")
+            .failsUnlessAdapted("nobody_yet"),
+        Case.of("an excluded table", FILLED).with("--exclude-table=shelf"),
         Case.of("rows as INSERTs", FILLED).dumped("--inserts").with("-1"),
         Case.of("a second run", FILLED).intoItself().fails("\"book\" already exists"),
         Case.of("drops of nothing", FILLED).with("-c").failsUnlessAdapted("does not exist"),
@@ -201,6 +226,11 @@ class BothWaysTest {
     Database source = Server.shared().newDatabase().execute(test.source());
     Path archive = source.dump(folder.resolve("a.dump"), words(test.dumpOptions()));
     compare(test, archive, test.options(), test.problem());
+    if (test.adapts()) {
+      compare(test, archive, test.options() + " --adapt", "");
+    } else if (!test.problem().isEmpty()) {
+      compare(test, archive, test.options() + " --adapt", test.problem());
+    }
   }
 
   private static void compare(Case test, Path archive, String options, String problem) {

@@ -39,6 +39,8 @@ class TrialTest {
                 """);
     assertThat(dryRun(live, archive, "-a").succeeded().out())
         .contains("Not checked:", "existing tables: public.it's");
+    assertThat(dryRun(live, archive, "-a", "-t", "it's", "--analyze").succeeded().out())
+        .contains("--with-dependents would set: public.it's_id_seq");
     dryRun(live, archive).exited(1);
     dryRun(live, archive, "-c", "--if-exists").exited(1);
     assertThat(
@@ -139,6 +141,8 @@ class TrialTest {
     replace(archive, "LOCALE_PROVIDER = libc LOCALE = '", "                LOCALE = 'no_such");
     assertThat(dryRun(database(TABLE), archive, "-Cc").exited(1).out())
         .contains("locale name: \"no_such");
+    assertThat(dryRun(database(TABLE), archive, "-Cc", "--adapt").succeeded().out())
+        .contains("default locale");
   }
 
   private static Database database(String sql) {
