@@ -69,7 +69,10 @@ class BrokenKeysTest {
     Database source = database(CYCLE + ROWS);
     Database target = ownedByTenant();
 
-    Result result = Dump.of(folder, source).adaptAsTenant(target, "-a " + options).succeeded();
+    Dump dump = Dump.of(folder, source);
+    dump.adaptAsTenant(target, "--dry-run -a " + options).succeeded();
+
+    Result result = dump.adaptAsTenant(target, "-a " + options).succeeded();
 
     assertEquals(source.snapshot("-O", "-x"), target.snapshot("-O", "-x"));
     assertSaysOnce(result, "dropping foreign key " + ODD + " on public.team");

@@ -23,7 +23,8 @@ class MissingObjectsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "-1 --clean", "-j2 --resume", "pipe"})
+  @ValueSource(
+      strings = {"", "-1 --clean", "-j2 --resume", "pipe", "--with-dependents -t shop.item"})
   void schemasAndExtensionsAreCreatedAndCollationsReplaced(String options) throws IOException {
     Database source =
         database(

@@ -61,7 +61,7 @@ class WithoutSuperuserTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "-1", "-j2 --resume"})
+  @ValueSource(strings = {"", "-1", "-j2", "-e --resume"})
   void accessNeverWidens(String options) throws IOException {
     Database source =
         database(
@@ -74,6 +74,7 @@ class WithoutSuperuserTest {
             CREATE POLICY %1$s ON secret AS RESTRICTIVE USING (allowed(id));
             CREATE VIEW over_secret AS SELECT * FROM secret;
             CREATE TABLE open (id int);
+            CREATE INDEX halfway ON open (id);
             CREATE VIEW as_owner AS SELECT * FROM open;
             CREATE FUNCTION definer() RETURNS int LANGUAGE sql SECURITY DEFINER RETURN 1;
             CREATE FUNCTION invoker() RETURNS int LANGUAGE sql LEAKPROOF RETURN 1;
@@ -88,23 +89,27 @@ class WithoutSuperuserTest {
             .execute(
                 "ALTER DEFAULT PRIVILEGES FOR ROLE adapt_tenant GRANT SELECT ON TABLES TO PUBLIC");
 
-    Result result = Dump.of(folder, source).adaptAsTenant(target, options).succeeded();
+    Dump dump = Dump.of(folder, source);
+    boolean interrupted = options.contains("--resume");
+    if (interrupted) {
+      dump.adaptAsTenant(target.execute("CREATE SEQUENCE halfway"), options).exited(1);
+      target.execute("DROP SEQUENCE halfway");
+    }
+
+    Result result = dump.adaptAsTenant(target, options).succeeded();
 
     assertEquals(
         List.of("invoker", "open"),
         target.query(
             """
-            SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace
+            SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind <> 'i'
               AND has_any_column_privilege('public', oid, 'SELECT, UPDATE')
             UNION SELECT proname FROM pg_proc WHERE pronamespace = 'public'::regnamespace
               AND has_function_privilege('public', oid, 'EXECUTE') ORDER BY 1
             """));
     assertEquals("hidden", target.value("SELECT body FROM secret"));
-    assertSaysOnce(
-        result,
-        "left out policy " + ODD,
-        "grants on table public.secret",
-        "grants on function public.definer()");
+    assertSaysOnce(result, "left out policy " + ODD, "grants on table public.secret");
+    assertEquals(!interrupted, result.err().contains("grants on function public.definer()"));
   }
 
   @Test
@@ -115,6 +120,7 @@ class WithoutSuperuserTest {
             CREATE ROLE adapt_gone;
             CREATE TABLE note AS SELECT 1 AS id;
             ALTER TABLE note OWNER TO adapt_gone;
+            GRANT SELECT ON note TO pg_monitor WITH GRANT OPTION;
             CREATE FUNCTION own() RETURNS int LANGUAGE sql RETURN 1;
             REVOKE ALL ON FUNCTION own FROM PUBLIC;
             GRANT ALL ON FUNCTION own TO adapt_gone, pg_monitor;

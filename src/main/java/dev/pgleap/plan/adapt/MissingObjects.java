@@ -79,8 +79,12 @@ final class MissingObjects {
     }
     Stream.of("", "pg_catalog", "information_schema")
         .forEach(schema -> present.add(ObjectClass.SCHEMA.named(schema)));
-    for (Step.OfEntry step : plan.entrySteps()) {
-      plan.catalog().get().namesOf(step.entry()).forEach(this::addPresent);
+    for (Step step : plan.steps()) {
+      if (step instanceof Step.OfEntry archived) {
+        plan.catalog().get().namesOf(archived.entry()).forEach(this::addPresent);
+      } else if (step instanceof Step.Change change && change.kind() == EntryKind.SCHEMA) {
+        present.add(ObjectClass.SCHEMA.named(change.name()));
+      }
     }
     for (ObjectName available : target.all(ObjectClass.AVAILABLE_EXTENSION)) {
       String extension = available.name();

@@ -24,7 +24,7 @@ public enum Cause {
           + " out -C"),
   COLLATION_MISSING("create the collation first, or add --adapt to use the default one"),
   EXTENSION_UNAVAILABLE("install the extension's package on the server"),
-  SCHEMA_MISSING("create the schema first; for the schema of an extension, --adapt does that"),
+  SCHEMA_MISSING("create the schema first, or add --adapt"),
   TYPE_MISSING(
       "create the type first; if it is an extension's, run CREATE EXTENSION or add --adapt"),
   OBJECT_MISSING("restore it first; --with-dependents brings along what a table needs"),

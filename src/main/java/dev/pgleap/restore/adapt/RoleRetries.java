@@ -53,9 +53,11 @@ final class RoleRetries {
   /** Whether the entry failed for want of a role that cannot be had. */
   boolean lacksRole(Refusal refusal, TocEntry entry) {
     SqlText sql = new SqlText(toc, refusal.sql());
-    return refusal.is(SqlError.UNDEFINED_OBJECT)
+    // Grants may be made under SET ROLE, alone or in a block.
+    boolean switchesRole = sql.is(0, "set", "role") || sql.is(0, "do");
+    return (refusal.is(SqlError.UNDEFINED_OBJECT) || switchesRole)
         && Roles.needed(toc, List.of(entry)).stream()
-            .anyMatch(role -> uncreated.contains(role) && sql.mentions(role))
+            .anyMatch(role -> uncreated.contains(role) && (sql.mentions(role) || sql.is(0, "do")))
         && (Pass.of(entry) == Pass.ACL
             || switch (entry.kind()) {
               case POLICY, USER_MAPPING, DATABASE_PROPERTIES -> true;
