@@ -8,6 +8,8 @@ import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -122,14 +124,22 @@ class UnloggedResumeTest {
     assertThat(target.query(ROWS)).containsExactly("1|one", "2|two");
   }
 
+  /** With the digest of default options, by the recipe of formats/journal.md. */
   private void makeJournalVersion1() {
+    String dumpIds =
+        Pattern.compile("(?m)^-- TOC entry (\\d+)")
+            .matcher(Pgleap.run("-v", "-f", "-", archive).succeeded().out())
+            .results()
+            .map(entry -> entry.group(1) + "\\000")
+            .collect(Collectors.joining());
     target.execute(
         """
         DROP TABLE pgleap_resume.since_crash;
         ALTER TABLE pgleap_resume.run REPLICA IDENTITY FULL;
-        UPDATE pgleap_resume.run SET version = 1;
+        UPDATE pgleap_resume.run SET version = 1, options = encode(sha256('%s'), 'hex');
         ALTER TABLE pgleap_resume.run REPLICA IDENTITY DEFAULT
-        """);
+        """
+            .formatted("false\\000".repeat(10) + "\\000\\000" + dumpIds));
   }
 
   private static void crash() {
