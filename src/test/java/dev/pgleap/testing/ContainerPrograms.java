@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.stream.Stream;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.BindMode;
 import org.testcontainers.containers.GenericContainer;
@@ -36,9 +37,10 @@ final class ContainerPrograms {
   static Path start(String major) {
     GenericContainer<?> container = new GenericContainer<>("postgres:" + major);
     container.withNetworkMode("host").withCommand("sleep", "infinity");
-    for (String folder : List.of(Scratch.PARENT.toString(), Fixtures.ROOT.getParent().toString())) {
-      container.withFileSystemBind(folder, folder, BindMode.READ_WRITE);
-    }
+    Stream.of(Scratch.PARENT, Server.PARENT, Fixtures.ROOT.getParent())
+        .map(Path::toString)
+        .distinct()
+        .forEach(folder -> container.withFileSystemBind(folder, folder, BindMode.READ_WRITE));
     container.withFileSystemBind("/etc/passwd", "/etc/passwd", BindMode.READ_ONLY).start();
     Path bin = Scratch.folder();
     String id = container.getContainerId();

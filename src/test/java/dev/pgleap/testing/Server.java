@@ -2,6 +2,7 @@ package dev.pgleap.testing;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -29,10 +30,16 @@ public final class Server implements AutoCloseable {
   private static final String JANITOR =
       "trap '' INT TERM HUP; folder=$1; shift; read -r; \"$@\"; rm -rf \"$folder\"";
 
+  /**
+   * In memory where there is room: hundreds of databases can take minutes to delete from a disk.
+   */
+  static final Path PARENT =
+      new File("/dev/shm").getUsableSpace() > 16L << 30 ? Path.of("/dev/shm") : Scratch.PARENT;
+
   private static @Nullable Server shared;
 
   private final Postgres postgres;
-  private final Path folder = Scratch.create(Scratch.PARENT);
+  private final Path folder = Scratch.create(PARENT);
   private final int port = freePort();
   private final AtomicInteger databases = new AtomicInteger();
   private final Process janitor;
