@@ -41,7 +41,8 @@ public final class Verifier {
     int jobs = DataCheck.threads(container.forwardOnly());
     try (Stop stop = new Stop(observers);
         ProgressMeter progress = new ProgressMeter(observers, jobs, entries.size())) {
-      // Salvage finds all blocks before it reads any, so without offsets it waits for damage.
+      // A salvage session locates all blocks before it reads any. Without offsets that is a second
+// pass over the file, so such an archive gets one only after a plain read has met damage.
       try (ReadSession session = container.begin(entries, ReadPurpose.EXACT)) {
         if (session.mustWalk()) {
           List<EntryCheck> exact = DataCheck.run(session, entries, stop, progress);
@@ -50,7 +51,7 @@ public final class Verifier {
           if (container.forwardOnly() || sound == entries.size()) {
             return report(session, exact);
           }
-          // The cause may be where the last sound block ended.
+          // The last sound block is checked again, since a wrong length in it may be the cause.
           checks.addAll(exact.subList(0, Math.max(0, sound - 1)));
           progress.countDone(checks.size() - entries.size());
         }
@@ -82,7 +83,8 @@ public final class Verifier {
         sound.stream().mapToLong(EntryCheck::bytes).sum());
   }
 
-  /** The findings, with damage that lies outside all data. */
+
+    /** The findings, with damage that lies outside all data. */
   public static Verification adding(Verification found, CorruptArchiveException problem) {
     List<Damage> damage = new ArrayList<>(found.damage());
     damage.add(FoundDamage.outsideData(problem));
@@ -96,7 +98,7 @@ public final class Verifier {
         found.bytes());
   }
 
-  private static List<EntryCheck> ofKind(List<EntryCheck> checks, EntryKind kind) {
+private static List<EntryCheck> ofKind(List<EntryCheck> checks, EntryKind kind) {
     return checks.stream().filter(check -> check.entry().kind() == kind).toList();
   }
 }

@@ -1,7 +1,7 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.api.ReadOptions;
-import dev.pgleap.tune.Setting;
+import dev.pgleap.tune.BenchSetting;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,24 +50,24 @@ final class BenchAxes {
   }
 
   /** Every combination, each checked now rather than minutes into the benchmark. */
-  static List<Setting> settings(
+  static List<BenchSetting> settings(
       CommandSpec given, boolean intoDatabase, Map<String, String> environment) throws IOException {
-    List<String> jobs = values(given, Setting.JOBS);
+    List<String> jobs = values(given, BenchSetting.JOBS);
     List<String> caches = values(given, "cache");
     if (!jobs.isEmpty() && !intoDatabase) {
       throw new UsageException("option -j/--jobs requires option -d/--dbname");
     }
     requireAll("-j/--jobs", jobs, "[1-9]\\d{0,3}");
     requireAll("--cache", caches, "cold|warm");
-    List<Map<String, String>> combinations = Setting.combinations(axis -> values(given, axis));
+    List<Map<String, String>> combinations = BenchSetting.combinations(axis -> values(given, axis));
     if (combinations.equals(List.of(Map.<String, String>of()))) {
       combinations = USUAL;
     }
-    List<Setting> settings = new ArrayList<>();
+    List<BenchSetting> settings = new ArrayList<>();
     for (String cache : caches.isEmpty() ? List.of("cold") : caches) {
       for (Map<String, String> options : combinations) {
         check(options, environment);
-        settings.add(new Setting(false, cache.equals("cold"), options));
+        settings.add(new BenchSetting(false, cache.equals("cold"), options));
       }
     }
     return settings;
@@ -76,8 +76,8 @@ final class BenchAxes {
   private static void check(Map<String, String> options, Map<String, String> environment)
       throws IOException {
     Map<String, String> reading = new HashMap<>(options);
-    reading.remove(Setting.JOBS);
-    String[] arguments = Setting.arguments(reading).toArray(String[]::new);
+    reading.remove(BenchSetting.JOBS);
+    String[] arguments = BenchSetting.arguments(reading).toArray(String[]::new);
     CommandLine.populateCommand(new ReadArguments(), arguments)
         .applyTo(ReadOptions.builder(), environment);
   }

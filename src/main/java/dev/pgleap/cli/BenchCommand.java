@@ -7,7 +7,7 @@ import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.tune.Bench;
 import dev.pgleap.tune.BenchReport;
-import dev.pgleap.tune.Setting;
+import dev.pgleap.tune.BenchSetting;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -80,7 +80,7 @@ final class BenchCommand implements Action {
     String archive = operands.get(0);
     Operands.refuseConnectionString(archive);
     Path files = Archive.isUrl(archive) ? null : Path.of(archive);
-    List<Setting> settings = BenchAxes.settings(axes, database != null, console.environment());
+    List<BenchSetting> settings = BenchAxes.settings(axes, database != null, console.environment());
     if (files != null
         && Files.exists(files)
         && !Files.isRegularFile(files)

@@ -47,7 +47,7 @@ final class ConnectionArguments {
     }
   }
 
-  /** The last argument keeps a prompt that finds no terminal from reading the archive. */
+  /** With no terminal a password is read from standard input, unless the archive comes there. */
   ConnectionOptions options(
       String dbname, Map<String, String> environment, boolean archiveOnStandardInput) {
     ConnectionOptions.Builder options =

@@ -80,7 +80,7 @@ public final class Console implements MessageListener {
     return ownsProcess;
   }
 
-  /** Java cannot tell, so the launcher says. */
+  /** Java has no isatty, so the launcher sets a property. */
   boolean stderrIsTerminal() {
     return ownsProcess && Boolean.getBoolean("pgleap.terminal");
   }

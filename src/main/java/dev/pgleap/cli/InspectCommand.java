@@ -40,11 +40,7 @@ final class InspectCommand extends ArchiveCommand {
   public int run(Console console) throws IOException {
     try (Archive archive = open(console, ReadOptions.builder())) {
       measure(archive);
-      if (jsonReport.wanted()) {
-        jsonReport.print(console, fields -> writeJson(archive, fields));
-      } else {
-        console.print(facts(archive) + tableList());
-      }
+      jsonReport.print(console, json -> writeJson(archive, json), () -> facts(archive) + tableList());
     }
     if (damage != null) {
       throw damage;

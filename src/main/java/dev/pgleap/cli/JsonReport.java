@@ -1,5 +1,6 @@
 package dev.pgleap.cli;
 
+import java.util.function.Supplier;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
@@ -18,25 +19,29 @@ final class JsonReport {
 
   private boolean printed;
 
-  boolean wanted() {
-    return wanted;
-  }
 
   /** For {@link Action#failed}: prints the error, unless the command has given its object. */
   void printFailure(Message error, Console console, IOConsumer<JsonGenerator> more)
       throws IOException {
     if (wanted && !printed) {
-      print(
-          console,
-          json -> {
-            more.accept(json);
+      printJson(console, json -> {
+more.accept(json);
             json.writeStringField("error", error.text());
             json.writeStringField("hint", error.hint());
           });
     }
   }
 
-  void print(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
+  /** Prints a command's result: as JSON if that was asked for, and else as text. */
+void print(Console console, IOConsumer<JsonGenerator> fields, Supplier<String> text) throws IOException {
+if (wanted) {
+printJson(console, fields);
+} else {
+console.print(text.get());
+}
+}
+
+private void printJson(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
     printed = true;
     StringWriter text = new StringWriter();
     // Some control characters of terminals lie outside ASCII, and JSON would let them through.

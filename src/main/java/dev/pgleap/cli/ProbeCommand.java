@@ -41,11 +41,7 @@ final class ProbeCommand implements Action {
     Operands.refuseConnectionString(operands.get(0));
     Path cache = ReadArguments.probeCache(console.environment());
     Prober.Report report = new Prober(BUDGET, console).probe(Path.of(operands.get(0)), cache);
-    if (jsonReport.wanted()) {
-      jsonReport.print(console, fields -> writeJson(report, fields));
-    } else {
-      console.print(text(report));
-    }
+    jsonReport.print(console, json -> writeJson(report, json), () -> text(report));
     return 0;
   }
 

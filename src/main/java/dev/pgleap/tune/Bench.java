@@ -1,5 +1,6 @@
 package dev.pgleap.tune;
 
+import dev.pgleap.tune.Measurement.TimedRun;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.api.ConnectionOptions;
@@ -58,14 +59,12 @@ public final class Bench {
   }
 
   /** Measures each setting, and pg_restore for each cache state and number of jobs among them. */
-  public List<Measurement> measure(List<Setting> settings, int rounds) throws IOException {
-    Map<Setting, List<Measurement.Run>> runs = new LinkedHashMap<>();
-    for (Setting setting : settings) {
+  public List<Measurement> measure(List<BenchSetting> settings, int rounds) throws IOException {
+    Map<BenchSetting, List<TimedRun>> runs = new LinkedHashMap<>();
+    for (BenchSetting setting : settings) {
       runs.put(setting, new ArrayList<>());
       if (setup.pgRestore() != null) {
-        String jobs = setting.options().get(Setting.JOBS);
-        Map<String, String> options = jobs == null ? Map.of() : Map.of(Setting.JOBS, jobs);
-        Setting reference = new Setting(true, setting.cold(), options);
+        BenchSetting reference = setting.forPgRestore();
         runs.remove(reference); // It belongs after the last of the settings that it stands beside.
         runs.put(reference, new ArrayList<>());
       }
@@ -80,15 +79,13 @@ public final class Bench {
         runRound(runs, target);
       }
     }
-    List<Measurement> results = new ArrayList<>();
-    runs.forEach((setting, timed) -> results.add(new Measurement(setting, timed)));
-    return results;
+    return runs.entrySet().stream().map(row -> new Measurement(row.getKey(), row.getValue())).toList();
   }
 
-  private void runRound(Map<Setting, List<Measurement.Run>> runs, @Nullable ScratchDatabase target)
+  private void runRound(Map<BenchSetting, List<TimedRun>> runs, @Nullable ScratchDatabase target)
       throws IOException {
-    for (Map.Entry<Setting, List<Measurement.Run>> row : List.copyOf(runs.entrySet())) {
-      Setting setting = row.getKey();
+    for (Map.Entry<BenchSetting, List<TimedRun>> row : List.copyOf(runs.entrySet())) {
+      BenchSetting setting = row.getKey();
       if (target != null) {
         target.makeEmpty();
       }
@@ -105,7 +102,7 @@ public final class Bench {
     }
   }
 
-  private Measurement.Run run(Setting setting, @Nullable ScratchDatabase target)
+  private TimedRun run(BenchSetting setting, @Nullable ScratchDatabase target)
       throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(command(setting, target))
@@ -136,10 +133,10 @@ public final class Bench {
         .forEach(line -> warnOnce(line.split(": warning: ", 2)[1]));
     Map<String, String> counted = new HashMap<>();
     storage.bytesRead().ifPresent(bytes -> counted.put("bytes_from_storage", Long.toString(bytes)));
-    return new Measurement.Run(seconds, setting.pgRestore() ? counted : stats(errors));
+    return new TimedRun(seconds, setting.pgRestore() ? counted : stats(errors));
   }
 
-  private List<String> command(Setting setting, @Nullable ScratchDatabase target) {
+  private List<String> command(BenchSetting setting, @Nullable ScratchDatabase target) {
     List<String> command = new ArrayList<>();
     if (setting.pgRestore()) {
       command.add(String.valueOf(setup.pgRestore()));
@@ -151,7 +148,7 @@ public final class Bench {
       command.add("--io-stats");
       setup.tables().forEach(table -> command.add("--table=" + table));
     }
-    command.addAll(Setting.arguments(setting.options()));
+    command.addAll(BenchSetting.arguments(setting.options()));
     if (target == null) {
       command.add("--file=-");
     } else {

@@ -45,14 +45,14 @@ public record BenchReport(String title, List<Measurement> results) {
 
   public void writeCsv(Path file) throws IOException {
     List<String> header = new ArrayList<>(List.of("program", "cache"));
-    Setting.AXES.forEach(axis -> header.add(axis.replace('-', '_')));
+    BenchSetting.AXES.forEach(axis -> header.add(axis.replace('-', '_')));
     header.addAll(List.of("runs", "median_seconds", "min_seconds", "max_seconds", "locator_used"));
     header.addAll(STATS);
     StringBuilder csv = new StringBuilder(csvLine(header));
     for (Measurement result : results) {
-      Setting setting = result.setting();
+      BenchSetting setting = result.setting();
       List<String> cells = new ArrayList<>(List.of(setting.program(), setting.cache()));
-      Setting.AXES.forEach(axis -> cells.add(setting.options().getOrDefault(axis, "")));
+      BenchSetting.AXES.forEach(axis -> cells.add(setting.options().getOrDefault(axis, "")));
       cells.add(Integer.toString(result.runs().size()));
       cells.add(decimal(result.median(), 3));
       cells.add(decimal(result.fastest(), 3));

@@ -5,16 +5,16 @@ import java.util.List;
 import java.util.Map;
 
 /** The runs of one setting. */
-public record Measurement(Setting setting, List<Run> runs) {
+public record Measurement(BenchSetting setting, List<TimedRun> runs) {
   /**
    * One whole process.
    *
    * @param stats what {@code --io-stats} gave, by key; of pg_restore, only what the kernel counted
    */
-  record Run(double seconds, Map<String, String> stats) {}
+  record TimedRun(double seconds, Map<String, String> stats) {}
 
   public Measurement {
-    runs = runs.stream().sorted(Comparator.comparingDouble(Run::seconds)).toList();
+    runs = runs.stream().sorted(Comparator.comparingDouble(TimedRun::seconds)).toList();
   }
 
   double median() {

@@ -27,22 +27,14 @@ import org.jspecify.annotations.Nullable;
  * The drops of {@code --with-dependents --clean}; {@link Losses} and {@link Reversions} say whether
  * they are safe.
  */
-public final class Replacement {
+public record Replacement(Toc toc, TableChoice choice, Target target) {
   /** The {@code relkind} letters of plain and partitioned tables. */
   static final String TABLES = "rp";
 
   /** Those of foreign tables, views and materialized views. */
   private static final String OTHER_RELATIONS = "fvm";
 
-  private final Toc toc;
-  private final TableChoice choice;
-  private final Target target;
 
-  Replacement(Toc toc, TableChoice choice, Target target) {
-    this.toc = toc;
-    this.choice = choice;
-    this.target = target;
-  }
 
   /** Null if nothing is chosen. */
   public static @Nullable DropImpactQuery query(Toc toc, TableChoice choice) {

@@ -35,13 +35,13 @@ public final class Reversions {
     restored.forEach(each -> replaced.add(each.relation()));
     for (Definition before : live) {
       // What goes as a whole is named once, and not aspect by aspect.
-      if (replaced.contains(before.relation()) && isTold(before, this.restored)) {
+      if (replaced.contains(before.relation()) && isReported(before, this.restored)) {
         compare(before, this.restored.get(before.title()));
       }
     }
     for (Definition after : restored) {
-      if (!this.live.containsKey(after.title()) && isTold(after, this.live)) {
-        comesBack(after);
+      if (!this.live.containsKey(after.title()) && isReported(after, this.live)) {
+        checkReturning(after);
       }
     }
   }
@@ -61,7 +61,7 @@ public final class Reversions {
     return warnings;
   }
 
-  private static boolean isTold(Definition definition, Map<String, Definition> otherSide) {
+  private static boolean isReported(Definition definition, Map<String, Definition> otherSide) {
     return definition.kind() != Definition.Kind.IMPLIED
         && (definition.aspect().isEmpty() || otherSide.containsKey(definition.object()));
   }
@@ -89,7 +89,7 @@ public final class Reversions {
     }
   }
 
-  private void comesBack(Definition after) {
+  private void checkReturning(Definition after) {
     if (after.kind() == Definition.Kind.PRIVILEGES) {
       checkGrants(after, null);
     } else if (after.kind() == Definition.Kind.ACCESS) {

@@ -11,7 +11,7 @@ import java.util.function.Function;
  *
  * @param options values by the option's long name, without its dashes
  */
-public record Setting(boolean pgRestore, boolean cold, Map<String, String> options) {
+public record BenchSetting(boolean pgRestore, boolean cold, Map<String, String> options) {
   public static final String JOBS = "jobs";
 
   /** Every option that can vary, in the order of the CSV's columns. */
@@ -55,7 +55,13 @@ public record Setting(boolean pgRestore, boolean cold, Map<String, String> optio
         .toList();
   }
 
-  String program() {
+  /** The run of pg_restore to compare this one with. */
+BenchSetting forPgRestore() {
+String jobs = options.get(JOBS);
+return new BenchSetting(true, cold, jobs == null ? Map.of() : Map.of(JOBS, jobs));
+}
+
+String program() {
     return pgRestore ? "pg_restore" : "pgleap";
   }
 
