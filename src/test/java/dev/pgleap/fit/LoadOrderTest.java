@@ -68,6 +68,37 @@ class LoadOrderTest {
     }
   }
 
+  /** An event trigger stands in for the script of an extension that has tables. */
+  @Test
+  void jobsLoadAnExtensionsTablesInTheArchivesOrder() {
+    String tables =
+        """
+        CREATE TABLE public.net (id int PRIMARY KEY);
+        CREATE TABLE public.layer (net int REFERENCES public.net);
+        """;
+    Trial trial =
+        Trial.of(
+            folder,
+            tables
+                + """
+                INSERT INTO net SELECT generate_series(1, 100000); INSERT INTO layer VALUES (100000);
+                CREATE EXTENSION citext;
+                ALTER EXTENSION citext ADD TABLE net; ALTER EXTENSION citext ADD TABLE layer;
+                UPDATE pg_extension SET extcondition = ARRAY['', ''],
+                  extconfig = ARRAY['net'::regclass, 'layer'] WHERE extname = 'citext';
+                """);
+    Database target =
+        database(
+            """
+            CREATE FUNCTION install() RETURNS event_trigger LANGUAGE plpgsql AS $$BEGIN %s END$$;
+            CREATE EVENT TRIGGER install ON ddl_command_end WHEN TAG IN ('CREATE EXTENSION')
+              EXECUTE FUNCTION install();
+            """
+                .formatted(tables));
+    trial.restore(target, "-j3").succeeded();
+    assertEquals("1", target.value("SELECT count(*) FROM layer"));
+  }
+
   @Test
   void aListKeepsItsOrder() throws IOException {
     Trial trial = Trial.of(folder, KEYS + KEYED_ROWS);

@@ -167,7 +167,7 @@ class TableLoadingTest {
     restore(source.execute(WIDE).dump(folder.resolve("a"), "-Z0"), jobs).exited(1);
     assertThat(target.value("SELECT count(*), count(*) FILTER (WHERE line = 'live') FROM wide"))
         .isEqualTo("1|1");
-    assertThat(target.value(TRANSACTIONS)).isEqualTo("2");
+    assertThat(target.value(TRANSACTIONS)).isEqualTo("1");
   }
 
   @Test

@@ -30,12 +30,16 @@ public final class CleanQuery {
       """
       WITH RECURSIVE wanted(turn, class, schema, name) AS (VALUES %s
       ), named(class, schema, name, classid, objid) AS (%s
+      ), attached_key AS (
+        SELECT k.tableoid, k.oid, k.conindid FROM pg_constraint k
+        JOIN pg_inherits ON inhrelid = k.conindid WHERE k.contype IN ('p', 'u', 'x')
       ), matched AS (
         SELECT w.turn, class IN ('SCHEMA', 'EXTENSION') AS container, n.classid, n.objid,
           class <> 'RULE' AND 0 < (SELECT count(*) FROM pg_depend d
             WHERE d.classid = n.classid AND d.objid = n.objid AND d.objsubid = 0
-              AND d.deptype IN ('i', 'I', 'P')) AS bound
+              AND d.deptype IN ('i', 'I', 'P')) OR k.oid IS NOT NULL AS bound
         FROM wanted w JOIN named n USING (class, schema, name)
+        LEFT JOIN attached_key k ON k.tableoid = n.classid AND k.oid = n.objid
       ), tree(turn, container, direct, classid, objid) AS (
         SELECT m.turn, container, true, classid, objid FROM matched m WHERE NOT bound
         UNION
@@ -51,6 +55,9 @@ public final class CleanQuery {
         FROM tree t JOIN pg_depend d ON d.refclassid = t.classid AND d.refobjid = t.objid
         WHERE d.deptype = 'n' AND d.classid::regclass::text
           NOT IN ('pg_cast', 'pg_transform', 'pg_user_mapping')
+        UNION ALL
+        SELECT t.turn, t.container, t.classid, t.objid, k.tableoid, k.oid
+        FROM tree t JOIN attached_key k ON t.classid = 'pg_class'::regclass AND t.objid = k.conindid
       ), blocked AS (
         SELECT u.turn, u.classid, u.objid,
           later.objid IS NULL OR (k.oid IS NOT NULL AND NOT later.listed) AS lost

@@ -123,8 +123,7 @@ class BothWaysTest {
                 PARTITIONED
                     + "ALTER TABLE loan_rest ADD PRIMARY KEY (day); CREATE UNIQUE INDEX ON loan (day)")
             .intoItself()
-            .with("-c")
-            .fails("cannot drop"),
+            .with("-c"),
         Case.of("a newer view", FILLED)
             .into(FILLED + "CREATE VIEW newer AS TABLE book")
             .with("-c")

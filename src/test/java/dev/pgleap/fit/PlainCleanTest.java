@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a plain {@code --clean} makes of the target that it finds. */
-class CleanTest {
+class PlainCleanTest {
   private static final String SHOP =
       """
       CREATE TYPE mood AS ENUM ('calm');
@@ -48,6 +48,38 @@ class CleanTest {
         List.of("-c --if-exists -1", "-c -1", "-c -j2", "-c --resume", "-c --section=post-data")) {
       assertEquals("", trial.restore(target, options).succeeded().err(), options);
     }
+    trial.assertRestored(target);
+  }
+
+  @Test
+  void aPartitionsOwnKeyUnderAPlainIndexGoesToo() {
+    String sql =
+        """
+        CREATE TABLE meter (zone int NOT NULL) PARTITION BY LIST (zone);
+        CREATE TABLE north PARTITION OF meter (PRIMARY KEY (zone)) FOR VALUES IN (1);
+        CREATE UNIQUE INDEX ON meter (zone);
+        """;
+    Trial trial = Trial.of(folder, sql);
+    Database target = database(sql + "INSERT INTO meter VALUES (1)");
+    trial.restore(target, "-c -1").succeeded();
+    trial.assertRestored(target);
+  }
+
+  @Test
+  void aResumedRunDoesNotMakeTheDropsThatTheFirstOneLeftOut() {
+    String sql =
+        """
+        CREATE TABLE meter (zone int PRIMARY KEY) PARTITION BY LIST (zone);
+        CREATE TABLE a_north PARTITION OF meter FOR VALUES IN (1);
+        CREATE TABLE z_gate (n int CHECK (current_setting('gate.shut', true) IS DISTINCT FROM 'yes'));
+        INSERT INTO meter VALUES (1); INSERT INTO z_gate VALUES (1);
+        """;
+    Trial trial = Trial.of(folder, sql);
+    Database target = database(sql + "CREATE VIEW newer AS TABLE meter");
+    target.execute("ALTER DATABASE " + target.name() + " SET gate.shut = 'yes'");
+    assertSays(trial.restore(target, "-c --discard-newer --resume -e").exited(1), "z_gate");
+    target.execute("ALTER DATABASE " + target.name() + " RESET ALL");
+    assertSays(trial.restore(target, "-c --discard-newer --resume -e").succeeded(), "resuming");
     trial.assertRestored(target);
   }
 
