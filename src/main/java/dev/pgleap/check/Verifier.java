@@ -42,7 +42,7 @@ public final class Verifier {
     try (Stop stop = new Stop(observers);
         ProgressMeter progress = new ProgressMeter(observers, jobs, entries.size())) {
       // A salvage session locates all blocks before it reads any. Without offsets that is a second
-// pass over the file, so such an archive gets one only after a plain read has met damage.
+      // pass over the file, so such an archive gets one only after a plain read has met damage.
       try (ReadSession session = container.begin(entries, ReadPurpose.EXACT)) {
         if (session.mustWalk()) {
           List<EntryCheck> exact = DataCheck.run(session, entries, stop, progress);
@@ -83,8 +83,7 @@ public final class Verifier {
         sound.stream().mapToLong(EntryCheck::bytes).sum());
   }
 
-
-    /** The findings, with damage that lies outside all data. */
+  /** The findings, with damage that lies outside all data. */
   public static Verification adding(Verification found, CorruptArchiveException problem) {
     List<Damage> damage = new ArrayList<>(found.damage());
     damage.add(FoundDamage.outsideData(problem));
@@ -98,7 +97,7 @@ public final class Verifier {
         found.bytes());
   }
 
-private static List<EntryCheck> ofKind(List<EntryCheck> checks, EntryKind kind) {
+  private static List<EntryCheck> ofKind(List<EntryCheck> checks, EntryKind kind) {
     return checks.stream().filter(check -> check.entry().kind() == kind).toList();
   }
 }

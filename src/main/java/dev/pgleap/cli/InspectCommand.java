@@ -40,7 +40,8 @@ final class InspectCommand extends ArchiveCommand {
   public int run(Console console) throws IOException {
     try (Archive archive = open(console, ReadOptions.builder())) {
       measure(archive);
-      jsonReport.print(console, json -> writeJson(archive, json), () -> facts(archive) + tableList());
+      jsonReport.print(
+          console, json -> writeJson(archive, json), () -> facts(archive) + tableList());
     }
     if (damage != null) {
       throw damage;

@@ -1,6 +1,5 @@
 package dev.pgleap.cli;
 
-import java.util.function.Supplier;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
@@ -8,6 +7,7 @@ import dev.pgleap.api.Message;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.io.function.IOConsumer;
 import picocli.CommandLine.Option;
 
@@ -19,13 +19,14 @@ final class JsonReport {
 
   private boolean printed;
 
-
   /** For {@link Action#failed}: prints the error, unless the command has given its object. */
   void printFailure(Message error, Console console, IOConsumer<JsonGenerator> more)
       throws IOException {
     if (wanted && !printed) {
-      printJson(console, json -> {
-more.accept(json);
+      printJson(
+          console,
+          json -> {
+            more.accept(json);
             json.writeStringField("error", error.text());
             json.writeStringField("hint", error.hint());
           });
@@ -33,15 +34,16 @@ more.accept(json);
   }
 
   /** Prints a command's result: as JSON if that was asked for, and else as text. */
-void print(Console console, IOConsumer<JsonGenerator> fields, Supplier<String> text) throws IOException {
-if (wanted) {
-printJson(console, fields);
-} else {
-console.print(text.get());
-}
-}
+  void print(Console console, IOConsumer<JsonGenerator> fields, Supplier<String> text)
+      throws IOException {
+    if (wanted) {
+      printJson(console, fields);
+    } else {
+      console.print(text.get());
+    }
+  }
 
-private void printJson(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
+  private void printJson(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
     printed = true;
     StringWriter text = new StringWriter();
     // Some control characters of terminals lie outside ASCII, and JSON would let them through.

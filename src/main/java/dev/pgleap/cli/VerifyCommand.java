@@ -29,7 +29,10 @@ final class VerifyCommand extends LongCommand {
     try (Archive archive = open(console, Output.REPORT)) {
       Verification found = archive.verify();
       report(found, console);
-      jsonReport.print(console, json -> writeJson(archive.name(), found, json), () -> summary(archive.name(), found));
+      jsonReport.print(
+          console,
+          json -> writeJson(archive.name(), found, json),
+          () -> summary(archive.name(), found));
       return found.intact() ? 0 : 1;
     } catch (CorruptArchiveException e) {
       fatalDamage = e;

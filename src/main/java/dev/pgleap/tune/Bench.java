@@ -1,6 +1,5 @@
 package dev.pgleap.tune;
 
-import dev.pgleap.tune.Measurement.TimedRun;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.pgleap.api.ConnectionOptions;
@@ -10,6 +9,7 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.PageCache;
 import dev.pgleap.io.StorageMeter;
+import dev.pgleap.tune.Measurement.TimedRun;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -79,7 +79,9 @@ public final class Bench {
         runRound(runs, target);
       }
     }
-    return runs.entrySet().stream().map(row -> new Measurement(row.getKey(), row.getValue())).toList();
+    return runs.entrySet().stream()
+        .map(row -> new Measurement(row.getKey(), row.getValue()))
+        .toList();
   }
 
   private void runRound(Map<BenchSetting, List<TimedRun>> runs, @Nullable ScratchDatabase target)
@@ -102,8 +104,7 @@ public final class Bench {
     }
   }
 
-  private TimedRun run(BenchSetting setting, @Nullable ScratchDatabase target)
-      throws IOException {
+  private TimedRun run(BenchSetting setting, @Nullable ScratchDatabase target) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(command(setting, target))
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);

@@ -56,12 +56,12 @@ public record BenchSetting(boolean pgRestore, boolean cold, Map<String, String> 
   }
 
   /** The run of pg_restore to compare this one with. */
-BenchSetting forPgRestore() {
-String jobs = options.get(JOBS);
-return new BenchSetting(true, cold, jobs == null ? Map.of() : Map.of(JOBS, jobs));
-}
+  BenchSetting forPgRestore() {
+    String jobs = options.get(JOBS);
+    return new BenchSetting(true, cold, jobs == null ? Map.of() : Map.of(JOBS, jobs));
+  }
 
-String program() {
+  String program() {
     return pgRestore ? "pg_restore" : "pgleap";
   }
 

@@ -34,8 +34,6 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
   /** Those of foreign tables, views and materialized views. */
   private static final String OTHER_RELATIONS = "fvm";
 
-
-
   /** Null if nothing is chosen. */
   public static @Nullable DropImpactQuery query(Toc toc, TableChoice choice) {
     List<ObjectName> names = choice.members().stream().map(Catalog::relationName).toList();
