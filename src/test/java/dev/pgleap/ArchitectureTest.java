@@ -52,6 +52,7 @@ class ArchitectureTest {
               ".rows",
               ".progress",
               ".format.open",
+              ".format.plain.entries",
               ".format.tar",
               ".format.directory",
               ".format.custom",
