@@ -51,7 +51,7 @@ class DryRunTest {
     "true, -C -s, already exists",
     "true, -c -t countdown,",
     "false, -c -s, does not exist",
-    "false, -c --if-exists, does not exist",
+    "false, -c --if-exists,",
     "false, -c --if-exists -n public -t invoices,",
     "false, -a, relation \"public.invoices\" does not exist",
     "false, -t app.invoices, schema \"app\" does not exist",
