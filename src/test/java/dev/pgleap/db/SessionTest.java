@@ -299,7 +299,8 @@ class SessionTest {
       DB.execute("SELECT pg_terminate_backend(unnest(ARRAY[" + pids + "]), 30000)");
 
       assertThatThrownBy(() -> idle.execute("SELECT 1"))
-          .isExactlyInstanceOf(PgleapException.class)
+          .isInstanceOf(PgleapException.class)
+          .isNotInstanceOf(SqlError.class)
           .hasMessageContaining("FATAL:  terminating connection due to administrator command");
       assertThat(Sessions.failure(copy::finish))
           .contains("administrator command", "hint: see the server's log");

@@ -58,7 +58,9 @@ class PlannerTest {
         arguments(with().list(List.of("14;", "10;", "; 3", "9;")), "10+ 9+ 14"),
         arguments(with(CLEAN).table("users").table("happy"), "8- 3- 3* 4 8* 9+ 14"),
         arguments(with(CLEAN, IF_EXISTS).table("happy"), "8? 8*"),
-        arguments(with(CREATE_ROLES).table("users"), "create:alice create:bob alter:memberships 3* 4 9+ 14"),
+        arguments(
+            with(CREATE_ROLES).table("users"),
+            "create:alice create:bob alter:memberships 3* 4 9+ 14"),
         arguments(with(CREATE_ROLES, NO_OWNER, NO_PRIVILEGES).table("users"), "3 4 9+"),
         // A script creates what the table needs behind checks, which set the owners too.
         arguments(
