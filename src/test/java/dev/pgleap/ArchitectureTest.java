@@ -52,7 +52,6 @@ class ArchitectureTest {
               ".rows",
               ".progress",
               ".format.open",
-              ".format.plain.entries",
               ".format.tar",
               ".format.directory",
               ".format.custom",

@@ -14,7 +14,6 @@ import static dev.pgleap.api.RestoreFlag.SCHEMA_ONLY;
 import static dev.pgleap.api.RestoreFlag.SINGLE_TRANSACTION;
 import static dev.pgleap.api.RestoreFlag.STATISTICS;
 import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
-import static dev.pgleap.api.RestoreFlag.UNDO_CASCADE;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
 import java.util.List;
@@ -33,7 +32,6 @@ final class OptionRules {
     rules.checkResume();
     rules.checkNewNames();
     rules.checkDiscardNewer();
-    rules.checkMerge();
   }
 
   private void checkAsPgRestore() {
@@ -88,13 +86,6 @@ final class OptionRules {
   private void checkDiscardNewer() {
     if (options.has(DISCARD_NEWER) && !options.has(CLEAN)) {
       throw new IllegalArgumentException("option --discard-newer requires option -c/--clean");
-    }
-  }
-
-  private void checkMerge() {
-    if (options.has(UNDO_CASCADE) && options.merge().isEmpty() && !options.has(WITH_DEPENDENTS)) {
-      throw new IllegalArgumentException(
-          "option --undo-cascade requires option --merge or --with-dependents");
     }
   }
 

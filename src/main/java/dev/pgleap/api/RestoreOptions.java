@@ -114,21 +114,6 @@ public final class RestoreOptions {
     return Collections.unmodifiableMap(values.renamedTables);
   }
 
-  /** {@return the new name of each schema that is restored under another} */
-  public Map<String, String> renamedSchemas() {
-    return Collections.unmodifiableMap(values.renamedSchemas);
-  }
-
-  /** {@return how the selected tables' rows are put into the live tables, if they are} */
-  public Optional<MergeMode> merge() {
-    return Optional.ofNullable(values.merge);
-  }
-
-  /** {@return the condition that the selected tables' rows must meet} */
-  public Optional<String> where() {
-    return Optional.ofNullable(values.where);
-  }
-
   /** {@return the sections to restore; none means all} */
   public Set<Section> sections() {
     return Collections.unmodifiableSet(values.sections);
@@ -200,9 +185,6 @@ public final class RestoreOptions {
     private final List<String> excludedTablesAndChildren = new ArrayList<>();
     private final List<String> excludedTableDataAndChildren = new ArrayList<>();
     private final Map<String, String> mappedRoles = new LinkedHashMap<>();
-    private final Map<String, String> renamedSchemas = new LinkedHashMap<>();
-    private @Nullable MergeMode merge;
-    private @Nullable String where;
     private @Nullable String renamedDatabase;
     private @Nullable String sourceEncoding;
     private @Nullable List<String> list;
@@ -234,9 +216,6 @@ public final class RestoreOptions {
       excludedTablesAndChildren.addAll(other.excludedTablesAndChildren);
       excludedTableDataAndChildren.addAll(other.excludedTableDataAndChildren);
       mappedRoles.putAll(other.mappedRoles);
-      renamedSchemas.putAll(other.renamedSchemas);
-      merge = other.merge;
-      where = other.where;
       renamedDatabase = other.renamedDatabase;
       sourceEncoding = other.sourceEncoding;
       list = other.list;
@@ -424,45 +403,6 @@ public final class RestoreOptions {
       if (!renamedTables.computeIfAbsent(name, key -> newName).equals(newName)) {
         renamedTwice = name;
       }
-      return this;
-    }
-
-    /**
-     * Restores a schema under another name, as {@code --rename-schema} does.
-     *
-     * @param name the exact name in the archive
-     * @param newName the exact name in the target
-     * @return this builder
-     * @throws IllegalArgumentException if the schema already has another new name
-     */
-    public Builder renameSchema(String name, String newName) {
-      if (!renamedSchemas.computeIfAbsent(name, key -> newName).equals(newName)) {
-        throw new IllegalArgumentException("--rename-schema gives " + name + " two new names");
-      }
-      return this;
-    }
-
-    /**
-     * Puts the selected tables' rows into the live tables, by key and in one transaction, as {@code
-     * --merge} does. No row is deleted, and no trigger or rule fires.
-     *
-     * @param mode what to do with the rows that the live table has too
-     * @return this builder
-     */
-    public Builder merge(MergeMode mode) {
-      merge = mode;
-      return this;
-    }
-
-    /**
-     * Keeps only some of the selected tables' rows, as {@code --where} does. The server runs the
-     * condition with the restoring user's privileges, so never build it from untrusted text.
-     *
-     * @param condition one SQL expression on the archived row
-     * @return this builder
-     */
-    public Builder where(String condition) {
-      where = condition;
       return this;
     }
 

@@ -1,7 +1,6 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.api.CopyFormat;
-import dev.pgleap.api.MergeMode;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Section;
@@ -10,7 +9,6 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +21,8 @@ final class RestoreArguments {
 
   private static final String QUOTED = "\"(?:[^\"]|\"\")++\"";
 
-  /** Role and schema names are exact, but one with an equals sign needs double quotes around it. */
-  private static final Pattern EXACT_NAMES = Pattern.compile("(?s)(" + QUOTED + "|[^=]+)=(.+)");
+  /** Role names are exact, but one with an equals sign needs double quotes around it. */
+  private static final Pattern ROLES = Pattern.compile("(?s)(" + QUOTED + "|[^=]+)=(.+)");
 
   @Option(
       names = {"-t", "--table"},
@@ -129,24 +127,6 @@ final class RestoreArguments {
   private List<String> renames = new ArrayList<>();
 
   @Option(
-      names = "--rename-schema",
-      paramLabel = "OLD=NEW",
-      description = "Restore schema OLD under the name NEW.")
-  private List<String> renamedSchemas = new ArrayList<>();
-
-  @Option(
-      names = "--merge",
-      paramLabel = "missing|overwrite",
-      description = "Put the -t tables' rows into the live tables, by key.")
-  private @Nullable String merge;
-
-  @Option(
-      names = "--where",
-      paramLabel = "CONDITION",
-      description = "Take only the rows of the -t tables that meet this SQL condition.")
-  private List<String> conditions = new ArrayList<>();
-
-  @Option(
       names = {"-j", "--jobs"},
       paramLabel = "NUM",
       description = "Restore on this many connections at once.")
@@ -196,15 +176,17 @@ final class RestoreArguments {
     excludedTables.forEach(options::excludeTable);
     excludedTablesAndChildren.forEach(options::excludeTableAndChildren);
     excludedTableDataAndChildren.forEach(options::excludeTableDataAndChildren);
-    addNewNames("--map-role", mappedRoles, options::mapRole);
-    addNewNames("--rename-schema", renamedSchemas, options::renameSchema);
-    if (merge != null) {
-      options.merge(mergeMode(merge));
+    for (String mapping : mappedRoles) {
+      Matcher names = ROLES.matcher(mapping);
+      if (!names.matches()) {
+        throw new UsageException("option --map-role takes OLD=NEW, not \"" + mapping + '"');
+      }
+      try {
+        options.mapRole(unquoted(names.group(1)), unquoted(names.group(2)));
+      } catch (IllegalArgumentException twice) {
+        throw new UsageException(String.valueOf(twice.getMessage()));
+      }
     }
-    if (conditions.size() > 1) {
-      throw new UsageException("option --where can be given once; join the conditions with AND");
-    }
-    conditions.forEach(options::where);
     if (renamedDatabase != null) {
       options.renameDatabase(renamedDatabase);
     }
@@ -243,28 +225,6 @@ final class RestoreArguments {
       options.restrictKey(restrictKey);
     }
     return options;
-  }
-
-  private static void addNewNames(String option, List<String> pairs, BiConsumer<String, String> add)
-      throws UsageException {
-    for (String pair : pairs) {
-      Matcher names = EXACT_NAMES.matcher(pair);
-      if (!names.matches()) {
-        throw new UsageException("option " + option + " takes OLD=NEW, not \"" + pair + '"');
-      }
-      try {
-        add.accept(unquoted(names.group(1)), unquoted(names.group(2)));
-      } catch (IllegalArgumentException twice) {
-        throw new UsageException(String.valueOf(twice.getMessage()));
-      }
-    }
-  }
-
-  private static MergeMode mergeMode(String name) throws UsageException {
-    if (!name.matches("missing|overwrite")) {
-      throw new UsageException("option --merge takes missing or overwrite, not \"" + name + '"');
-    }
-    return MergeMode.valueOf(name.toUpperCase(Locale.ROOT));
   }
 
   private CopyFormat copyFormat() throws UsageException {
