@@ -19,7 +19,7 @@ final class Live {
   static final String ODD = "\"Odd \"\"one\"\"\".\"It's; a.b \\ ü\"";
 
   private static final Database ORIGINAL =
-      Server.shared().newDatabase().load("globals").load("tables");
+      Server.shared().newLastingDatabase("").load("globals").load("tables");
   static final Path ARCHIVE = ORIGINAL.dump(Scratch.folder().resolve("live.dump"), "--statistics");
   static final String AS_DUMPED = ORIGINAL.snapshot();
 

@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,9 @@ public final class Server implements AutoCloseable {
   private static final String JANITOR =
       "trap '' INT TERM HUP; folder=$1; shift; read -r; \"$@\"; rm -rf \"$folder\"";
 
-  /**
-   * In memory where there is room: hundreds of databases can take minutes to delete from a disk.
-   */
+  /** In memory where there is room, since a disk is slow to create and delete databases. */
   static final Path PARENT =
-      new File("/dev/shm").getUsableSpace() > 16L << 30 ? Path.of("/dev/shm") : Scratch.PARENT;
+      new File("/dev/shm").getUsableSpace() > 4L << 30 ? Path.of("/dev/shm") : Scratch.PARENT;
 
   private static @Nullable Server shared;
 
@@ -42,6 +42,7 @@ public final class Server implements AutoCloseable {
   private final Path folder = Scratch.create(PARENT);
   private final int port = freePort();
   private final AtomicInteger databases = new AtomicInteger();
+  private final Queue<String> disposable = new ConcurrentLinkedQueue<>();
   private final Process janitor;
 
   private Server(Postgres postgres) throws IOException {
@@ -59,9 +60,19 @@ public final class Server implements AutoCloseable {
   /** The server that all tests of this JVM share. Do not stop it; its roles are shared too. */
   public static synchronized Server shared() {
     if (shared == null) {
-      shared = builder().start();
+      shared = builder().set("autovacuum", "off").set("max_wal_size", "256MB").start();
     }
     return shared;
+  }
+
+  /** One that cannot be dropped, such as a database with a subscription, stays. */
+  static synchronized void dropSharedDatabases() {
+    if (shared != null && !shared.disposable.isEmpty()) {
+      List<String> drops =
+          shared.disposable.stream().map(name -> "-cDROP DATABASE " + name + " (FORCE)").toList();
+      shared.disposable.clear();
+      shared.database("postgres").psql("-vON_ERROR_STOP=0", drops).run();
+    }
   }
 
   /** A server for one test or class, which closes it. */
@@ -99,10 +110,23 @@ public final class Server implements AutoCloseable {
     return newDatabase("");
   }
 
-  /** An empty database, made with options such as {@code ENCODING 'WIN1252'}. */
+  /**
+   * An empty database, made with options such as {@code ENCODING 'WIN1252'}. On the shared server
+   * it lasts until the test class ends.
+   */
   public Database newDatabase(String options) {
+    Database database = newLastingDatabase(options);
+    disposable.add(database.name());
+    return database;
+  }
+
+  /** An empty database that several test classes can share. */
+  public Database newLastingDatabase(String options) {
     String name = "db" + databases.incrementAndGet();
-    database("postgres").execute("CREATE DATABASE " + name + " TEMPLATE template0 " + options);
+    // Quicker, but it makes checkpoints, which would spoil the tests that crash a private server.
+    String strategy = this == shared ? "STRATEGY file_copy " : "";
+    database("postgres")
+        .execute("CREATE DATABASE " + name + " TEMPLATE template0 " + strategy + options);
     return database(name);
   }
 
