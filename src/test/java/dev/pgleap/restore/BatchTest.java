@@ -59,6 +59,7 @@ class BatchTest {
             .exited(1);
     Result result = Pgleap.run(option, "-d", ours.conninfo(), archive).exited(1);
     assertThat(result.err().replace("pgleap:", "pg_restore:").lines())
+        .filteredOn(line -> !line.startsWith("pg_restore: hint: "))
         .containsExactlyInAnyOrderElementsOf(judge.err().lines().toList());
     assertThat(ours.snapshot()).isEqualTo(theirs.snapshot());
   }

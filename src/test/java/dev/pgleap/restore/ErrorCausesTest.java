@@ -57,6 +57,13 @@ class ErrorCausesTest {
     assertThat(verbose.lines().filter(line -> line.contains("ERROR:"))).hasSameSizeAs(errors);
     assertThat(restore(archive, "-e", "-c", "--if-exists").err())
         .contains("hint: " + Cause.TYPE_MISSING.cure());
+    assertThat(restore(archive, "--adapt").err())
+        .contains("hint: create the type first, or install the extension that has it\n");
+  }
+
+  @Test
+  void noCureNamesAdaptAfterItWasGiven() {
+    assertThat(Cause.values()).map(Cause::cureAfterAdapting).noneMatch(c -> c.contains("--adapt"));
   }
 
   @Test

@@ -102,6 +102,26 @@ public enum Cause {
     return cure;
   }
 
+  /** What is left to do where {@code --adapt} was given, and did not mend the error. */
+  public String cureAfterAdapting() {
+    return switch (this) {
+      case LOCALE_MISSING -> "create the database yourself and leave out -C";
+      case COLLATION_MISSING -> "create the collation first";
+      case SCHEMA_MISSING -> "create the schema first";
+      case TYPE_MISSING -> "create the type first, or install the extension that has it";
+      case SEARCH_PATH ->
+          "a function's body may name an object that is missing, or in a schema where other roles"
+              + " can create objects: restore it first, or revoke CREATE on that schema";
+      case SUPERUSER_NEEDED -> "restore as a superuser";
+      case TRIGGERS_NEED_SUPERUSER -> "leave out --disable-triggers";
+      case ORPHAN_ROWS, REFERENCED_ROWS_MISSING ->
+          "load the referenced rows too, or remove the rows that refer to missing ones";
+      case SEQUENCE_TYPE, ANYARRAY_AGGREGATE, WITH_OIDS ->
+          "restore into the version of PostgreSQL that was dumped";
+      default -> cure;
+    };
+  }
+
   /** An error that belongs to no one entry. */
   public Finding error(String text, @Nullable String hint) {
     return new Finding(Finding.Kind.ERROR, code(), text, hint, null, null, null);

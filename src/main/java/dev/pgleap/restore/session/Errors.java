@@ -231,10 +231,10 @@ public final class Errors {
     if (cause == Cause.ALREADY_EXISTS && plan.settings().loading().cleans()) {
       return "drop it first, since --clean did not";
     }
-    if (plan.settings().adapts() && cause.cure().contains("--adapt")) {
-      return "--adapt could not mend this one; as a rule: " + cause.cure();
+    if (cause == Cause.OTHER) {
+      return null;
     }
-    return cause == Cause.OTHER ? null : cause.cure();
+    return plan.settings().adapts() ? cause.cureAfterAdapting() : cause.cure();
   }
 
   private static boolean holdsCredentials(@Nullable TocEntry entry) {
