@@ -14,14 +14,14 @@ abstract class TableRule {
       Catalog catalog,
       TableChoice choice,
       PickedEntries picked,
-      Omissions omissions,
+      UnrestoredParts omissions,
       List<Obstacle> obstacles) {}
 
   final Toc toc;
   final Catalog catalog;
   final TableChoice choice;
   final PickedEntries picked;
-  final Omissions omissions;
+  final UnrestoredParts omissions;
   final List<Obstacle> obstacles;
 
   TableRule(Shared shared) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Tells what hangs on the restored tables in the archive and is not restored with them. */
-record Omissions(
+record UnrestoredParts(
     Toc toc, Catalog catalog, TableChoice choice, PickedEntries picked, MessageListener messages) {
 
   /** Says nothing of an entry that the options leave out anyway. */

@@ -36,7 +36,7 @@ public final class WholeTables {
   private final @Nullable Target target;
 
   private final PickedEntries picked;
-  private final Omissions omissions;
+  private final UnrestoredParts omissions;
   private final TableRule.Shared shared;
   private final LonePartitions lonePartitions;
 
@@ -58,7 +58,7 @@ public final class WholeTables {
     target = replacement == null ? live : replacement.targetAfterDrops();
     Selection allowed = Selection.ofAnyName(toc, options, messages);
     picked = new PickedEntries(catalog, target, allowed.steps());
-    omissions = new Omissions(toc, catalog, choice, picked, messages);
+    omissions = new UnrestoredParts(toc, catalog, choice, picked, messages);
     shared = new TableRule.Shared(catalog, choice, picked, omissions, obstacles);
     lonePartitions = new LonePartitions(shared);
   }
