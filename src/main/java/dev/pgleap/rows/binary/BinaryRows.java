@@ -51,6 +51,24 @@ public final class BinaryRows {
     System.arraycopy(source, from, bytes, at, length);
   }
 
+  /** Adds a value behind its length, from the low bytes of a number. */
+  void putField(long value, int length) {
+    int at = reserve(Integer.BYTES + Long.BYTES);
+    INTS.set(bytes, at, length);
+    LONGS.set(bytes, at + Integer.BYTES, value << (Long.SIZE - length * Byte.SIZE));
+    size -= Long.BYTES - length;
+  }
+
+  /** Adds a value behind its length. The source must have a word to spare after it. */
+  void putField(byte[] source, int from, int length) {
+    if (length <= Long.BYTES) {
+      putField((long) LONGS.get(source, from) >>> (Long.SIZE - length * Byte.SIZE), length);
+    } else {
+      putInt(length);
+      put(source, from, length);
+    }
+  }
+
   void setInt(int position, int value) {
     INTS.set(bytes, position, value);
   }

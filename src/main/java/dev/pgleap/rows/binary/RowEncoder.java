@@ -15,6 +15,7 @@ public final class RowEncoder {
   private static final int REFUSED = -1;
 
   private final ValueEncoder[] columns;
+  private final CommonValues[] commonValues;
   private final ValueText value = new ValueText();
   private byte[] unescaped = new byte[0];
 
@@ -23,6 +24,7 @@ public final class RowEncoder {
         types.stream()
             .map(type -> ValueEncoder.of(type, serverVersion))
             .toArray(ValueEncoder[]::new);
+    commonValues = types.stream().map(CommonValues::new).toArray(CommonValues[]::new);
   }
 
   /**
@@ -35,7 +37,10 @@ public final class RowEncoder {
     out.putShort(columns.length);
     int at = start;
     for (int column = 0; column < columns.length; column++) {
-      int end = encodeField(text, at, columns[column], out);
+      int end = commonValues[column].encode(text, at, out);
+      if (end == CommonValues.UNCOMMON) {
+        end = encodeField(text, at, columns[column], out);
+      }
       if (end == REFUSED || text[end] != (column + 1 < columns.length ? '\t' : '\n')) {
         out.truncate(sizeBefore);
         return REFUSED;
@@ -99,7 +104,7 @@ public final class RowEncoder {
   }
 
   /** The next backslash, or byte up to the carriage return. Only a word's first match is exact. */
-  private static int nextSpecial(byte[] text, int from) {
+  static int nextSpecial(byte[] text, int from) {
     for (int at = from; ; at += Long.BYTES) {
       long word = Words.at(text, at);
       long found = Words.firstBelow(word, '\r' + 1) | Words.matches(word, '\\');
