@@ -63,7 +63,9 @@ class ErrorCausesTest {
 
   @Test
   void noCureNamesAdaptAfterItWasGiven() {
-    assertThat(Cause.values()).map(Cause::cureAfterAdapting).noneMatch(c -> c.contains("--adapt"));
+    assertThat(List.of(Cause.values()))
+        .map(Cause::cureAfterAdapting)
+        .noneMatch(c -> c.contains("--adapt"));
   }
 
   @Test

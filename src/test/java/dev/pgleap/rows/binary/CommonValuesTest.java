@@ -55,7 +55,7 @@ class CommonValuesTest {
   void textOfEveryShortLengthIsKept() {
     for (int length = 0; length <= 10; length++) {
       String text = "abcdefghij".substring(0, length);
-      assertThat(US_ASCII.decode(encode(ValueType.TEXT, text))).hasToString(text);
+      assertThat(US_ASCII.decode(encode(ValueType.TEXT, text)).toString()).isEqualTo(text);
     }
   }
 
