@@ -71,6 +71,7 @@ final class Login {
   }
 
   private OwnConnection attempt(TlsMode mode) throws IOException {
+    triedTls = false;
     int seconds = settings.number(Parameter.CONNECT_TIMEOUT, 0);
     CompletableFuture<Boolean> abandon = new CompletableFuture<>();
     if (seconds > 0) {

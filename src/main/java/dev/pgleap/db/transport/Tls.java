@@ -10,6 +10,7 @@ import dev.pgleap.db.settings.Parameter;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
@@ -72,9 +73,14 @@ public record Tls(ConnectionSettings settings, Host host, TlsMode mode) {
         "check sslcert, sslmode and the server's ssl_ca_file");
   }
 
-  /** In TLS 1.3 the server refuses our certificate only after the handshake. */
+  /**
+   * In TLS 1.3 the server refuses our certificate only after the handshake. If it has closed the
+   * socket by the time that we write, its alert is lost to a reset.
+   */
   public static IOException explain(IOException failure) {
-    return failure instanceof SSLException ? failure(failure) : failure;
+    return failure instanceof SSLException || failure instanceof SocketException
+        ? failure(failure)
+        : failure;
   }
 
   private static Failure failure(Exception cause) {

@@ -14,6 +14,7 @@ import dev.pgleap.testing.Certificates;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Server;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -132,6 +133,13 @@ class TlsTest {
   void refusesAsLibpqDoes(String parameters, String expected) {
     assertThat(refusal(target(parameters))).contains(expected);
     psql(parameters).exited(2);
+  }
+
+  @Test
+  void aResetInPlaceOfTheAlertIsStillAFailureOfTls() {
+    assertThat(Tls.explain(new SocketException("Connection reset")))
+        .isInstanceOf(Tls.Failure.class)
+        .hasMessage("TLS failed: Connection reset");
   }
 
   @Test
