@@ -31,7 +31,7 @@ class OlderServerTest {
       assertSays(
           Live.restore(newer, db, "--dry-run").exited(1).out(),
           "uses NULLS NOT DISTINCT, which needs PostgreSQL 15");
-      assertEquals("", Live.restore(plain, db).succeeded().err());
+      assertSays(Live.restore(plain, db).succeeded().err(), "8 entries of planner statistics");
       assertEquals("200", db.value("SELECT count(*) FROM orders"));
       String before = db.snapshot();
       Live.restore(plain, db, "--with-dependents", "-c", "-t", "orders").succeeded();
