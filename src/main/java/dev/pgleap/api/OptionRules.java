@@ -14,6 +14,7 @@ import static dev.pgleap.api.RestoreFlag.SCHEMA_ONLY;
 import static dev.pgleap.api.RestoreFlag.SINGLE_TRANSACTION;
 import static dev.pgleap.api.RestoreFlag.STATISTICS;
 import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
+import static dev.pgleap.api.RestoreFlag.UNDO_CASCADE;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
 import java.util.List;
@@ -32,6 +33,7 @@ final class OptionRules {
     rules.checkResume();
     rules.checkNewNames();
     rules.checkDiscardNewer();
+    rules.checkMerge();
   }
 
   private void checkAsPgRestore() {
@@ -86,6 +88,13 @@ final class OptionRules {
   private void checkDiscardNewer() {
     if (options.has(DISCARD_NEWER) && !options.has(CLEAN)) {
       throw new IllegalArgumentException("option --discard-newer requires option -c/--clean");
+    }
+  }
+
+  private void checkMerge() {
+    if (options.has(UNDO_CASCADE) && !options.has(WITH_DEPENDENTS)) {
+      throw new IllegalArgumentException(
+          "option --undo-cascade requires option --merge or --with-dependents");
     }
   }
 

@@ -83,7 +83,12 @@ public enum RestoreFlag {
    * Makes the smallest changes by which the target accepts the archive, and reports each. It
    * implies {@link #CREATE_ROLES}, and with {@link #CLEAN} also {@link #IF_EXISTS}.
    */
-  ADAPT("");
+  ADAPT(""),
+  /**
+   * Also brings back what a cascade took: in a merge, the missing rows that refer to the restored
+   * ones, and with {@link #WITH_DEPENDENTS} the missing objects that depend on the selection.
+   */
+  UNDO_CASCADE("");
 
   private final String shortOption;
 

@@ -67,6 +67,7 @@ final class Flags {
       case NO_VALIDATE -> "Leave foreign keys NOT VALID, and print the statements to run later.";
       case ANALYZE -> "Gather planner statistics on the restored rows at the end.";
       case ADAPT -> "Change what it takes for the target to accept the archive, and list it.";
+      case UNDO_CASCADE -> "Also bring back what a cascading DELETE or DROP took.";
       case SALVAGE -> "Carry on past damage in the archive, and keep what is whole.";
       case NO_VERIFY -> "Let --clean drop objects without first checking the archive's data.";
       case DISCARD_NEWER -> "Let --clean drop or revert what is newer and in its way, and list it.";
