@@ -18,6 +18,7 @@ import dev.pgleap.plan.step.Step;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.progress.Work;
 import dev.pgleap.restore.database.DatabaseRestore;
+import dev.pgleap.restore.merge.Merge;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
 import dev.pgleap.restore.session.ReportBuilder;
@@ -104,6 +105,14 @@ final class Restoration {
   boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
       throws IOException {
     checkBeforeChanging(options);
+    if (options.merge().isPresent()) {
+      return Merge.dryRun(
+          container,
+          connector(target, options, messages),
+          planner(options).forMerge(messages),
+          observers(options),
+          report);
+    }
     return DryRun.report(
         container,
         listener -> connector(target, options, listener),
@@ -122,6 +131,11 @@ final class Restoration {
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
     checkBeforeChanging(options);
+    if (options.merge().isPresent()) {
+      Merge.run(
+          container, connector, planner(options).forMerge(messages), observers(options), messages);
+      return;
+    }
     DatabaseRestore.restore(container, connector, planner(options), observers(options), messages);
   }
 

@@ -29,6 +29,7 @@ class ArchitectureTest {
               "",
               ".restore.script",
               ".restore.trial",
+              ".restore.merge",
               ".restore.database",
               ".restore.adapt",
               ".restore.resume",

@@ -21,6 +21,24 @@ import java.util.List;
 
 /** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
 final class OptionRules {
+  private static final List<RestoreFlag> NOT_WITH_MERGE =
+      List.of(
+          CLEAN,
+          CREATE,
+          SCHEMA_ONLY,
+          STATISTICS_ONLY,
+          NO_DATA,
+          WITH_DEPENDENTS,
+          RESUME,
+          SALVAGE,
+          RestoreFlag.ADAPT,
+          RestoreFlag.ANALYZE,
+          RestoreFlag.CREATE_ROLES,
+          RestoreFlag.DISABLE_TRIGGERS,
+          RestoreFlag.ENABLE_ROW_SECURITY,
+          RestoreFlag.NO_VALIDATE,
+          RestoreFlag.USE_SET_SESSION_AUTHORIZATION);
+
   private final RestoreOptions options;
 
   private OptionRules(RestoreOptions options) {
@@ -34,6 +52,7 @@ final class OptionRules {
     rules.checkNewNames();
     rules.checkDiscardNewer();
     rules.checkMerge();
+    rules.checkWhere();
   }
 
   private void checkAsPgRestore() {
@@ -92,9 +111,39 @@ final class OptionRules {
   }
 
   private void checkMerge() {
-    if (options.has(UNDO_CASCADE) && !options.has(WITH_DEPENDENTS)) {
+    if (options.merge().isEmpty()) {
+      if (options.has(UNDO_CASCADE) && !options.has(WITH_DEPENDENTS)) {
+        throw new IllegalArgumentException(
+            "option --undo-cascade requires option --merge or --with-dependents");
+      }
+      return;
+    }
+    if (options.tables().isEmpty()) {
+      throw new IllegalArgumentException("option --merge requires option -t/--table");
+    }
+    NOT_WITH_MERGE.forEach(flag -> refuse(flag, true, "--merge"));
+    refuseWithMerge(!options.renamedTables().isEmpty(), "--rename-table");
+    refuseWithMerge(options.transactionSize() > 0, "--transaction-size");
+    refuseWithMerge(!options.indexes().isEmpty(), "-I/--index");
+    refuseWithMerge(!options.functions().isEmpty(), "-P/--function");
+    refuseWithMerge(!options.triggers().isEmpty(), "-T/--trigger");
+  }
+
+  private void checkWhere() {
+    if (options.where().isPresent()
+        && options.tables().isEmpty()
+        && options.renamedTables().isEmpty()) {
       throw new IllegalArgumentException(
-          "option --undo-cascade requires option --merge or --with-dependents");
+          "option --where requires option -t/--table or --rename-table");
+    }
+    // A journal would not notice another condition.
+    refuse(RESUME, options.where().isPresent(), "--where");
+  }
+
+  private static void refuseWithMerge(boolean given, String option) {
+    if (given) {
+      throw new IllegalArgumentException(
+          "options " + option + " and --merge cannot be used together");
     }
   }
 

@@ -114,6 +114,16 @@ public final class RestoreOptions {
     return Collections.unmodifiableMap(values.renamedTables);
   }
 
+  /** {@return how the selected tables' rows are put into the live tables, if they are} */
+  public Optional<MergeMode> merge() {
+    return Optional.ofNullable(values.merge);
+  }
+
+  /** {@return the condition that the selected tables' rows must meet} */
+  public Optional<String> where() {
+    return Optional.ofNullable(values.where);
+  }
+
   /** {@return the sections to restore; none means all} */
   public Set<Section> sections() {
     return Collections.unmodifiableSet(values.sections);
@@ -187,6 +197,8 @@ public final class RestoreOptions {
     private final Map<String, String> mappedRoles = new LinkedHashMap<>();
     private @Nullable String renamedDatabase;
     private @Nullable String sourceEncoding;
+    private @Nullable MergeMode merge;
+    private @Nullable String where;
     private @Nullable List<String> list;
     private @Nullable String superuser;
     private @Nullable String role;
@@ -218,6 +230,8 @@ public final class RestoreOptions {
       mappedRoles.putAll(other.mappedRoles);
       renamedDatabase = other.renamedDatabase;
       sourceEncoding = other.sourceEncoding;
+      merge = other.merge;
+      where = other.where;
       list = other.list;
       superuser = other.superuser;
       role = other.role;
@@ -403,6 +417,30 @@ public final class RestoreOptions {
       if (!renamedTables.computeIfAbsent(name, key -> newName).equals(newName)) {
         renamedTwice = name;
       }
+      return this;
+    }
+
+    /**
+     * Puts the selected tables' rows into the live tables, by key and in one transaction, as {@code
+     * --merge} does. No row is deleted, and no trigger or rule fires.
+     *
+     * @param mode what to do with the rows that the live table has too
+     * @return this builder
+     */
+    public Builder merge(MergeMode mode) {
+      merge = mode;
+      return this;
+    }
+
+    /**
+     * Keeps only some of the selected tables' rows, as {@code --where} does. The server runs the
+     * condition with the restoring user's privileges, so never build it from untrusted text.
+     *
+     * @param condition one SQL expression on the archived row
+     * @return this builder
+     */
+    public Builder where(String condition) {
+      where = condition;
       return this;
     }
 

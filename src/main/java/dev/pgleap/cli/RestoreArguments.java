@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.api.CopyFormat;
+import dev.pgleap.api.MergeMode;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.Section;
@@ -127,6 +128,18 @@ final class RestoreArguments {
   private List<String> renames = new ArrayList<>();
 
   @Option(
+      names = "--merge",
+      paramLabel = "missing|overwrite",
+      description = "Put the -t tables' rows into the live tables, by key.")
+  private @Nullable String merge;
+
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description = "Take only the rows of the -t tables that meet this SQL condition.")
+  private List<String> conditions = new ArrayList<>();
+
+  @Option(
       names = {"-j", "--jobs"},
       paramLabel = "NUM",
       description = "Restore on this many connections at once.")
@@ -190,6 +203,13 @@ final class RestoreArguments {
     if (renamedDatabase != null) {
       options.renameDatabase(renamedDatabase);
     }
+    if (merge != null) {
+      options.merge(mergeMode(merge));
+    }
+    if (conditions.size() > 1) {
+      throw new UsageException("option --where can be given once; join the conditions with AND");
+    }
+    conditions.forEach(options::where);
     if (sourceEncoding != null) {
       options.sourceEncoding(sourceEncoding);
     }
@@ -225,6 +245,13 @@ final class RestoreArguments {
       options.restrictKey(restrictKey);
     }
     return options;
+  }
+
+  private static MergeMode mergeMode(String name) throws UsageException {
+    if (!name.matches("missing|overwrite")) {
+      throw new UsageException("option --merge takes missing or overwrite, not \"" + name + '"');
+    }
+    return MergeMode.valueOf(name.toUpperCase(Locale.ROOT));
   }
 
   private CopyFormat copyFormat() throws UsageException {

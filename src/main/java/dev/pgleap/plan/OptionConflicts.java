@@ -20,6 +20,10 @@ final class OptionConflicts {
       throw new PgleapException(
           "option --adapt requires option -d/--dbname", "only the target can tell what it needs");
     }
+    if (options.merge().isPresent()) {
+      throw new PgleapException(
+          "option --merge requires option -d/--dbname", "only the target can tell what it lacks");
+    }
     if (options.has(RestoreFlag.RESUME)) {
       throw new PgleapException("option --resume requires option -d/--dbname", null);
     }

@@ -12,6 +12,7 @@ import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.forecast.Forecast;
 import dev.pgleap.plan.forecast.ServerRelease;
 import dev.pgleap.plan.select.Selection;
+import dev.pgleap.plan.step.MergePlan;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.table.Privileges;
@@ -121,6 +122,9 @@ public final class Planner {
         wholeTables
             ? selectWholeTables(target, obstacles, messages)
             : selectAsPgRestore(target, messages);
+    if (options.where().isPresent()) {
+      plan = FilteredLoads.of(plan, options, target);
+    }
     if (!options.mappedRoles().isEmpty()) {
       RoleMapping.check(archived, toc, options.mappedRoles().keySet(), messages);
     }
@@ -143,6 +147,13 @@ public final class Planner {
       obstacles.addAll(ServerRelease.check(plan, target.version(), messages));
     }
     return new Draft(plan, obstacles.stream().distinct().toList());
+  }
+
+  /** The plan of {@code --merge}, which takes the place of a draft. */
+  public MergePlan forMerge(MessageListener messages) throws PgleapException {
+    Plan allowed =
+        planOf(options, null, List.of(), Selection.ofAnyName(toc, options, messages).steps());
+    return MergeChoice.of(allowed, options, messages);
   }
 
   /** The last rewrites of a draft's plan, for which the target may have to be asked again. */

@@ -14,6 +14,9 @@ public final class ColumnList {
       names.add("oid");
     }
     for (Token token : Lexer.tokens(statement, encoding, true)) {
+      if (token.is(")")) {
+        break;
+      }
       if (token.depth() == 1 && token.isName()) {
         names.add(token.value());
       }

@@ -36,7 +36,15 @@ class RecipesTest {
       Command recipes = Pgleap.isolated(Command.bash(script, Postgres.current().bin()));
       Result result = recipes.directory(clone).env(shop.environment()).run().succeeded();
 
-      Live.assertSays(result.out(), "{\"id\":1,", "drop   TABLE public.orders", "INSERT 0 1\n");
+      Live.assertSays(
+          result.out(), "{\"id\":1,", "drop   TABLE public.orders", "orders: 50 to insert");
+      Live.assertSays(
+          result.err(),
+          "orders: 50 inserted, 0 updated",
+          "orders: 0 inserted, 67 updated",
+          "customers: 1 inserted",
+          "orders: 67 inserted",
+          "orders: 1 inserted");
       Live.assertSays(Files.readString(clone.resolve("customers.csv")), "1,Corner Café,");
       String counts = "SELECT (SELECT count(*) FROM customers), count(*) FROM orders";
       assertEquals("3|200", shop.value(counts));

@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** SQL that moves sequences only forward, which for a descending one is down. */
-final class SequenceValues {
+public final class SequenceValues {
   private SequenceValues() {}
 
   /** A {@code SEQUENCE SET} for a sequence that may have gone on since the dump. */
-  static TocEntry neverBack(Toc toc, TocEntry set) throws PgleapException {
+  public static TocEntry neverBack(Toc toc, TocEntry set) throws PgleapException {
     SqlText sql = SqlText.of(toc, set);
     List<Token> arguments = sql.tokens().stream().filter(token -> token.depth() == 1).toList();
     String[] values =

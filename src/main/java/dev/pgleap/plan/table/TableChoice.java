@@ -35,17 +35,27 @@ public final class TableChoice {
   private final Set<Integer> copied = new HashSet<>();
   private final List<TocEntry> sequences = new ArrayList<>();
 
-  public TableChoice(Catalog catalog, RestoreOptions options, MessageListener messages)
-      throws PgleapException {
+  private TableChoice(Catalog catalog, RestoreOptions options) {
     toc = catalog.toc();
     this.options = options;
     hierarchy = catalog.hierarchy();
+  }
+
+  public TableChoice(Catalog catalog, RestoreOptions options, MessageListener messages)
+      throws PgleapException {
+    this(catalog, options);
     for (Map.Entry<String, String> rename : options.renamedTables().entrySet()) {
       chooseCopy(rename.getKey(), rename.getValue());
     }
     for (String typed : options.tables()) {
       choose(typed, messages);
     }
+  }
+
+  /** The one relation of that name in the chosen schemas; anything else is refused. */
+  public static TocEntry single(Catalog catalog, RestoreOptions options, String typed)
+      throws PgleapException {
+    return new TableChoice(catalog, options).required(typed);
   }
 
   /** The chosen tables and views, with all their partitions. */
@@ -91,12 +101,16 @@ public final class TableChoice {
     return sequences;
   }
 
-  private void chooseCopy(String typed, String newName) throws PgleapException {
+  private TocEntry required(String typed) throws PgleapException {
     List<TocEntry> found = find(typed);
     if (found.isEmpty()) {
       throw new PgleapException(notFound(typed), hintFor(typed));
     }
-    TocEntry table = theOnly(typed, found);
+    return theOnly(typed, found);
+  }
+
+  private void chooseCopy(String typed, String newName) throws PgleapException {
+    TocEntry table = required(typed);
     if (newNames.put(table, newName) != null) {
       throw new PgleapException(
           "--rename-table names " + TableNames.typeable(toc, table) + " twice",

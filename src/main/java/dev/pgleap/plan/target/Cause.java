@@ -77,6 +77,8 @@ public enum Cause {
 
   FOLLOWS_EARLIER_ERROR("mend the earlier error"),
   FAILED_IN_EARLIER_RUN("see the messages or the report of the run that was resumed"),
+  KEY_MISSING("add a primary key, or restore beside the live table with --rename-table"),
+  COLUMN_MISSING("give the live table that column again, or copy it with --rename-table"),
   BAD_OPTIONS("correct the command line"),
   ARCHIVE_UNREADABLE("check the archive's name, format and permissions"),
   CONNECTION_FAILED("check the connection settings, the network and the server's log"),

@@ -80,6 +80,11 @@ public final class ReportBuilder implements MessageListener {
     connection.afterCommit(() -> arrive(data.dumpId(), whole, rows, elapsed));
   }
 
+  /** Notes how a merge into a table stands; it is complete once it has taken some time. */
+  public synchronized void merged(Entry table, long rows, @Nullable Duration elapsed) {
+    tables.put(table.id(), new RestoreReport.Table(table, elapsed != null, rows, elapsed));
+  }
+
   @Override
   public void report(Message message) {
     if (message.level() == Message.Level.ERROR) {
