@@ -181,7 +181,8 @@ public final class InsertRows extends FilteredData {
 
   private PgleapException needsServer(String problem) {
     return new PgleapException(
-        damaged("an INSERT " + problem + ", so only a server can tell its rows").getMessage(),
+        String.valueOf(
+            damaged("an INSERT " + problem + ", so only a server can tell its rows").getMessage()),
         "restore the table into a database, and read it there");
   }
 
