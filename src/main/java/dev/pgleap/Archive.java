@@ -1,6 +1,7 @@
 package dev.pgleap;
 
 import dev.pgleap.api.ArchiveInfo;
+import dev.pgleap.api.Comparison;
 import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
@@ -14,6 +15,7 @@ import dev.pgleap.api.Verification;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.Repacker;
 import dev.pgleap.check.Verifier;
+import dev.pgleap.compare.Diff;
 import dev.pgleap.export.Extraction;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.OutputFiles;
@@ -389,6 +391,32 @@ public final class Archive implements Closeable {
     Verification found = Verifier.verifyAll(container, observers);
     CorruptArchiveException damage = found.intact() ? restoration().damageToDefinitions() : null;
     return damage == null ? found : Verifier.adding(found, damage);
+  }
+
+  /**
+   * Compares this archive with another: definitions, sequences, large objects and rows.
+   *
+   * @param other the second side, in any format; not this very object
+   * @param selection what to compare, as for a restore, and how many tables of each side to read at
+   *     once. If it names tables, their rows are compared one by one. A list of entries is refused
+   * @return the differences, which the caller closes
+   * @throws IOException if either archive cannot be read, or a selected name is in neither
+   */
+  public Comparison diff(Archive other, RestoreOptions selection) throws IOException {
+    return Diff.ofArchives(container, other.container, selection, observers);
+  }
+
+  /**
+   * Compares this archive with a database, which is read in one read-only snapshot. Of definitions
+   * it compares which objects exist, and the names and types of tables' columns.
+   *
+   * @param database where and how to connect
+   * @param selection as for {@link #diff(Archive, RestoreOptions)}; each job is a connection
+   * @return the differences, which the caller closes
+   * @throws IOException if either side cannot be read, or a selected name is in neither
+   */
+  public Comparison diff(ConnectionOptions database, RestoreOptions selection) throws IOException {
+    return Diff.ofDatabase(container, database, selection, observers);
   }
 
   /**

@@ -37,6 +37,7 @@ class ArchitectureTest {
               ".restore",
               ".export",
               ".check",
+              ".compare",
               ".db",
               ".db.transport",
               ".db.settings",
@@ -120,6 +121,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.pgleap.export")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void compareStandsAloneToo() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.pgleap.restore..", "dev.pgleap.export..", "dev.pgleap.check")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.pgleap.compare")
         .check(PRODUCT);
   }
 

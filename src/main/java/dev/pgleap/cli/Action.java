@@ -2,11 +2,20 @@ package dev.pgleap.cli;
 
 import dev.pgleap.api.Message;
 import java.io.IOException;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** A command whose options picocli has filled in. {@link Main} reports what it throws. */
 interface Action {
   /** Returns the exit code. */
   int run(Console console) throws IOException;
+
+  /** Adds the options that no annotation declares. */
+  default void addOptionsTo(CommandSpec command) {}
+
+  /** The exit code for a failure, a mistake in the arguments, or a signal. */
+  default int failureCode() {
+    return 1;
+  }
 
   /** Whether a broken pipe can only mean that the reader of our output has left. */
   default boolean writesToStdout() {

@@ -9,7 +9,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
   private static final List<String> SUBCOMMANDS =
-      List.of("inspect", "extract", "verify", "repack", "index", "probe", "bench");
+      List.of("inspect", "extract", "verify", "diff", "repack", "index", "probe", "bench");
 
   /** PostgreSQL's own programs keep to this. */
   private static final int HELP_WIDTH = 95;
@@ -34,6 +34,7 @@ final class Commands {
           case "inspect" -> new InspectCommand();
           case "extract" -> new ExtractCommand();
           case "verify" -> new VerifyCommand();
+          case "diff" -> new DiffCommand();
           case "repack" -> new RepackCommand();
           case "index" -> new IndexCommand();
           case "probe" -> new ProbeCommand();
@@ -66,6 +67,7 @@ final class Commands {
             .setUsageHelpWidth(HELP_WIDTH)
             .setUsageHelpLongOptionsMaxWidth(32);
     CommandSpec spec = command.getCommandSpec();
+    action.addOptionsTo(spec);
     spec.usageMessage().abbreviateSynopsis(true).exitCodeListHeading("%nExit codes:%n");
     // Else picocli would expand ${...} in what users type.
     spec.interpolateVariables(false);

@@ -22,6 +22,7 @@ final class Interruption {
   private final List<Closeable> inputs = new CopyOnWriteArrayList<>();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile boolean succeeded;
+  private volatile int failureCode = 1;
 
   Interruption(boolean ownsProcess) {
     this.ownsProcess = ownsProcess;
@@ -33,6 +34,10 @@ final class Interruption {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> onShutdown(usesTemporaryFile)));
     }
     return cancellation;
+  }
+
+  void setFailureCode(int code) {
+    failureCode = code;
   }
 
   boolean wasSignalled() {
@@ -59,7 +64,7 @@ final class Interruption {
       }
       // Halting sets the exit code, but skips the JVM's removal of temporary files.
       if (ended.await(PATIENCE_MILLIS, MILLISECONDS) || !usesTemporaryFile) {
-        Runtime.getRuntime().halt(succeeded ? 0 : 1);
+        Runtime.getRuntime().halt(succeeded ? 0 : failureCode);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

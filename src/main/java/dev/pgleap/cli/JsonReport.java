@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.pgleap.api.Message;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.commons.io.function.IOConsumer;
@@ -44,8 +45,18 @@ final class JsonReport {
   }
 
   private void printJson(Console console, IOConsumer<JsonGenerator> fields) throws IOException {
-    printed = true;
     StringWriter text = new StringWriter();
+    write(text, fields);
+    console.print(text.toString().replace("\u007f", "\\u007F") + '\n');
+  }
+
+  boolean isWanted() {
+    return wanted;
+  }
+
+  /** For an object that may not fit the heap. */
+  void write(Writer text, IOConsumer<JsonGenerator> fields) throws IOException {
+    printed = true;
     // Some control characters of terminals lie outside ASCII, and JSON would let them through.
     JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
     try (JsonGenerator json = factory.createGenerator(text).useDefaultPrettyPrinter()) {
@@ -53,7 +64,6 @@ final class JsonReport {
       fields.accept(json);
       json.writeEndObject();
     }
-    console.print(text.toString().replace("\u007f", "\\u007F") + '\n');
   }
 
   static void writeStrings(JsonGenerator json, String field, List<String> values)

@@ -23,6 +23,7 @@ public final class Main {
   private final Console console;
   private String helpCommand;
   private @Nullable Action action;
+  private int failureCode = FAILED;
 
   private Main(String program, Console console) {
     this.console = console;
@@ -77,6 +78,8 @@ public final class Main {
     CommandLine command = subcommand == null ? Commands.restore() : subcommand;
     if (subcommand != null) {
       helpCommand += " " + args.get(0);
+      failureCode = subcommand.<Action>getCommand().failureCode();
+      console.interruption().setFailureCode(failureCode);
     }
     List<String> normalized =
         Commands.normalize(command, args.subList(subcommand == null ? 0 : 1, args.size()));
@@ -109,7 +112,7 @@ public final class Main {
       return BROKEN_PIPE;
     }
     console.report(messageFor(failure));
-    return FAILED;
+    return failureCode;
   }
 
   private Message messageFor(Throwable failure) {

@@ -266,7 +266,7 @@ final class RestoreArguments {
     return name.matches(QUOTED) ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
   }
 
-  private static Section section(String name) throws UsageException {
+  static Section section(String name) throws UsageException {
     return switch (name) {
       case "pre-data" -> Section.PRE_DATA;
       case "data" -> Section.DATA;
@@ -275,7 +275,7 @@ final class RestoreArguments {
     };
   }
 
-  private static int positive(String option, String text) throws PgleapException {
+  static int positive(String option, String text) throws PgleapException {
     if (!text.strip().matches("[-+]?[0-9]+")) {
       throw new PgleapException("invalid value \"" + text + "\" for option " + option, null);
     }

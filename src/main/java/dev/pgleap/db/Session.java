@@ -1,5 +1,6 @@
 package dev.pgleap.db;
 
+import dev.pgleap.io.ByteRuns;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -34,6 +35,9 @@ public interface Session extends Closeable {
 
   /** Starts a {@code COPY ... FROM stdin}. */
   Copy copy(String statement) throws IOException;
+
+  /** Starts a {@code COPY ... TO stdout}. Closing its output early loses the session. */
+  ByteRuns copyOut(String statement) throws IOException;
 
   /** Fills an existing large object from its start. The sink's calls fail if there is none. */
   Sink writeLargeObject(long oid);

@@ -3,6 +3,7 @@ package dev.pgleap.db;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.db.transport.Causes;
+import dev.pgleap.db.transport.Transport;
 import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.KnownFailure;
 import dev.pgleap.sql.Encoding;
@@ -21,6 +22,12 @@ final class Wire {
 
   private volatile @Nullable PgleapException loss;
   private volatile boolean inTransaction;
+
+  /** How much of the current CopyData message is still to come. */
+  private int copyDataLeft;
+
+  /** The message that ended a COPY's output, with which the reply goes on. */
+  private @Nullable BackendMessage afterCopyData;
 
   /** The server's answer to one request, with the rows that its COPYs and INSERTs stored. */
   record Reply(List<List<@Nullable String>> rows, long stored, boolean awaitsCopyData) {}
@@ -97,6 +104,46 @@ final class Wire {
     }
   }
 
+  /**
+   * Fills the buffer with a COPY's output. A row is one message, which may not fit the heap.
+   *
+   * @return false if the output has ended; {@link #receive} then says how
+   */
+  synchronized boolean receiveCopyData(ByteBuffer into) throws PgleapException {
+    try {
+      while (into.hasRemaining()) {
+        if (copyDataLeft == 0) {
+          ByteBuffer header = ByteBuffer.wrap(server.read(1 + Integer.BYTES));
+          char type = (char) header.get();
+          int length = header.getInt() - Integer.BYTES;
+          if (length < 0) {
+            throw Transport.notPostgres();
+          }
+          if (type != 'd') {
+            BackendMessage message = new BackendMessage(type, ByteBuffer.wrap(server.read(length)));
+            if (type == 'C' || type == 'E') {
+              afterCopyData = message;
+              return false;
+            }
+            continue;
+          }
+          copyDataLeft = length;
+        }
+        int count = Math.min(copyDataLeft, into.remaining());
+        into.put(server.read(count));
+        copyDataLeft -= count;
+      }
+      return true;
+    } catch (IOException e) {
+      throw markLost(e);
+    }
+  }
+
+  /** Hangs up, since the rest of a reply would pass for the answer to the next request. */
+  void abandon() {
+    markLost(new IOException("a reply was left unread"));
+  }
+
   /** Refuses all further use, since a borrowed connection may have a new user. */
   void retire() {
     loss = new PgleapException("the session is closed", null);
@@ -140,8 +187,10 @@ final class Wire {
   }
 
   private BackendMessage nextMessage() throws PgleapException {
+    BackendMessage held = afterCopyData;
+    afterCopyData = null;
     try {
-      return BackendMessage.read(server, Integer.MAX_VALUE);
+      return held != null ? held : BackendMessage.read(server, Integer.MAX_VALUE);
     } catch (IOException e) {
       throw markLost(e);
     }

@@ -1,6 +1,7 @@
 package dev.pgleap.db;
 
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.io.ByteRuns;
 import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.util.List;
@@ -54,6 +55,12 @@ final class WireSession implements Session {
     }
     lastCopy = new CopyIn(wire, statement, buffer);
     return lastCopy;
+  }
+
+  @Override
+  public ByteRuns copyOut(String statement) throws IOException {
+    wire.send('Q', statement);
+    return new CopyOut(wire, statement);
   }
 
   @Override

@@ -17,6 +17,7 @@ import dev.pgleap.rows.CopyField;
 import dev.pgleap.rows.CopyScanner;
 import dev.pgleap.rows.FoundDamage;
 import dev.pgleap.rows.RowCursor;
+import dev.pgleap.rows.Utf8Text;
 import dev.pgleap.rows.WholeRows;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.TocEntry;

@@ -48,6 +48,21 @@ public class ProgressMeter implements AutoCloseable {
     }
   }
 
+  /** Adds a session that will be read at the same time as those that are followed already. */
+  public final synchronized void followToo(ReadSession session, List<TocEntry> entries)
+      throws IOException {
+    LongSupplier others = bytesDone;
+    OptionalLong othersTotal = timer == null ? OptionalLong.of(0) : bytesTotal;
+    bytesDone = () -> 0;
+    follow(session, entries);
+    LongSupplier own = bytesDone;
+    bytesDone = () -> others.getAsLong() + own.getAsLong();
+    bytesTotal =
+        bytesTotal.isPresent() && othersTotal.isPresent()
+            ? OptionalLong.of(bytesTotal.getAsLong() + othersTotal.getAsLong())
+            : OptionalLong.empty();
+  }
+
   /** Starts reporting, or goes on with a further stretch of work, whose bytes add to the count. */
   public final synchronized void follow(LongSupplier bytes, OptionalLong expected) {
     long before = bytesDone.getAsLong();

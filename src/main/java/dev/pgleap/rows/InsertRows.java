@@ -52,6 +52,12 @@ public final class InsertRows extends FilteredData {
     return names;
   }
 
+  /** How many fields a row has; 0 if there are no rows. */
+  public int width() throws IOException {
+    columns();
+    return shape == null ? 0 : shape.values() - shape.defaults().cardinality();
+  }
+
   @Override
   public @Nullable ByteBuffer next() throws IOException {
     while (!ended && text.length() < RUN_BYTES) {

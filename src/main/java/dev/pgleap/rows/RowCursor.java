@@ -41,6 +41,16 @@ public final class RowCursor {
     return true;
   }
 
+  /** Where in the run a field of the current row starts. */
+  public int start(int index) {
+    return borders[index] + 1;
+  }
+
+  /** Where in the run a field of the current row ends. */
+  public int end(int index) {
+    return borders[index + 1];
+  }
+
   /** A field of the current row, counting from 0. Each call reuses the same view. */
   public CopyField field(int index) {
     return field.view(run, borders[index] + 1, borders[index + 1]);

@@ -3,6 +3,7 @@ package dev.pgleap.restore.trial;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
+import dev.pgleap.io.ByteRuns;
 import dev.pgleap.plan.target.Snippets;
 import dev.pgleap.toc.Toc;
 import java.io.IOException;
@@ -164,6 +165,11 @@ final class TrialSession implements Session {
         }
       }
     };
+  }
+
+  @Override
+  public ByteRuns copyOut(String statement) throws IOException {
+    return server.copyOut(statement);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.pgleap.export;
+package dev.pgleap.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Converts an entry's text to UTF-8. Unlike a Reader it passes on everything before an invalid byte
  * or damage, so that the failing row can be named and the rows before it salvaged.
  */
-final class Utf8Text extends FilteredData {
+public final class Utf8Text extends FilteredData {
   private static final int CHARS = 32 << 10;
 
   private final RunsStream stream;
@@ -28,7 +28,7 @@ final class Utf8Text extends FilteredData {
   private final CharBuffer chars = CharBuffer.allocate(CHARS);
   private final ByteBuffer out = ByteBuffer.allocate(3 * CHARS);
 
-  Utf8Text(EntryData text, Charset charset) {
+  public Utf8Text(EntryData text, Charset charset) {
     super(text);
     this.stream = new RunsStream(text);
     this.decoder = charset.newDecoder();
