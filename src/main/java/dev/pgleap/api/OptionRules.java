@@ -17,7 +17,10 @@ import static dev.pgleap.api.RestoreFlag.STATISTICS_ONLY;
 import static dev.pgleap.api.RestoreFlag.UNDO_CASCADE;
 import static dev.pgleap.api.RestoreFlag.WITH_DEPENDENTS;
 
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Refuses options that conflict: pg_restore's cases in its order and words, then our own. */
 final class OptionRules {
@@ -50,6 +53,7 @@ final class OptionRules {
     rules.checkAsPgRestore();
     rules.checkResume();
     rules.checkNewNames();
+    rules.checkRenamedSchemas();
     rules.checkDiscardNewer();
     rules.checkMerge();
     rules.checkWhere();
@@ -104,6 +108,27 @@ final class OptionRules {
     }
   }
 
+  private void checkRenamedSchemas() {
+    Map<String, String> names = options.renamedSchemas();
+    refuse(RESUME, !names.isEmpty(), "--rename-schema");
+    if (!names.isEmpty() && !options.renamedTables().isEmpty()) {
+      throw new IllegalArgumentException(
+          "options --rename-schema and --rename-table cannot be used together");
+    }
+    names.forEach(
+        (name, newName) -> {
+          if (name.equals(newName) || Collections.frequency(names.values(), newName) > 1) {
+            throw new IllegalArgumentException(
+                "--rename-schema: \"" + name + "\" needs a new name of its own");
+          }
+          if (Stream.of(name, newName)
+              .anyMatch(it -> it.matches("(?s)|pg_.*|information_schema"))) {
+            throw new IllegalArgumentException(
+                "--rename-schema takes neither an empty name nor a system schema's");
+          }
+        });
+  }
+
   private void checkDiscardNewer() {
     if (options.has(DISCARD_NEWER) && !options.has(CLEAN)) {
       throw new IllegalArgumentException("option --discard-newer requires option -c/--clean");
@@ -123,6 +148,7 @@ final class OptionRules {
     }
     NOT_WITH_MERGE.forEach(flag -> refuse(flag, true, "--merge"));
     refuseWithMerge(!options.renamedTables().isEmpty(), "--rename-table");
+    refuseWithMerge(!options.renamedSchemas().isEmpty(), "--rename-schema");
     refuseWithMerge(options.transactionSize() > 0, "--transaction-size");
     refuseWithMerge(!options.indexes().isEmpty(), "-I/--index");
     refuseWithMerge(!options.functions().isEmpty(), "-P/--function");

@@ -59,7 +59,10 @@ public enum RestoreFlag {
   USE_SET_SESSION_AUTHORIZATION(""),
   /** Adds detail to scripts, listings and error messages. */
   VERBOSE("-v"),
-  /** Restores the selected tables whole: keys, indexes, triggers, grants and partitions too. */
+  /**
+   * Restores the selected tables whole: keys, indexes, triggers, grants and partitions too. Where
+   * only schemas are selected, it restores those whole.
+   */
   WITH_DEPENDENTS(""),
   /** Creates the roles that the target lacks, without login. */
   CREATE_ROLES(""),

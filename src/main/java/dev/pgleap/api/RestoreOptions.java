@@ -114,6 +114,11 @@ public final class RestoreOptions {
     return Collections.unmodifiableMap(values.renamedTables);
   }
 
+  /** {@return the new name of each schema that is restored under another} */
+  public Map<String, String> renamedSchemas() {
+    return Collections.unmodifiableMap(values.renamedSchemas);
+  }
+
   /** {@return how the selected tables' rows are put into the live tables, if they are} */
   public Optional<MergeMode> merge() {
     return Optional.ofNullable(values.merge);
@@ -190,6 +195,7 @@ public final class RestoreOptions {
     private final List<String> triggers = new ArrayList<>();
     private final List<String> excludedTableData = new ArrayList<>();
     private final Map<String, String> renamedTables = new LinkedHashMap<>();
+    private final Map<String, String> renamedSchemas = new LinkedHashMap<>();
     private final Set<Section> sections = EnumSet.noneOf(Section.class);
     private final List<String> excludedTables = new ArrayList<>();
     private final List<String> excludedTablesAndChildren = new ArrayList<>();
@@ -224,6 +230,7 @@ public final class RestoreOptions {
       excludedTableData.addAll(other.excludedTableData);
       sections.addAll(other.sections);
       renamedTables.putAll(other.renamedTables);
+      renamedSchemas.putAll(other.renamedSchemas);
       excludedTables.addAll(other.excludedTables);
       excludedTablesAndChildren.addAll(other.excludedTablesAndChildren);
       excludedTableDataAndChildren.addAll(other.excludedTableDataAndChildren);
@@ -416,6 +423,22 @@ public final class RestoreOptions {
     public Builder renameTable(String name, String newName) {
       if (!renamedTables.computeIfAbsent(name, key -> newName).equals(newName)) {
         renamedTwice = name;
+      }
+      return this;
+    }
+
+    /**
+     * Restores a schema under another name, as {@code --rename-schema} does. Selections go on using
+     * the old name.
+     *
+     * @param name the exact name in the archive
+     * @param newName the exact name in the target
+     * @return this builder
+     * @throws IllegalArgumentException if the schema already has another new name
+     */
+    public Builder renameSchema(String name, String newName) {
+      if (!renamedSchemas.computeIfAbsent(name, key -> newName).equals(newName)) {
+        throw new IllegalArgumentException("--rename-schema gives " + name + " two new names");
       }
       return this;
     }

@@ -125,6 +125,11 @@ public final class Catalog {
         && dependencies(entry).isEmpty();
   }
 
+  /** pg_dump makes this a rule where the view needs a key of one of its tables. */
+  public boolean isBodyOfView(TocEntry entry) {
+    return entry.kind() == EntryKind.RULE && ownName(entry).equals("_RETURN");
+  }
+
   public @Nullable TocEntry find(ObjectName name) {
     return byName.get(name);
   }

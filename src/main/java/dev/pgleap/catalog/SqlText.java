@@ -29,6 +29,15 @@ public final class SqlText extends Tokens {
         : ObjectClass.RELATION.named(entry.schema(), get(at).value());
   }
 
+  /** The type that the string here is cast to, directly or by way of text; empty if none. */
+  public String typeOfLiteral(int at) {
+    int cast =
+        is(at + 1, "::") && get(at + 2).value().equals("text") && is(at + 3, ")", "::")
+            ? at + 4
+            : at + 1;
+    return is(cast, "::") ? get(nameEnd(cast + 1) - 1).value() : "";
+  }
+
   /** The SQL with other text in place of the tokens at some positions. */
   public String with(Map<Integer, String> replacements) {
     StringBuilder text = new StringBuilder(sql());

@@ -105,6 +105,11 @@ public final class TableHierarchy {
     return line.subList(1, line.size());
   }
 
+  /** The tables directly below it, of either kind. */
+  public List<TocEntry> children(TocEntry table) {
+    return partitions.getOrDefault(table.dumpId(), heirs(table));
+  }
+
   public boolean hasChildren(TocEntry table) {
     return partitions.containsKey(table.dumpId()) || heirs.containsKey(table.dumpId());
   }

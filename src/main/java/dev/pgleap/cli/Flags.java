@@ -60,7 +60,7 @@ final class Flags {
           "Create objects as their owner, instead of handing them over.";
       case VERBOSE -> "Report each step, and add detail to scripts and listings.";
       case WITH_DEPENDENTS ->
-          "Restore the selected tables whole: keys, indexes, triggers, grants and partitions too.";
+          "Restore the -t tables or the -n schemas whole: keys, triggers, grants and so on.";
       case CREATE_ROLES -> "Create the roles that the target lacks, without login.";
       case RESUME ->
           "Keep a journal in the target, so that the same restore carries on after a crash.";

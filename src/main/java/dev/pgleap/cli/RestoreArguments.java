@@ -10,6 +10,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,8 @@ final class RestoreArguments {
 
   private static final String QUOTED = "\"(?:[^\"]|\"\")++\"";
 
-  /** Role names are exact, but one with an equals sign needs double quotes around it. */
-  private static final Pattern ROLES = Pattern.compile("(?s)(" + QUOTED + "|[^=]+)=(.+)");
+  /** Role and schema names are exact, but one with an equals sign needs double quotes around it. */
+  private static final Pattern EXACT_NAMES = Pattern.compile("(?s)(" + QUOTED + "|[^=]+)=(.+)");
 
   @Option(
       names = {"-t", "--table"},
@@ -128,6 +129,12 @@ final class RestoreArguments {
   private List<String> renames = new ArrayList<>();
 
   @Option(
+      names = "--rename-schema",
+      paramLabel = "OLD=NEW",
+      description = "Restore schema OLD under the name NEW.")
+  private List<String> renamedSchemas = new ArrayList<>();
+
+  @Option(
       names = "--merge",
       paramLabel = "missing|overwrite",
       description = "Put the -t tables' rows into the live tables, by key.")
@@ -189,17 +196,8 @@ final class RestoreArguments {
     excludedTables.forEach(options::excludeTable);
     excludedTablesAndChildren.forEach(options::excludeTableAndChildren);
     excludedTableDataAndChildren.forEach(options::excludeTableDataAndChildren);
-    for (String mapping : mappedRoles) {
-      Matcher names = ROLES.matcher(mapping);
-      if (!names.matches()) {
-        throw new UsageException("option --map-role takes OLD=NEW, not \"" + mapping + '"');
-      }
-      try {
-        options.mapRole(unquoted(names.group(1)), unquoted(names.group(2)));
-      } catch (IllegalArgumentException twice) {
-        throw new UsageException(String.valueOf(twice.getMessage()));
-      }
-    }
+    addNewNames("--map-role", mappedRoles, options::mapRole);
+    addNewNames("--rename-schema", renamedSchemas, options::renameSchema);
     if (renamedDatabase != null) {
       options.renameDatabase(renamedDatabase);
     }
@@ -260,6 +258,21 @@ final class RestoreArguments {
           "option --copy-format takes auto, text or binary, not \"" + copyFormat + '"');
     }
     return CopyFormat.valueOf(copyFormat.toUpperCase(Locale.ROOT));
+  }
+
+  private static void addNewNames(String option, List<String> pairs, BiConsumer<String, String> add)
+      throws UsageException {
+    for (String pair : pairs) {
+      Matcher names = EXACT_NAMES.matcher(pair);
+      if (!names.matches()) {
+        throw new UsageException("option " + option + " takes OLD=NEW, not \"" + pair + '"');
+      }
+      try {
+        add.accept(unquoted(names.group(1)), unquoted(names.group(2)));
+      } catch (IllegalArgumentException twice) {
+        throw new UsageException(String.valueOf(twice.getMessage()));
+      }
+    }
   }
 
   private static String unquoted(String name) {

@@ -9,6 +9,7 @@ import dev.pgleap.catalog.TableNames;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.RowCondition;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.plan.table.SchemaRenaming;
 import dev.pgleap.plan.target.Target;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
@@ -25,7 +26,8 @@ final class FilteredLoads {
 
   private FilteredLoads() {}
 
-  static Plan of(Plan plan, RestoreOptions options, @Nullable Target target)
+  static Plan of(
+      Plan plan, SchemaRenaming renaming, RestoreOptions options, @Nullable Target target)
       throws PgleapException {
     RowCondition condition = RowCondition.of(plan.toc(), options.where().orElseThrow());
     if (options.has(RestoreFlag.CLEAN) && options.has(RestoreFlag.WITH_DEPENDENTS)) {
@@ -40,7 +42,7 @@ final class FilteredLoads {
     if (condition.hasSubquery()) {
       throw new PgleapException("--where takes a subquery only with --merge", BY_MERGING);
     }
-    Map<Integer, TocEntry> tables = tablesByData(plan.catalog().get(), options);
+    Map<Integer, TocEntry> tables = tablesByData(plan.catalog().get(), renaming, options);
     List<Step> steps = new ArrayList<>();
     for (Step step : plan.steps()) {
       if (step instanceof Step.Load load) {
@@ -54,12 +56,14 @@ final class FilteredLoads {
   }
 
   /** The named tables, by the dump IDs of their rows and those of their partitions. */
-  private static Map<Integer, TocEntry> tablesByData(Catalog catalog, RestoreOptions options) {
+  private static Map<Integer, TocEntry> tablesByData(
+      Catalog catalog, SchemaRenaming renaming, RestoreOptions options) {
     List<String> names = new ArrayList<>(options.tables());
     names.addAll(options.renamedTables().keySet());
     Map<Integer, TocEntry> tables = new HashMap<>();
     for (String typed : names) {
-      for (TocEntry table : TableNames.find(catalog.toc(), typed)) {
+      for (TocEntry named : TableNames.find(renaming.original(), typed)) {
+        TocEntry table = renaming.renamed(named);
         for (TocEntry member : catalog.hierarchy().withPartitions(table)) {
           TocEntry data = catalog.data(member);
           if (data != null) {

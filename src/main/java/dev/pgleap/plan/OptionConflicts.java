@@ -50,8 +50,9 @@ final class OptionConflicts {
       throws PgleapException {
     boolean renames = !options.renamedTables().isEmpty();
     String option = renames ? "--rename-table" : "--with-dependents";
-    if (!renames && options.tables().isEmpty()) {
-      throw new PgleapException("option --with-dependents requires option -t/--table", null);
+    if (!renames && options.tables().isEmpty() && options.schemas().isEmpty()) {
+      throw new PgleapException(
+          "option --with-dependents requires option -t/--table or -n/--schema", null);
     }
     refuseIf(
         options.has(RestoreFlag.CREATE),

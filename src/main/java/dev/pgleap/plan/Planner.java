@@ -18,6 +18,8 @@ import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.table.Privileges;
 import dev.pgleap.plan.table.Replacement;
 import dev.pgleap.plan.table.Reversions;
+import dev.pgleap.plan.table.SchemaCopies;
+import dev.pgleap.plan.table.SchemaRenaming;
 import dev.pgleap.plan.table.TableChoice;
 import dev.pgleap.plan.table.WholeTables;
 import dev.pgleap.plan.target.Definition;
@@ -44,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Planner {
   private final Toc archived;
+  private final SchemaRenaming renaming;
   private final Toc toc;
   private final Supplier<Catalog> catalog;
   private final RestoreOptions options;
@@ -52,9 +55,10 @@ public final class Planner {
   public Planner(Toc archived, Supplier<Catalog> catalog, RestoreOptions options)
       throws PgleapException {
     this.archived = archived;
-    toc = TocRewrites.apply(archived, options);
+    renaming = TocRewrites.renameSchemas(TocRewrites.apply(archived, options), options);
+    toc = renaming.toc();
     this.catalog = toc.equals(archived) ? catalog : Catalog.onDemand(toc);
-    this.options = Adaptation.withImplied(options);
+    this.options = Adaptation.withImplied(RenameOptions.withImplied(options));
     wholeTables = OptionConflicts.selectsWholeTables(options);
   }
 
@@ -76,12 +80,12 @@ public final class Planner {
     if (wholeTables && !all) {
       return new Listed(
           forScript(messages).entrySteps().stream()
-              .map(step -> toc.find(step.entry().dumpId()))
+              .map(step -> renaming.original().find(step.entry().dumpId()))
               .filter(Objects::nonNull)
               .toList(),
           null);
     }
-    Selection selection = Selection.of(toc, options, messages);
+    Selection selection = Selection.of(renaming.original(), options, messages);
     return new Listed(
         all ? selection.order() : selection.steps().stream().map(Step.OfEntry::entry).toList(),
         wholeTables ? null : selection);
@@ -89,7 +93,7 @@ public final class Planner {
 
   /** What a plan has to know of its target; nothing, for a restore as pg_restore does it. */
   public Set<ObjectClass> questions() {
-    if (wholeTables) {
+    if (wholeTables || renamesSchemas()) {
       return EnumSet.complementOf(EnumSet.of(ObjectClass.LARGE_OBJECT));
     }
     Set<ObjectClass> questions = EnumSet.noneOf(ObjectClass.class);
@@ -111,7 +115,8 @@ public final class Planner {
   public @Nullable DropImpactQuery dropImpactQuery(int serverVersion) throws PgleapException {
     OptionConflicts.checkForServer(options, serverVersion);
     return wholeTables && options.has(RestoreFlag.CLEAN)
-        ? Replacement.query(toc, new TableChoice(catalog.get(), options, MessageListener.NONE))
+        ? Replacement.query(
+            toc, new TableChoice(catalog.get(), renaming, options, MessageListener.NONE))
         : null;
   }
 
@@ -121,9 +126,9 @@ public final class Planner {
     Plan plan =
         wholeTables
             ? selectWholeTables(target, obstacles, messages)
-            : selectAsPgRestore(target, messages);
+            : selectAsPgRestore(target, obstacles, messages);
     if (options.where().isPresent()) {
-      plan = FilteredLoads.of(plan, options, target);
+      plan = FilteredLoads.of(plan, renaming, options, target);
     }
     if (!options.mappedRoles().isEmpty()) {
       RoleMapping.check(archived, toc, options.mappedRoles().keySet(), messages);
@@ -192,25 +197,45 @@ public final class Planner {
     return obstacles.stream().distinct().toList();
   }
 
-  private Plan selectAsPgRestore(@Nullable Target target, MessageListener messages)
+  private Plan selectAsPgRestore(
+      @Nullable Target target, List<Obstacle> obstacles, MessageListener messages)
       throws PgleapException {
-    Selection selection = Selection.of(toc, options, messages);
+    RestoreOptions effective =
+        renamesSchemas() ? RenameOptions.fitted(options, renaming, target, messages) : options;
+    Selection selection = Selection.of(renaming.original(), effective, messages);
     selection.checkNames(messages);
-    Plan plan = planOf(options, target, selection.drops(), selection.steps());
-    return Privileges.withoutDefaults(plan, selection.withoutGrants());
+    List<Step> drops = new ArrayList<>(selection.drops());
+    List<Step> steps = new ArrayList<>(selection.steps());
+    if (renamesSchemas()) {
+      drops.replaceAll(drop -> renaming.rename((Step.OfEntry) drop));
+      steps.replaceAll(step -> renaming.rename((Step.OfEntry) step));
+      new SchemaCopies(catalog.get(), renaming, effective, target, messages)
+          .complete(drops, steps, obstacles);
+    }
+    return Privileges.withoutDefaults(
+        planOf(effective, target, drops, steps),
+        selection.withoutGrants().stream().map(renaming::renamed).toList());
   }
 
   private Plan selectWholeTables(
       @Nullable Target target, List<Obstacle> obstacles, MessageListener messages)
       throws PgleapException {
     WholeTables.Steps whole =
-        new WholeTables(catalog.get(), options, target, obstacles, messages).plan();
+        new WholeTables(catalog.get(), renaming, options, target, obstacles, messages).plan();
+    if (renamesSchemas()) {
+      new SchemaCopies(catalog.get(), renaming, options, target, messages)
+          .complete(whole.drops(), whole.steps(), obstacles);
+    }
     // Carrying on past a table that could not be created would load its rows into a live one.
     RestoreOptions.Builder strict = options.toBuilder().with(RestoreFlag.EXIT_ON_ERROR);
     if (whole.inOneTransaction()) {
       strict.jobs(1).with(RestoreFlag.SINGLE_TRANSACTION);
     }
     return planOf(strict.build(), target, whole.drops(), whole.steps());
+  }
+
+  private boolean renamesSchemas() {
+    return !options.renamedSchemas().isEmpty();
   }
 
   private Plan planOf(

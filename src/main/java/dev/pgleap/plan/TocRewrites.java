@@ -1,12 +1,20 @@
 package dev.pgleap.plan;
 
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
+import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.SchemaNames;
 import dev.pgleap.catalog.SqlText;
+import dev.pgleap.plan.table.SchemaRenaming;
 import dev.pgleap.sql.EncodingNames;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +42,26 @@ final class TocRewrites {
       toc = rewrite(toc, new DatabaseRenaming(toc, options.renamedDatabase().get()));
     }
     return toc;
+  }
+
+  /** The last rewrite, which selections do not see. */
+  static SchemaRenaming renameSchemas(Toc toc, RestoreOptions options) throws PgleapException {
+    Map<String, String> names = new LinkedHashMap<>();
+    for (Map.Entry<String, String> typed : options.renamedSchemas().entrySet()) {
+      names.put(
+          SchemaNames.find(toc, typed.getKey()), newName(toc, "--rename-schema", typed.getValue()));
+    }
+    for (String name : options.has(RestoreFlag.CLEAN) ? names.values() : List.<String>of()) {
+      if (!names.containsKey(name)
+          && toc.entries().stream()
+              .anyMatch(it -> name.equals(it.schema()) && Catalog.isTable(it))) {
+        throw new PgleapException(
+            "--clean could drop live tables: the archive has its own in %s, the new name"
+                .formatted(ObjectClass.SCHEMA.named(name).describe(toc)),
+            "choose another name, or drop the earlier copy yourself");
+      }
+    }
+    return new SchemaRenaming(toc, names);
   }
 
   /** A name that the user typed, as raw text. */

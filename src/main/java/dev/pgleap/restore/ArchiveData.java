@@ -7,6 +7,7 @@ import dev.pgleap.api.IncompleteRestoreException;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.catalog.SchemaNames;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
 import dev.pgleap.format.Container;
@@ -27,6 +28,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The data that a plan reads. Damage is fatal, or under salvage is noted and passed over. */
@@ -94,8 +96,20 @@ public final class ArchiveData implements Closeable {
     }
   }
 
+  /** Whether the stored rows name their table, and the plan has put that into another schema. */
+  public boolean redirects(TocEntry entry) {
+    TocEntry archived = session.toc().find(entry.dumpId());
+    return entry.copyStatement().isEmpty()
+        && archived != null
+        && !Objects.equals(entry.schema(), archived.schema());
+  }
+
   public ByteRuns rows(TocEntry entry) throws IOException {
     ByteRuns rows = uncheckedRows(entry);
+    if (redirects(entry)) {
+      TocEntry archived = Objects.requireNonNull(session.toc().find(entry.dumpId()));
+      rows = new RedirectedInserts(rows, plan.toc(), archived, SchemaNames.of(entry));
+    }
     return storedAs.name().equals(Encoding.SQL_ASCII.name()) || storedAs.charset().isEmpty()
         ? rows
         : new EncodingCheck(rows, storedAs.charset().get(), () -> warnOfInvalidBytes(entry));

@@ -57,6 +57,12 @@ class RecipesTest {
                   "SELECT DISTINCT tableowner, to_regclass('tags') FROM pg_tables JOIN pg_stats"
                       + " USING (schemaname, tablename) WHERE tablename = 'orders'"));
       assertEquals(List.of("gift", "urgent"), shop.query("TABLE tags_old"));
+
+      Database books = server.database("books");
+      assertEquals("200", books.value("SELECT count(*) FROM sales_old.orders"));
+      Database asDumped = server.newDatabase();
+      Live.restore(clone.resolve("books.dump"), asDumped).succeeded();
+      Live.assertSameDump(asDumped.snapshot(), books.snapshot("-N", "sales_old"));
     }
   }
 }

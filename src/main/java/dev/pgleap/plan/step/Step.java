@@ -120,7 +120,7 @@ public sealed interface Step {
       implements Added {
     @Override
     public String description() {
-      return kind.name().replace('_', ' ');
+      return kind == EntryKind.OTHER ? "OBJECT" : kind.name().replace('_', ' ');
     }
 
     @Override

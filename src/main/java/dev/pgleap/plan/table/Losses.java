@@ -5,6 +5,7 @@ import static dev.pgleap.plan.target.Loss.OR_COPY;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SchemaNames;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.AffectedObject;
@@ -40,7 +41,7 @@ final class Losses extends TableRule {
       TocEntry entry = restored.get(affected.name());
       String what = toc.encoding().display(affected.description());
       switch (affected.kind()) {
-        case IMPLIED -> {}
+        case IMPLIED, EMPTIED, CONTENT -> {}
         case ROWS -> checkRows(affected.table());
         case OUTSIDER -> obstacles.add(blocker(what, cure(affected, what)));
         case PARENT -> {
@@ -118,7 +119,10 @@ final class Losses extends TableRule {
     TocEntry archived = archived(affected);
     return switch (affected.kind()) {
       case DROPPED -> {
-        String cure = "detach or rename " + what + " first";
+        String cure =
+            choice.schemas().isEmpty()
+                ? "detach or rename " + what + " first"
+                : "move " + what + " to another schema first";
         // Only a partition that the archive has never heard of is newer.
         yield archived == null ? Loss.avoidable(Loss.drop(what), cure) : blocker(what, cure);
       }
@@ -126,7 +130,8 @@ final class Losses extends TableRule {
       case DEPENDENT ->
           archived == null
               ? Loss.drop(what)
-              : Loss.avoidable(Loss.drop(what), cure(affected, what));
+              : Loss.avoidable(
+                  Loss.drop(what), cure(affected, what) + ", or add --undo-cascade to put it back");
       default -> Loss.drop(what);
     };
   }
@@ -137,9 +142,13 @@ final class Losses extends TableRule {
 
   private String cure(AffectedObject affected, String what) {
     TocEntry archived = archived(affected);
-    return archived != null && Catalog.isRelation(archived)
+    if (archived == null || !Catalog.isRelation(archived)) {
+      return "save the definition of " + what + " and drop it first";
+    }
+    return choice.schemas().isEmpty()
         ? "replace %s too with -t %s".formatted(what, nameOf(archived))
-        : "save the definition of " + what + " and drop it first";
+        : "replace %s too with -n %s"
+            .formatted(what, toc.encoding().display(SchemaNames.of(archived)));
   }
 
   private @Nullable TocEntry archived(AffectedObject affected) {

@@ -156,21 +156,28 @@ final class PickedEntries {
     return inspection.isEmpty() ? "" : Snippets.block(inspection.toString().strip());
   }
 
+  /** Whether a script finds out only when it runs if the entry is to. */
+  boolean isConditional(TocEntry entry) {
+    return flagSettings.containsKey(entry.dumpId());
+  }
+
   /** SQL that runs just if the entry does. */
   String alongWith(TocEntry entry, String sql) {
     String setting = flagSettings.get(entry.dumpId());
-    return setting == null ? sql : onlyIf("pg_catalog.current_setting(" + setting + ")::bool", sql);
+    return setting == null
+        ? sql
+        : Snippets.onlyIf("pg_catalog.current_setting(" + setting + ")::bool", sql);
   }
 
   /** SQL that runs just if a condition, which must be one that may hold, does. */
   String provided(Condition condition, String sql) {
-    return target == null ? onlyIf(sql(condition), sql) : sql;
+    return target == null ? Snippets.onlyIf(sql(condition), sql) : sql;
   }
 
   /** Moves an entry's SQL, with the command that sets its owner, behind its script's check. */
   Step.OfEntry guarded(Step.OfEntry step, boolean keepsOwners) throws PgleapException {
     TocEntry entry = step.entry();
-    if (!flagSettings.containsKey(entry.dumpId()) || !(step instanceof Step.Define define)) {
+    if (!isConditional(entry) || !(step instanceof Step.Define define)) {
       return step;
     }
     String sql = entry.definition();
@@ -187,10 +194,5 @@ final class PickedEntries {
 
   private String sql(Condition condition) {
     return (condition.exists() ? "" : "NOT ") + ObjectLookup.exists(toc, condition.object());
-  }
-
-  private static String onlyIf(String condition, String sql) {
-    return Snippets.block(
-        "IF %s THEN EXECUTE %s;\nEND IF;".formatted(condition, Snippets.dollarQuoted(sql)));
   }
 }

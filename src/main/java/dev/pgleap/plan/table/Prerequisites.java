@@ -36,6 +36,7 @@ final class Prerequisites extends TableRule {
             .forEach(picked::put);
       }
     }
+    choice.extensions().forEach(extension -> need(extension, extension));
     List<TocEntry> casts =
         toc.entries().stream().filter(each -> each.kind() == EntryKind.CAST).toList();
     while (!unexamined.isEmpty()) {
@@ -142,6 +143,7 @@ final class Prerequisites extends TableRule {
     TocEntry table = defined == null ? null : catalog.outermost(defined);
     boolean restored =
         choice.isRestored(table)
+            || (table != null && !choice.isMember(table) && picked.runs(table))
             || (choice.isCopied(table) && choice.isCopied(catalog.outermost(user)));
     if (!restored && !picked.mayHold(Condition.has(relation))) {
       String name = table == null ? relation.display(toc) : nameOf(table);
@@ -150,7 +152,12 @@ final class Prerequisites extends TableRule {
               Cause.OBJECT_MISSING,
               "%s needs %s, which the target lacks"
                   .formatted(catalog.describe(user), relation.display(toc)),
-              "restore %s first, or along with it: --with-dependents -t %1$s".formatted(name)));
+              "restore %s first, or along with it: --with-dependents %s"
+                  .formatted(
+                      name,
+                      choice.schemas().isEmpty()
+                          ? "-t " + name
+                          : "-n " + toc.encoding().display(relation.schema()))));
     }
   }
 }

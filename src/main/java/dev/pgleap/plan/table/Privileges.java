@@ -69,29 +69,40 @@ public final class Privileges {
             ""));
   }
 
-  /** Empty for an entry that default privileges do not reach, and for a table or view. */
+  static String resetSchema(Toc toc, ObjectName schema) {
+    return reset(toc, schema, "SCHEMA " + schema.sql(), "nsp");
+  }
+
+  /** Empty for an entry that default privileges do not reach. */
   static Optional<String> reset(Toc toc, TocEntry entry) throws PgleapException {
     ObjectClass type = ObjectClass.of(entry);
     String columnPrefix =
         switch (entry.kind()) {
-          case SEQUENCE -> "rel";
+          case SEQUENCE, VIEW, MATERIALIZED_VIEW -> "rel";
           case TYPE, DOMAIN -> "typ";
-          case FUNCTION, PROCEDURE -> "pro";
+          case FUNCTION, PROCEDURE, AGGREGATE -> "pro";
           case SCHEMA -> "nsp";
           default -> "";
         };
-    if (type == null || columnPrefix.isEmpty()) {
+    if (type == null || columnPrefix.isEmpty() || entry.isOnlyComment()) {
       return Optional.empty();
     }
     ObjectName name = type.named(entry.schema(), entry.tag());
-    String object = EntrySql.ownedObject(entry).orElse("");
-    boolean open = type == ObjectClass.TYPE || type == ObjectClass.ROUTINE;
-    return Optional.of(
-        Snippets.block(
-            RESET.formatted(
-                Snippets.literal(toc, object),
-                columnPrefix,
-                ObjectLookup.locate(toc, name),
-                open ? "PUBLIC, " : "")));
+    String object =
+        Catalog.isRelation(entry) ? "TABLE " + name.sql() : EntrySql.ownedObject(entry).orElse("");
+    return Optional.of(reset(toc, name, object, columnPrefix));
+  }
+
+  private static String reset(Toc toc, ObjectName name, String object, String columnPrefix) {
+    boolean open = name.type() == ObjectClass.TYPE || name.type() == ObjectClass.ROUTINE;
+    return Snippets.block(
+        RESET.formatted(
+            // GRANT has no syntax for aggregates, and takes them as functions of their plain types.
+            object.startsWith("AGGREGATE ")
+                ? "'FUNCTION ' || o.oid::pg_catalog.regprocedure::text"
+                : Snippets.literal(toc, object),
+            columnPrefix,
+            ObjectLookup.locate(toc, name),
+            open ? "PUBLIC, " : ""));
   }
 }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,11 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
 
   /** Null if nothing is chosen. */
   public static @Nullable DropImpactQuery query(Toc toc, TableChoice choice) {
-    List<ObjectName> names = choice.members().stream().map(Catalog::relationName).toList();
+    List<ObjectName> names =
+        Stream.concat(
+                choice.members().stream().map(Catalog::relationName),
+                choice.schemas().stream().map(ObjectClass.SCHEMA::named))
+            .toList();
     return names.isEmpty() ? null : new DropImpactQuery(toc, names);
   }
 
@@ -45,7 +50,7 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
     Set<ObjectName> gone = new HashSet<>();
     for (AffectedObject affected : target.affectedObjects()) {
       ObjectName name = affected.name();
-      if (name != null) {
+      if (name != null && affected.kind() != AffectedObject.Kind.EMPTIED) {
         gone.add(ObjectClass.OWNED_SEQUENCE.named(name.schema(), name.name()));
         if (affected.kind() != AffectedObject.Kind.SHARED_SEQUENCE) {
           gone.add(name);
@@ -60,7 +65,7 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
     List<ObjectName> tables = dropped(TABLES);
     List<ObjectName> others = dropped(OTHER_RELATIONS);
     DropImpactQuery query = query(toc, choice);
-    if (query == null || (tables.isEmpty() && others.isEmpty())) {
+    if (query == null || target.replaced().isEmpty()) {
       return drops;
     }
     // Verifying the archive can take long, and meanwhile the live table may gain a partition.
@@ -84,7 +89,9 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
     }
     // Losses has named all that a cascade reaches, and the check above holds the target to that.
     boolean cascades =
-        affectedObjects().stream().anyMatch(it -> it.kind() == AffectedObject.Kind.DEPENDENT);
+        !choice.schemas().isEmpty()
+            || affectedObjects().stream()
+                .anyMatch(it -> it.kind() == AffectedObject.Kind.DEPENDENT);
     String drop = cascades ? "DROP %s IF EXISTS %s CASCADE;\n" : "DROP %s %s;\n";
     List<TocEntry> latestFirst = new ArrayList<>(choice.members());
     latestFirst.sort(Comparator.comparing(member -> -toc.indexOf(member.dumpId())));
@@ -98,6 +105,26 @@ public record Replacement(Toc toc, TableChoice choice, Target target) {
     if (!tables.isEmpty()) {
       // One statement, since the tables may depend on each other.
       drops.add(dropping(EntryKind.TABLE, list(tables), drop.formatted("TABLE", list(tables))));
+    }
+    drops.addAll(restOfSchemas(latestFirst));
+    return drops;
+  }
+
+  /** Drops what the chosen schemas hold once their tables and the members are gone. */
+  private List<Step> restOfSchemas(List<TocEntry> members) {
+    Set<ObjectName> gone = members.stream().map(Catalog::relationName).collect(Collectors.toSet());
+    List<Step> drops = new ArrayList<>();
+    for (AffectedObject affected :
+        choice.schemas().isEmpty() ? List.<AffectedObject>of() : affectedObjects()) {
+      String what = affected.description();
+      if (affected.kind() == AffectedObject.Kind.CONTENT) {
+        drops.add(dropping(EntryKind.OTHER, what, affected.detail() + '\n'));
+      } else if (affected.kind() == AffectedObject.Kind.DROPPED
+          && OTHER_RELATIONS.contains(affected.detail())
+          && !gone.contains(affected.name())) {
+        String sql = what.replaceFirst("view |table ", "$0IF EXISTS ");
+        drops.add(dropping(EntryKind.OTHER, what, "DROP " + sql + " CASCADE;\n"));
+      }
     }
     return drops;
   }

@@ -44,6 +44,7 @@ final class Schemas extends TableRule {
         tableIds.add(entry.dumpId());
       }
     }
+    used.addAll(choice.schemas());
     used.removeAll(Set.of("", "pg_catalog"));
   }
 
@@ -78,7 +79,9 @@ final class Schemas extends TableRule {
       ObjectName name = ObjectClass.SCHEMA.named(schema);
       TocEntry archived = catalog.find(name);
       Condition lacking = Condition.lacks(name);
-      if (picked.mayHold(lacking) && (archived == null || !picked.isPicked(archived))) {
+      if (picked.mayHold(lacking)
+          && !choice.schemas().contains(schema)
+          && (archived == null || !picked.isPicked(archived))) {
         String sql = picked.provided(lacking, "CREATE SCHEMA " + name.sql() + ";\n");
         steps.add(new Step.Change(Step.Verb.CREATE, EntryKind.SCHEMA, null, schema, sql));
         omissions.noteUnless(
@@ -93,7 +96,9 @@ final class Schemas extends TableRule {
   }
 
   private void pickIfCreated(TocEntry entry, String schema) {
-    if (used.contains(schema)) {
+    if (choice.schemas().contains(schema)) {
+      picked.put(entry);
+    } else if (used.contains(schema)) {
       picked.addIf(List.of(isCreated(schema)), entry);
     }
   }
@@ -111,11 +116,15 @@ final class Schemas extends TableRule {
       return;
     }
     Condition hasPublication = Condition.has(ObjectClass.PUBLICATION.named(publication));
+    boolean isChosen = choice.schemas().contains(schema);
     // Waiting for the tables keeps parallel jobs from publishing their rows as inserts.
     picked.addIf(
-        List.of(isCreated(schema), hasPublication),
+        List.of(isChosen ? isPublished.negated() : isCreated(schema), hasPublication),
         entry.with(copy -> copy.dependencies.addAll(tableIds)));
-    if (ofRestoredTables.contains(schema)) {
+    if (isChosen) {
+      omissions.skipUnless(
+          Cause.OBJECT_MISSING, hasPublication, entry, "the target has no such publication");
+    } else if (ofRestoredTables.contains(schema)) {
       omissions.skipIf(
           Cause.NOT_SELECTED,
           List.of(isCreated(schema).negated(), hasPublication, isPublished.negated()),

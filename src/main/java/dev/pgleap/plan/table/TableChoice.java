@@ -6,14 +6,19 @@ import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RestoreFlag;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.ObjectClass;
+import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SchemaNames;
 import dev.pgleap.catalog.Spelling;
 import dev.pgleap.catalog.TableHierarchy;
 import dev.pgleap.catalog.TableNames;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,12 +26,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The relations that {@code --with-dependents} and {@code --rename-table} are about. */
+/** The objects that {@code --with-dependents} and {@code --rename-table} are about. */
 public final class TableChoice {
   private final Toc toc;
+  private final Catalog catalog;
+  private final SchemaRenaming renaming;
   private final RestoreOptions options;
   private final TableHierarchy hierarchy;
   private final Set<TocEntry> named = new LinkedHashSet<>();
@@ -34,28 +42,46 @@ public final class TableChoice {
   private final Map<TocEntry, String> newNames = new LinkedHashMap<>();
   private final Set<Integer> copied = new HashSet<>();
   private final List<TocEntry> sequences = new ArrayList<>();
+  private final Map<String, String> archivedSchemas = new LinkedHashMap<>();
+  private final List<TocEntry> otherObjects = new ArrayList<>();
 
-  private TableChoice(Catalog catalog, RestoreOptions options) {
+  private TableChoice(Catalog catalog, SchemaRenaming renaming, RestoreOptions options) {
+    this.renaming = renaming;
     toc = catalog.toc();
+    this.catalog = catalog;
     this.options = options;
     hierarchy = catalog.hierarchy();
   }
 
-  public TableChoice(Catalog catalog, RestoreOptions options, MessageListener messages)
+  public TableChoice(
+      Catalog catalog, SchemaRenaming renaming, RestoreOptions options, MessageListener messages)
       throws PgleapException {
-    this(catalog, options);
+    this(catalog, renaming, options);
     for (Map.Entry<String, String> rename : options.renamedTables().entrySet()) {
       chooseCopy(rename.getKey(), rename.getValue());
     }
     for (String typed : options.tables()) {
       choose(typed, messages);
     }
+    if (options.tables().isEmpty() && options.renamedTables().isEmpty()) {
+      for (String typed : options.schemas()) {
+        chooseSchema(typed);
+      }
+    }
+    // A mistyped -t alone only warns, as it does without --with-dependents.
+    if ((options.has(RestoreFlag.UNDO_CASCADE) || !options.schemas().isEmpty())
+        && members.isEmpty()
+        && sequences.isEmpty()
+        && archivedSchemas.isEmpty()) {
+      throw new PgleapException("the selection matches nothing", Spelling.hint(List.of()));
+    }
   }
 
   /** The one relation of that name in the chosen schemas; anything else is refused. */
   public static TocEntry single(Catalog catalog, RestoreOptions options, String typed)
       throws PgleapException {
-    return new TableChoice(catalog, options).required(typed);
+    return new TableChoice(catalog, new SchemaRenaming(catalog.toc(), Map.of()), options)
+        .required(typed);
   }
 
   /** The chosen tables and views, with all their partitions. */
@@ -96,9 +122,81 @@ public final class TableChoice {
     return newNames;
   }
 
-  /** Those that {@code -t} names. */
+  /** Those that {@code -t} names, and those of the chosen schemas that no table owns. */
   List<TocEntry> sequences() {
     return sequences;
+  }
+
+  /** Those that are restored whole, which {@code -n} without {@code -t} asks for. */
+  Set<String> schemas() {
+    return archivedSchemas.keySet();
+  }
+
+  /** The name that the archive has for one of those. */
+  String archivedName(String schema) {
+    return archivedSchemas.getOrDefault(schema, schema);
+  }
+
+  /** What those schemas hold beside relations and sequences: types, routines and so on. */
+  List<TocEntry> otherObjects() {
+    return otherObjects;
+  }
+
+  /** Those that are installed in the chosen schemas. */
+  List<TocEntry> extensions() {
+    return toc.entries().stream()
+        .filter(
+            entry -> {
+              String schema = SchemaNames.ofExtension(toc, entry);
+              return schema.equals(archivedSchemas.get(schema));
+            })
+        .toList();
+  }
+
+  /** Adds the inheritance children that the target lacks, which a cascading drop takes too. */
+  void addHeirs(Predicate<ObjectName> isLacking) throws PgleapException {
+    Deque<TocEntry> parents = new ArrayDeque<>(members());
+    for (TocEntry parent; (parent = parents.poll()) != null; ) {
+      for (TocEntry heir : hierarchy.heirs(parent)) {
+        if (isRestored(parent) && !isMember(heir) && isLacking.test(Catalog.relationName(heir))) {
+          add(heir);
+          parents.add(heir);
+        }
+      }
+    }
+  }
+
+  private void chooseSchema(String typed) throws PgleapException {
+    if (options.excludedSchemas().contains(typed)) {
+      return;
+    }
+    String archived = SchemaNames.find(renaming.original(), typed);
+    String schema = renaming.newName(archived);
+    if (archived.equals(archivedSchemas.put(schema, archived))) {
+      return;
+    }
+    boolean hasDefinitions = toc.entries().stream().anyMatch(each -> ObjectClass.of(each) != null);
+    for (TocEntry entry : toc.entries()) {
+      if (!schema.equals(entry.schema())
+          || !archived.equals(renaming.archived(entry).schema())
+          || catalog.whole(entry) != null) {
+        continue;
+      }
+      if (Catalog.isRelation(entry) || !hasDefinitions) {
+        add(entry);
+      } else if (entry.kind() == EntryKind.SEQUENCE) {
+        sequences.add(entry);
+      } else if (ObjectClass.of(entry) != null && !isOnExtensionsTable(entry)) {
+        otherObjects.add(entry);
+      }
+    }
+  }
+
+  /** For an entry that has no whole in the archive. */
+  private static boolean isOnExtensionsTable(TocEntry entry) {
+    return entry.kind() == EntryKind.POLICY
+        || entry.kind() == EntryKind.ROW_SECURITY
+        || entry.kind() == EntryKind.PUBLICATION_TABLE;
   }
 
   private TocEntry required(String typed) throws PgleapException {
@@ -162,7 +260,10 @@ public final class TableChoice {
   }
 
   private List<TocEntry> find(String typed) {
-    return TableNames.find(toc, typed).stream().filter(this::isInChosenSchema).toList();
+    return TableNames.find(renaming.original(), typed).stream()
+        .filter(this::isInChosenSchema)
+        .map(renaming::renamed)
+        .toList();
   }
 
   private boolean isInChosenSchema(TocEntry entry) {
@@ -176,7 +277,7 @@ public final class TableChoice {
       throw new PgleapException(
           "table name \"" + typed + "\" is ambiguous",
           found.stream()
-              .map(entry -> TableNames.typeable(toc, entry))
+              .map(entry -> TableNames.typeable(toc, renaming.archived(entry)))
               .collect(Collectors.joining(", ", "name one of ", "")));
     }
     return found.get(0);
@@ -187,8 +288,8 @@ public final class TableChoice {
   }
 
   private String hintFor(String typed) {
-    return TableNames.find(toc, typed).isEmpty()
-        ? Spelling.hint(TableNames.nearest(toc, typed))
+    return TableNames.find(renaming.original(), typed).isEmpty()
+        ? Spelling.hint(TableNames.nearest(renaming.original(), typed))
         : "the archive has it, but -n or -N leaves it out";
   }
 }

@@ -4,16 +4,12 @@ import dev.pgleap.api.Finding;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.catalog.Catalog;
-import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.SqlText;
-import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Cause;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Tells what hangs on the restored tables in the archive and is not restored with them. */
 record UnrestoredParts(
@@ -51,38 +47,6 @@ record UnrestoredParts(
 
   private String skipped(TocEntry entry, String reason) {
     return "skipped " + catalog.describe(entry) + ": " + reason;
-  }
-
-  /** Lists the views, children and other users of the relations and sequences to be created. */
-  void skipUsers() {
-    Set<Integer> lost = new HashSet<>();
-    for (Step.OfEntry step : picked.steps()) {
-      TocEntry entry = step.entry();
-      if (ObjectClass.of(entry) == ObjectClass.RELATION
-          && entry.kind() != EntryKind.INDEX
-          && choice.isRestored(catalog.outermost(entry))) {
-        lost.add(entry.dumpId());
-      }
-    }
-    for (TocEntry entry : toc.entries()) {
-      TocEntry user = isBodyOfView(entry) ? catalog.outermost(entry) : entry;
-      TocEntry whole = catalog.whole(user);
-      if (picked.isPicked(user)
-          || entry.kind() == EntryKind.FK_CONSTRAINT
-          || !isObject(entry)
-          || (whole != null && lost.contains(whole.dumpId()))
-          || (whole != null && choice.isMember(whole))) {
-        continue;
-      }
-      for (TocEntry used : catalog.dependencies(entry)) {
-        if (lost.contains(used.dumpId()) && lost.add(user.dumpId())) {
-          skip(
-              Cause.NOT_SELECTED,
-              user,
-              "it depends on " + catalog.describe(used) + " and is not selected");
-        }
-      }
-    }
   }
 
   /** Says where a restored table or a copy gets fewer rows than a query on the original showed. */
@@ -125,18 +89,5 @@ record UnrestoredParts(
   private boolean hasOidColumn(TocEntry table) {
     SqlText sql = SqlText.of(toc, table);
     return sql.mentions("oid") || sql.mentions("lo");
-  }
-
-  /** As opposed to rows, comments and the like, which go without saying with their object. */
-  private static boolean isObject(TocEntry entry) {
-    return switch (entry.kind()) {
-      case DEFAULT, CAST, SUBSCRIPTION_TABLE -> true;
-      default -> ObjectClass.of(entry) != null;
-    };
-  }
-
-  /** pg_dump makes this a rule where the view needs a key of one of its tables. */
-  private boolean isBodyOfView(TocEntry entry) {
-    return entry.kind() == EntryKind.RULE && catalog.ownName(entry).equals("_RETURN");
   }
 }

@@ -43,6 +43,7 @@ public final class WholeTables {
   /** Adds to the obstacles what speaks against the plan in this target. */
   public WholeTables(
       Catalog catalog,
+      SchemaRenaming renaming,
       RestoreOptions options,
       @Nullable Target live,
       List<Obstacle> obstacles,
@@ -52,12 +53,16 @@ public final class WholeTables {
     this.options = options;
     this.messages = messages;
     this.catalog = catalog;
-    choice = new TableChoice(catalog, options, messages);
+    choice = new TableChoice(catalog, renaming, options, messages);
+    if (options.has(RestoreFlag.UNDO_CASCADE)) {
+      choice.addHeirs(heir -> live == null || !live.has(heir));
+    }
     replacement =
         live != null && options.has(RestoreFlag.CLEAN) ? new Replacement(toc, choice, live) : null;
     target = replacement == null ? live : replacement.targetAfterDrops();
-    Selection allowed = Selection.ofAnyName(toc, options, messages);
-    picked = new PickedEntries(catalog, target, allowed.steps());
+    Selection allowed = Selection.ofAnyName(renaming.original(), options, messages);
+    picked =
+        new PickedEntries(catalog, target, allowed.steps().stream().map(renaming::rename).toList());
     omissions = new UnrestoredParts(toc, catalog, choice, picked, messages);
     shared = new TableRule.Shared(catalog, choice, picked, omissions, obstacles);
     lonePartitions = new LonePartitions(shared);
@@ -77,11 +82,20 @@ public final class WholeTables {
       inherited.pick(member);
     }
     new ForeignKeys(shared).pick();
+    WholeSchemas wholeSchemas = new WholeSchemas(shared, options);
+    wholeSchemas.pick();
+    Dependents dependents = new Dependents(shared);
+    boolean undoesCascade = options.has(RestoreFlag.UNDO_CASCADE);
+    if (undoesCascade) {
+      dependents.pick();
+    }
     Prerequisites prerequisites = new Prerequisites(shared);
     prerequisites.pick();
     new ExtensionMembers(shared, prerequisites.extensions()).pick(target == null);
     omissions.tellOfLargeObjects();
-    omissions.skipUsers();
+    if (!undoesCascade) {
+      dependents.skip();
+    }
     omissions.tellOfRowsElsewhere();
     keepLiveSequencesFromGoingBack();
     RenamedTables copies = new RenamedTables(shared);
@@ -91,20 +105,25 @@ public final class WholeTables {
     schemas.pickSettings();
     if (target != null) {
       copies.checkPublishers(target);
-      new Clashes(shared, replacement != null).check(target);
+      if (replacement != null || !wholeSchemas.clash(target)) {
+        new Clashes(shared, replacement != null).check(target);
+      }
       warnOfPublishers(target);
     }
-    List<Step> steps =
-        assemble(schemas.undefined(), target == null ? copies.publicationCheck() : "");
+    List<Step> newSchemas = wholeSchemas.preparation(replacement != null);
+    newSchemas.addAll(schemas.undefined());
+    List<Step> steps = assemble(newSchemas, target == null ? copies.publicationCheck() : "");
     if (replacement != null) {
       new Losses(shared, replacement).check();
       steps.addAll(replacement.catchUps(picked));
     }
-    boolean serial = target == null || options.jobs() == 1 || lonePartitions.attachesAny();
+    boolean serial =
+        target == null || options.jobs() == 1 || undoesCascade || lonePartitions.attachesAny();
     if (serial && target != null && options.jobs() > 1) {
-      messages.report(Message.note("a partition is attached in one transaction, so -j is ignored"));
+      String work = undoesCascade ? "a cascade is undone" : "a partition is attached";
+      messages.report(Message.note(work + " in one transaction, so -j is ignored"));
     }
-    return new Steps(replacement == null ? List.of() : replacement.drops(), steps, serial);
+    return new Steps(replacement == null ? new ArrayList<>() : replacement.drops(), steps, serial);
   }
 
   /** Whether a part, at any depth, is restored with its member whatever the target has. */
@@ -210,7 +229,10 @@ public final class WholeTables {
             && (target == null || !target.all(ObjectClass.DEFAULT_PRIVILEGES).isEmpty());
     List<Step.OfEntry> pickedSteps = picked.steps();
     List<TocEntry> relations =
-        pickedSteps.stream().map(Step.OfEntry::entry).filter(Catalog::isRelation).toList();
+        pickedSteps.stream()
+            .map(Step.OfEntry::entry)
+            .filter(this::isSurelyCreatedRelation)
+            .toList();
     if (resets && !relations.isEmpty()) {
       String sql = Privileges.resetRelations(toc, relations);
       steps.add(privilegeReset(null, "the tables", sql));
@@ -218,7 +240,10 @@ public final class WholeTables {
     for (Step.OfEntry step : commentsBehindConstraints(pickedSteps)) {
       TocEntry entry = step.entry();
       steps.add(picked.guarded(step, !options.has(RestoreFlag.NO_OWNER)));
-      Optional<String> reset = resets ? Privileges.reset(toc, entry) : Optional.empty();
+      Optional<String> reset =
+          resets && !isSurelyCreatedRelation(entry)
+              ? Privileges.reset(toc, entry)
+              : Optional.empty();
       if (reset.isPresent()) {
         steps.add(
             privilegeReset(entry.schema(), entry.tag(), picked.alongWith(entry, reset.get())));
@@ -229,6 +254,10 @@ public final class WholeTables {
       steps.add(new Step.Check("that no copy is published", lastCheck));
     }
     return steps;
+  }
+
+  private boolean isSurelyCreatedRelation(TocEntry entry) {
+    return Catalog.isRelation(entry) && !picked.isConditional(entry);
   }
 
   private static Step privilegeReset(@Nullable String schema, String name, String sql) {

@@ -29,6 +29,10 @@ public record AffectedObject(
     ROWS,
     /** A view or routine that rests on the dropped relations, directly or not. */
     DEPENDENT,
+    /** A schema that stays, and loses all that it holds. */
+    EMPTIED,
+    /** What such a schema holds beside tables and views. The detail is the SQL that drops it. */
+    CONTENT,
     /** Anything else in the way, such as another table's column. It is never dropped. */
     OUTSIDER,
     /** A part that goes with a dropped relation or a dependent. */

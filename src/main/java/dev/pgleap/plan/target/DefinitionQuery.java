@@ -5,7 +5,10 @@ import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.toc.Toc;
 import java.util.List;
 
-/** Asks a server's catalog for the {@link Definition definitions} of some relations. */
+/**
+ * Asks a server's catalog for the {@link Definition definitions} of some relations, routines and
+ * whole schemas.
+ */
 public final class DefinitionQuery {
   private static final int FIRST_WITH_ROW_FILTERS = 15_00_00;
 
@@ -101,8 +104,7 @@ public final class DefinitionQuery {
             ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid AND attstattarget >= 0), NULL)) f
         UNION ALL
         SELECT relid, 'pg_class'::regclass, oid, 0, 'PLAIN', '',
-          format('AS %s START %s INCREMENT %s MINVALUE %s MAXVALUE %s CACHE %s%s', seqtypid::regtype,
-            seqstart, seqincrement, seqmin, seqmax, seqcache, CASE WHEN seqcycle THEN ' CYCLE' END), NULL
+          {sequence}, NULL
         FROM class JOIN pg_sequence ON seqrelid = oid
         UNION ALL
         SELECT relid, k.tableoid, k.oid, 0, f.*
@@ -185,6 +187,13 @@ public final class DefinitionQuery {
       FROM rel JOIN pg_class c ON c.oid = relid AND relrowsecurity
       """;
 
+  /** Describes a row of pg_sequence. */
+  static final String SEQUENCE =
+      """
+      format('AS %s START %s INCREMENT %s MINVALUE %s MAXVALUE %s CACHE %s%s', seqtypid::regtype,
+        seqstart, seqincrement, seqmin, seqmax, seqcache, CASE WHEN seqcycle THEN ' CYCLE' END)\
+      """;
+
   private static final String STATES =
       "WHEN 'O' THEN 'ENABLE' WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA'"
           + " ELSE 'ENABLE ALWAYS'";
@@ -192,13 +201,16 @@ public final class DefinitionQuery {
   private final String sql;
 
   /** The query needs an empty search path, and PostgreSQL 10. */
-  public DefinitionQuery(Toc toc, List<ObjectName> relations, int serverVersion) {
+  public DefinitionQuery(Toc toc, List<ObjectName> names, int serverVersion) {
     boolean filters = serverVersion >= FIRST_WITH_ROW_FILTERS;
+    boolean onlyRelations = names.stream().allMatch(name -> name.type() == ObjectClass.RELATION);
     sql =
         SQL.replace("{states}", STATES)
-            .replace("{published columns}", filters ? "prattrs" : "NULL")
-            .replace("{row filter}", filters ? "prqual" : "NULL")
-            .replace("{relations}", Snippets.values(toc, relations));
+                .replace("{sequence}", SEQUENCE)
+                .replace("{published columns}", filters ? "prattrs" : "NULL")
+                .replace("{row filter}", filters ? "prqual" : "NULL")
+                .replace("{relations}", Snippets.values(toc, names, ObjectClass.RELATION))
+            + (onlyRelations ? "" : "UNION ALL (" + SchemaContents.definitions(toc, names) + ")\n");
   }
 
   /** Gives the rows that {@link #parse} takes. */

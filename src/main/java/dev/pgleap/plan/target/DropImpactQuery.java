@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Asks a server's catalog for the {@link AffectedObject affected objects} of dropping some
- * relations.
+ * relations, and all that some schemas hold.
  */
 public final class DropImpactQuery {
   /**
@@ -17,12 +17,19 @@ public final class DropImpactQuery {
    */
   private static final String SQL =
       """
-      WITH RECURSIVE rel AS (
+      WITH RECURSIVE %s, held(classid, objid) AS (
+        SELECT classid, objid FROM content
+        UNION
+        SELECT d.classid, d.objid
+        FROM held JOIN pg_depend d ON d.refclassid = held.classid AND d.refobjid = held.objid
+        WHERE d.deptype <> 'n'
+      ), rel AS (
         SELECT c.oid, c.relkind, c.relispartition, c.relrowsecurity, c.relispopulated,
           n.nspname::text AS schema, c.relname::text AS name
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       ), tree(oid) AS (
-        SELECT oid FROM rel WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND (schema, name) IN (VALUES %s)
+        SELECT oid FROM rel WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND ((schema, name) IN (VALUES %s)
+          OR oid IN (SELECT objid FROM member WHERE classid = 'pg_class'::regclass))
         UNION
         SELECT i.inhrelid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
         JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition
@@ -41,6 +48,8 @@ public final class DropImpactQuery {
         WHERE a.oid IS NULL OR a.adrelid NOT IN (SELECT oid FROM tree)
       ), gone(classid, objid) AS (
         SELECT 'pg_class'::regclass::oid, oid FROM tree
+        UNION
+        TABLE held
         UNION
         SELECT o.classid, o.objid
         FROM gone JOIN pg_depend d ON d.refclassid = gone.classid AND d.refobjid = gone.objid
@@ -95,9 +104,9 @@ public final class DropImpactQuery {
             ELSE 'OTHER'
           END AS kind,
           CASE WHEN r.oid IS NOT NULL THEN 'RELATION' WHEN x.oid IS NOT NULL THEN 'STATISTICS'
-            ELSE p.class END AS class,
-          coalesce(r.schema, t.schema, n.nspname::text) AS schema,
-          coalesce(r.name, t.name || ' ' || p.name, x.stxname::text) AS name,
+            ELSE coalesce(p.class, f.class) END AS class,
+          coalesce(r.schema, t.schema, n.nspname::text, f.schema) AS schema,
+          coalesce(r.name, t.name || ' ' || p.name, x.stxname::text, f.name) AS name,
           (SELECT type || ' ' || identity FROM pg_identify_object(hit.classid, hit.objid, 0)) AS about,
           t.schema AS table_schema, t.name AS table_name,
           CASE WHEN k.contype = 'f' THEN pg_get_constraintdef(k.oid) ELSE r.relkind::text END
@@ -108,6 +117,9 @@ public final class DropImpactQuery {
         LEFT JOIN pg_constraint k ON k.tableoid = hit.classid AND k.oid = hit.objid
         LEFT JOIN pg_statistic_ext x ON x.tableoid = hit.classid AND x.oid = hit.objid
         LEFT JOIN pg_namespace n ON n.oid = x.stxnamespace
+        LEFT JOIN (%s) f(class, schema, name, classid, objid)
+          ON f.classid = hit.classid AND f.objid = hit.objid
+        WHERE r.relkind = 'S' OR (hit.classid, hit.objid) NOT IN (TABLE held)
       ), dropped AS (
         SELECT rel.*, format('%%I.%%I', schema, name) AS label FROM rel JOIN tree USING (oid)
       )
@@ -124,13 +136,37 @@ public final class DropImpactQuery {
       UNION ALL
       SELECT 'OTHER', NULL, NULL, NULL, 'the subscription of ' || label, schema, name, NULL
       FROM dropped d JOIN pg_subscription_rel ON srrelid = d.oid
+      UNION ALL
+      SELECT 'EMPTIED', 'SCHEMA', '', schema, 'schema ' || quote_ident(schema), NULL, NULL, NULL FROM space
+      UNION ALL
+      SELECT 'CONTENT', CASE o.type WHEN 'publication namespace' THEN 'SCHEMA_PUBLICATION' END,
+        c.schema, a.object_args[1], o.type || ' ' || o.identity, NULL, NULL,
+        CASE o.type
+          WHEN 'publication namespace'
+            THEN format('ALTER PUBLICATION %%I DROP TABLES IN SCHEMA %%I;', a.object_args[1], c.schema)
+          WHEN 'default acl' THEN (
+            SELECT format('ALTER DEFAULT PRIVILEGES FOR ROLE %%s IN SCHEMA %%I REVOKE ALL ON %%s FROM %%s;',
+              defaclrole::regrole, c.schema, CASE defaclobjtype WHEN 'r' THEN 'TABLES'
+                WHEN 'S' THEN 'SEQUENCES' WHEN 'f' THEN 'FUNCTIONS' ELSE 'TYPES' END,
+              (SELECT string_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+                FROM aclexplode(defaclacl)))
+            FROM pg_default_acl WHERE oid = c.objid)
+          ELSE format('DROP %%s IF EXISTS %%s CASCADE;', upper(o.type),
+            CASE o.type WHEN 'aggregate' THEN regexp_replace(o.identity, '[(][)]$', '(*)') ELSE o.identity END)
+        END
+      FROM content c, pg_identify_object(c.classid, c.objid, 0) o,
+        pg_identify_object_as_address(c.classid, c.objid, 0) a
       """;
 
   private final String sql;
 
   /** The query needs an empty search path, and PostgreSQL 10. */
-  public DropImpactQuery(Toc toc, List<ObjectName> relations) {
-    sql = SQL.formatted(Snippets.values(toc, relations));
+  public DropImpactQuery(Toc toc, List<ObjectName> names) {
+    sql =
+        SQL.formatted(
+            SchemaContents.of(toc, names),
+            Snippets.values(toc, names, ObjectClass.RELATION),
+            ObjectLookup.addresses(ObjectClass.ROUTINE));
   }
 
   /** Gives the rows that {@link #parse} takes. */

@@ -1,10 +1,12 @@
 package dev.pgleap.plan.target;
 
+import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.Toc;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Quoting for the SQL that plans add to an archive's own. All text is raw. */
 public final class Snippets {
@@ -27,9 +29,11 @@ public final class Snippets {
     return tag + '$' + text + tag + '$';
   }
 
-  /** The rows of a VALUES list: each object's schema and name. */
-  static String values(Toc toc, List<ObjectName> objects) {
-    return objects.stream()
+  /** The rows of a VALUES list: the schema and name of each object of that class. */
+  static String values(Toc toc, List<ObjectName> objects, ObjectClass type) {
+    List<ObjectName> listed = objects.stream().filter(each -> each.type() == type).toList();
+    // The list needs a row, and no object has an empty name.
+    return (listed.isEmpty() ? Stream.of(type.named("")) : listed.stream())
         .map(each -> "(%s, %s)".formatted(literal(toc, each.schema()), literal(toc, each.name())))
         .collect(Collectors.joining(", "));
   }
@@ -43,6 +47,11 @@ public final class Snippets {
   /** Runs PL/pgSQL statements. */
   public static String block(String statements) {
     return "DO " + dollarQuoted("BEGIN\n" + statements + "\nEND") + ";\n";
+  }
+
+  /** Runs SQL just if the condition holds. */
+  public static String onlyIf(String condition, String sql) {
+    return block("IF %s THEN EXECUTE %s;\nEND IF;".formatted(condition, dollarQuoted(sql)));
   }
 
   /** Fails, and so rolls the restore back, if the condition holds. */

@@ -24,6 +24,9 @@ public record Target(
     Set<ObjectName> objects,
     List<AffectedObject> affectedObjects,
     String fingerprint) {
+  private static final Set<AffectedObject.Kind> REPLACED =
+      Set.of(
+          AffectedObject.Kind.DROPPED, AffectedObject.Kind.DEPENDENT, AffectedObject.Kind.EMPTIED);
 
   public boolean has(ObjectName object) {
     return objects.contains(object);
@@ -36,10 +39,10 @@ public record Target(
         .toList();
   }
 
-  /** The live relations that the plan drops, in order to replace them or as partitions. */
+  /** The live relations and routines that the plan drops, and the schemas that it empties. */
   public List<ObjectName> replaced() {
     return affectedObjects.stream()
-        .filter(each -> each.kind() == AffectedObject.Kind.DROPPED)
+        .filter(each -> REPLACED.contains(each.kind()))
         .map(each -> Objects.requireNonNull(each.name()))
         .toList();
   }

@@ -1,6 +1,7 @@
 package dev.pgleap.restore.database;
 
 import dev.pgleap.api.MessageListener;
+import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
 import dev.pgleap.db.Session;
 import dev.pgleap.db.SqlError;
@@ -44,13 +45,13 @@ final class TrialReplacement implements StatementSink {
   }
 
   /** Waits for each lock that many seconds, or with 0 as long as it takes. */
-  Outcome replace(List<ObjectName> relations, int lockSeconds) throws IOException {
+  Outcome replace(List<ObjectName> names, int lockSeconds) throws IOException {
     session.execute("BEGIN");
     Outcome outcome;
     try {
       session.execute(String.join("", SessionSetup.statements(plan, serverVersion())));
       session.execute("SET LOCAL lock_timeout = '" + lockSeconds + "s'");
-      outcome = compare(query(relations));
+      outcome = compare(names);
     } catch (SqlError e) {
       session.execute("ROLLBACK");
       throw e;
@@ -59,7 +60,8 @@ final class TrialReplacement implements StatementSink {
     return outcome;
   }
 
-  private Outcome compare(DefinitionQuery query) throws IOException {
+  private Outcome compare(List<ObjectName> names) throws IOException {
+    DefinitionQuery query = query(names);
     // In this order, a change between the two makes the restore's own check fail.
     String fingerprint = Objects.requireNonNull(session.value(query.fingerprint()));
     List<Definition> live = catalog.definitions(query);
@@ -76,7 +78,7 @@ final class TrialReplacement implements StatementSink {
     List<Definition> comparable = new ArrayList<>();
     for (Definition before : live) {
       Definition after = byTitle.get(before.title());
-      comparable.add(after != null && becomes(before, after) ? after : before);
+      comparable.add(after != null && becomes(before, after, names) ? after : before);
     }
     return new Outcome(Replacement.guarded(plan, query, fingerprint), comparable, restored);
   }
@@ -85,7 +87,8 @@ final class TrialReplacement implements StatementSink {
    * Whether a dump and restore alone turn the one text into the other. The server prints some
    * expressions, such as IN on a varchar, differently once it has parsed its own output.
    */
-  private boolean becomes(Definition before, Definition after) throws IOException {
+  private boolean becomes(Definition before, Definition after, List<ObjectName> names)
+      throws IOException {
     if (before.value().equals(after.value())
         || before.replay().isEmpty()
         || before.kind() == Definition.Kind.IMPLIED) {
@@ -95,7 +98,11 @@ final class TrialReplacement implements StatementSink {
     session.execute("SAVEPOINT replay; SET LOCAL search_path = ''");
     try {
       statement(before.replay());
-      List<Definition> replayed = catalog.definitions(query(List.of(before.relation())));
+      List<ObjectName> asked =
+          names.contains(before.relation())
+              ? List.of(before.relation())
+              : names.stream().filter(name -> name.type() != ObjectClass.RELATION).toList();
+      List<Definition> replayed = catalog.definitions(query(asked));
       Definition again = Reversions.byTitle(replayed).get(before.title());
       same = again != null && again.value().equals(after.value());
     } catch (SqlError e) {
@@ -108,8 +115,8 @@ final class TrialReplacement implements StatementSink {
     return same;
   }
 
-  private DefinitionQuery query(List<ObjectName> relations) {
-    return new DefinitionQuery(plan.toc(), relations, serverVersion());
+  private DefinitionQuery query(List<ObjectName> names) {
+    return new DefinitionQuery(plan.toc(), names, serverVersion());
   }
 
   /** Runs it where no COMMIT in an archive's SQL can end the transaction. */
