@@ -38,6 +38,7 @@ class ArchitectureTest {
               ".export",
               ".check",
               ".compare",
+              ".basebackup",
               ".db",
               ".db.transport",
               ".db.settings",

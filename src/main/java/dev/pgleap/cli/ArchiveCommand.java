@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.Archive;
+import dev.pgleap.BackupChain;
 import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,6 +27,18 @@ abstract class ArchiveCommand implements Action {
 
   final Archive open(Console console, ReadOptions.Builder options) throws IOException {
     return read.open(location(), console, options);
+  }
+
+  /** Whether the operands can only be physical backups, to a command that takes those too. */
+  final boolean namesChain() {
+    return operands.size() > 1;
+  }
+
+  final BackupChain openBackups(Console console, ReadOptions.Builder options) throws IOException {
+    if (operands.isEmpty() || operands.contains("-")) {
+      throw new UsageException("a physical backup cannot be read from standard input; name it");
+    }
+    return read.openBackups(operands, console, options);
   }
 
   @Override

@@ -15,11 +15,20 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The options of {@code pgleap bench} that take a list of values to compare. */
 final class BenchAxes {
   /** What is compared when no list is given. */
-  private static final List<Map<String, String>> USUAL =
+  static final List<Map<String, String>> FOR_ARCHIVE =
       List.of(
           Map.of(), Map.of("skip", "seek"), Map.of("skip", "read"), Map.of("locate", "parallel"));
 
+  /** The same for physical backups. */
+  static final List<Map<String, String>> FOR_CHAIN =
+      List.of(
+          Map.of(), Map.of("prefetch", "off"), Map.of("prefetch", "on"), Map.of("skip", "read"));
+
   private BenchAxes() {}
+
+  static boolean comparesJobs(CommandSpec given) {
+    return !values(given, BenchSetting.JOBS).isEmpty();
+  }
 
   /** For a command to mix in, and to pass to {@link #settings} once picocli has filled it. */
   static CommandSpec options() {
@@ -31,7 +40,7 @@ final class BenchAxes {
         .addOption(list("MODE", "Direct I/O modes: auto, on or off.", "--direct-io"))
         .addOption(list("N", "Reads in flight.", "--io-concurrency"))
         .addOption(list("SIZE", "Read sizes.", "--io-combine-limit"))
-        .addOption(list("N", "Numbers of connections; needs -d.", "-j", "--jobs"))
+        .addOption(list("N", "Numbers of jobs; for an archive it needs -d.", "-j", "--jobs"))
         .addOption(list("STATE", "Page cache states: cold, the default, or warm.", "--cache"));
   }
 
@@ -51,23 +60,21 @@ final class BenchAxes {
 
   /** Every combination, each checked now rather than minutes into the benchmark. */
   static List<BenchSetting> settings(
-      CommandSpec given, boolean intoDatabase, Map<String, String> environment) throws IOException {
+      CommandSpec given, List<Map<String, String>> usual, Map<String, String> environment)
+      throws IOException {
     List<String> jobs = values(given, BenchSetting.JOBS);
     List<String> caches = values(given, "cache");
-    if (!jobs.isEmpty() && !intoDatabase) {
-      throw new UsageException("option -j/--jobs requires option -d/--dbname");
-    }
     requireAll("-j/--jobs", jobs, "[1-9]\\d{0,3}");
     requireAll("--cache", caches, "cold|warm");
     List<Map<String, String>> combinations = BenchSetting.combinations(axis -> values(given, axis));
     if (combinations.equals(List.of(Map.<String, String>of()))) {
-      combinations = USUAL;
+      combinations = usual;
     }
     List<BenchSetting> settings = new ArrayList<>();
     for (String cache : caches.isEmpty() ? List.of("cold") : caches) {
       for (Map<String, String> options : combinations) {
         check(options, environment);
-        settings.add(new BenchSetting(false, cache.equals("cold"), options));
+        settings.add(new BenchSetting(BenchSetting.PGLEAP, cache.equals("cold"), options));
       }
     }
     return settings;

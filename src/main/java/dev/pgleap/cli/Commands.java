@@ -9,7 +9,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
   private static final List<String> SUBCOMMANDS =
-      List.of("inspect", "extract", "verify", "diff", "repack", "index", "probe", "bench");
+      List.of("inspect", "extract", "verify", "diff", "combine", "repack", "index", "probe", "bench");
 
   /** PostgreSQL's own programs keep to this. */
   private static final int HELP_WIDTH = 95;
@@ -28,6 +28,10 @@ final class Commands {
     return command;
   }
 
+  static CommandLine combine() {
+    return configure(new CombineCommand());
+  }
+
   static @Nullable CommandLine subcommand(String name) {
     Action action =
         switch (name) {
@@ -35,6 +39,7 @@ final class Commands {
           case "extract" -> new ExtractCommand();
           case "verify" -> new VerifyCommand();
           case "diff" -> new DiffCommand();
+          case "combine" -> new CombineCommand();
           case "repack" -> new RepackCommand();
           case "index" -> new IndexCommand();
           case "probe" -> new ProbeCommand();

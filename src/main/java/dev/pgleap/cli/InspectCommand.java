@@ -8,6 +8,7 @@ import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.Message;
+import dev.pgleap.api.PhysicalBackupException;
 import dev.pgleap.api.ReadOptions;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
@@ -23,7 +24,10 @@ import picocli.CommandLine.Mixin;
 /** {@code pgleap inspect}. */
 @Command(
     name = "inspect",
-    description = "Shows what made an archive, what it needs, and its tables by size.",
+    description = {
+      "Shows what made an archive, what it needs, and its tables by size.",
+      "Of physical backups, oldest first, it shows what each holds and builds on."
+    },
     exitCodeList = {"0:Everything was shown.", "1:Some or all of the archive cannot be read."})
 final class InspectCommand extends ArchiveCommand {
   private static final long UNKNOWN = -1;
@@ -38,6 +42,17 @@ final class InspectCommand extends ArchiveCommand {
 
   @Override
   public int run(Console console) throws IOException {
+    try {
+      if (!namesChain()) {
+        return inspectArchive(console);
+      }
+    } catch (PhysicalBackupException notAnArchive) {
+      // Trying first costs an archive no extra read.
+    }
+    return InspectBackups.run(openBackups(console, ReadOptions.builder()), console, jsonReport);
+  }
+
+  private int inspectArchive(Console console) throws IOException {
     try (Archive archive = open(console, ReadOptions.builder())) {
       measure(archive);
       jsonReport.print(
@@ -137,7 +152,7 @@ final class InspectCommand extends ArchiveCommand {
     json.writeEndArray();
   }
 
-  private static String readable(long bytes) {
+  static String readable(long bytes) {
     if (bytes < 1024) {
       return bytes == UNKNOWN ? "damaged" : bytes + " B";
     }
@@ -146,7 +161,7 @@ final class InspectCommand extends ArchiveCommand {
         Locale.ROOT, "%.1f %cB", bytes / Math.pow(1024, power), "kMGTPE".charAt(power - 1));
   }
 
-  private static String line(String label, String value) {
+  static String line(String label, String value) {
     return "%-13s%s\n".formatted(label + ':', oneLine(value));
   }
 

@@ -18,8 +18,12 @@ abstract class LongCommand extends ArchiveCommand {
   }
 
   final Archive open(Console console, Output output) throws IOException {
+    return open(console, observed(console, output));
+  }
+
+  final ReadOptions.Builder observed(Console console, Output output) throws IOException {
     ReadOptions.Builder options =
         progress.applyTo(ReadOptions.builder(), console, output != Output.STANDARD_OUTPUT);
-    return open(console, options.cancellation(console.interruption().watch(output == Output.FILE)));
+    return options.cancellation(console.interruption().watch(output == Output.FILE));
   }
 }

@@ -15,6 +15,7 @@ import picocli.CommandLine.Help.Ansi;
 /** The command line's entry: picks the command, and turns failures into messages and exit codes. */
 public final class Main {
   static final String PG_RESTORE = "pg_restore";
+  private static final String PG_COMBINEBACKUP = "pg_combinebackup";
   private static final int FAILED = 1;
 
   /** What a shell reports for a program that SIGPIPE ended, as it does pg_restore. */
@@ -73,9 +74,11 @@ public final class Main {
   }
 
   private int dispatch(List<String> args) throws IOException {
-    boolean dropIn = console.program().equals(PG_RESTORE);
+    boolean combining = console.program().equals(PG_COMBINEBACKUP);
+    boolean dropIn = combining || console.program().equals(PG_RESTORE);
     CommandLine subcommand = dropIn || args.isEmpty() ? null : Commands.subcommand(args.get(0));
-    CommandLine command = subcommand == null ? Commands.restore() : subcommand;
+    CommandLine command =
+        combining ? Commands.combine() : subcommand == null ? Commands.restore() : subcommand;
     if (subcommand != null) {
       helpCommand += " " + args.get(0);
       failureCode = subcommand.<Action>getCommand().failureCode();
@@ -99,7 +102,8 @@ public final class Main {
               + Objects.requireNonNullElse(
                   Main.class.getPackage().getImplementationVersion(), "dev");
       // Deploy tools compare the number on this line with their server's.
-      console.print((dropIn ? "pg_restore (PostgreSQL) 18.6 (" + version + ")" : version) + '\n');
+      console.print(
+          (dropIn ? console.program() + " (PostgreSQL) 18.6 (" + version + ")" : version) + '\n');
       return 0;
     }
     Action chosen = command.getCommand();

@@ -1,6 +1,7 @@
 package dev.pgleap.cli;
 
 import dev.pgleap.Archive;
+import dev.pgleap.BackupChain;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.PgleapException;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -71,7 +73,7 @@ final class ReadArguments {
       description = "End standard error with what the reading cost.")
   private @Nullable String stats;
 
-  private @Nullable Archive opened;
+  private @Nullable Supplier<IoStats> costs;
 
   /** Checks the options and copies them to a builder, which it returns. */
   ReadOptions.Builder applyTo(ReadOptions.Builder options, Map<String, String> environment)
@@ -110,6 +112,7 @@ final class ReadArguments {
   Archive open(@Nullable String archive, Console console, ReadOptions.Builder builder)
       throws IOException {
     ReadOptions options = applyTo(builder, console.environment()).messages(console).build();
+    Archive opened;
     if (archive != null) {
       Operands.refuseConnectionString(archive);
       opened = Archive.open(archive, options);
@@ -120,13 +123,26 @@ final class ReadArguments {
       opened = Archive.open(console.stdin(), options);
     }
     console.interruption().closeIfStuck(opened);
+    costs = opened::ioStats;
     return opened;
+  }
+
+  /** Takes physical backups, oldest first. */
+  BackupChain openBackups(List<String> backups, Console console, ReadOptions.Builder builder)
+      throws IOException {
+    for (String backup : backups) {
+      Operands.refuseConnectionString(backup);
+    }
+    ReadOptions options = applyTo(builder, console.environment()).messages(console).build();
+    BackupChain chain = BackupChain.of(backups, options);
+    costs = chain::ioStats;
+    return chain;
   }
 
   /** For {@link Action#afterwards}: ends standard error with what {@code --io-stats} asked for. */
   void printStats(Console console) throws IOException {
-    if (opened != null && stats != null) {
-      IoStats io = opened.ioStats();
+    if (costs != null && stats != null) {
+      IoStats io = costs.get();
       console.printToStderr(stats.equals("json") ? IoStatsLine.json(io) : IoStatsLine.text(io));
     }
   }

@@ -18,6 +18,12 @@ final class ReleasedOptions {
       --strict-names --use-set-session-authorization --verbose
       """;
 
+  private static final String PG_COMBINEBACKUP =
+      """
+      --debug --link --dry-run --no-sync --output --tablespace-mapping --clone --copy
+      --copy-file-range --manifest-checksums --no-manifest --sync-method --version --help
+      """;
+
   private static final String READING =
       """
       --skip --skip-distance --locate --prefetch --direct-io --io-concurrency
@@ -47,6 +53,7 @@ final class ReleasedOptions {
       case "repack", "index" -> List.of(names(READING + "--output"));
       case "extract" ->
           List.of(names(READING + "--table --format --spreadsheet --salvage --output"));
+      case "combine" -> List.of(names(PG_COMBINEBACKUP));
       case "probe" -> List.of(names("--json --help"));
       case "bench" -> List.of(names(BENCH));
       default -> List.of();

@@ -8,6 +8,8 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Damage;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.Message;
+import dev.pgleap.api.PhysicalBackupException;
+import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.Verification;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -17,16 +19,33 @@ import picocli.CommandLine.Mixin;
 /** {@code pgleap verify}. */
 @Command(
     name = "verify",
-    description = "Reads all of an archive and reports any damage.",
+    description = "Reads all of an archive, or of physical backups, and reports any damage.",
     exitCodeList = {"0:The archive is whole.", "1:It is damaged, or cannot be read."})
 final class VerifyCommand extends LongCommand {
   @Mixin private JsonReport jsonReport = new JsonReport();
+  @Mixin private VerifyBackups backups = new VerifyBackups();
 
   private @Nullable CorruptArchiveException fatalDamage;
 
   @Override
   public int run(Console console) throws IOException {
-    try (Archive archive = open(console, Output.REPORT)) {
+    ReadOptions.Builder options = observed(console, Output.REPORT);
+    try {
+      if (!namesChain()) {
+        return verifyArchive(console, options);
+      }
+    } catch (PhysicalBackupException notAnArchive) {
+      // Trying first costs an archive no extra read.
+    }
+    return backups.run(openBackups(console, options), console, jsonReport);
+  }
+
+  private int verifyArchive(Console console, ReadOptions.Builder options) throws IOException {
+    try (Archive archive = open(console, options)) {
+      if (backups.isGiven()) {
+        throw new UsageException(
+            "options -e, -i, -j, -m, -n, -s and -w are only for physical backups");
+      }
       Verification found = archive.verify();
       report(found, console);
       jsonReport.print(

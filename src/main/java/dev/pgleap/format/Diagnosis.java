@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.PgleapException;
+import dev.pgleap.api.PhysicalBackupException;
 import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.store.Store;
@@ -23,12 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnosis {
   private static final String BASE_BACKUP = "a physical backup, as pg_basebackup makes";
   private static final String BASE_BACKUP_CURE =
-      "unpack it into a data directory, start the same major version of PostgreSQL there,"
+      "make a data directory of it with pgleap combine, start the same major version of"
+          + " PostgreSQL there,"
           + " and run pg_dump against that server";
   private static final String BASE_BACKUP_MEMBER =
       "backup_label|tablespace_map|PG_VERSION|PG_[\\d.]+_\\d{9}/?|[0-9A-F]{24}";
   private static final String BASE_BACKUP_FILE =
-      "PG_VERSION|backup_label|backup_manifest|base\\.tar(\\.gz)?";
+      "PG_VERSION|backup_label|backup_manifest|base\\.(tgz|tar(\\.(gz|lz4|zst))?)";
   private static final String NO_TOC =
       ": could not find header for file \"toc.dat\" in tar archive: ";
   private static final String PLAIN =
@@ -112,7 +114,7 @@ public final class Diagnosis {
   public static void refuseForeignTar(Input tar, String member) throws PgleapException {
     String name = tar.name();
     if (member.matches(BASE_BACKUP_MEMBER)) {
-      throw new PgleapException(name + NO_TOC + "it is " + BASE_BACKUP, BASE_BACKUP_CURE);
+      throw new PhysicalBackupException(name + NO_TOC + "it is " + BASE_BACKUP, BASE_BACKUP_CURE);
     }
     String cure = "unpack it with tar -xf, and name the folder that holds toc.dat";
     if (member.matches(".*/toc\\.dat|(.*/)?\\d+\\.dat\\.(gz|lz4|zst)")) {
@@ -134,7 +136,7 @@ public final class Diagnosis {
             .formatted(folder.name());
     try (Stream<String> files = folder.list()) {
       if (files.anyMatch(file -> file.matches(BASE_BACKUP_FILE))) {
-        return new PgleapException(problem + ": it is " + BASE_BACKUP, BASE_BACKUP_CURE);
+        return new PhysicalBackupException(problem + ": it is " + BASE_BACKUP, BASE_BACKUP_CURE);
       }
     }
     return new PgleapException(

@@ -21,6 +21,10 @@ final class Libc {
   static final int FADV_WILLNEED = 3;
   static final int FADV_DONTNEED = 4;
 
+  static final int FALLOC_FL_KEEP_SIZE = 1;
+  static final int SYNC_FILE_RANGE_WRITE = 2;
+  static final long FICLONE = 0x40049409;
+
   static {
     if (!Platform.is64Bit()) {
       throw new UnsatisfiedLinkError("offsets are declared with 64 bits");
@@ -50,6 +54,23 @@ final class Libc {
   static native int madvise(Pointer start, long length, int advice);
 
   static native String strerror(int errno);
+
+  /** Bound apart from the rest, since only writers of many files need them. */
+  static final class Writing {
+    static {
+      Native.register(Writing.class, Platform.C_LIBRARY_NAME);
+    }
+
+    private Writing() {}
+
+    static native int fallocate(int descriptor, int mode, long offset, long length);
+
+    static native int sync_file_range(int descriptor, long offset, long length, int flags);
+
+    static native int syncfs(int descriptor);
+
+    static native int ioctl(int descriptor, long request, long argument);
+  }
 
   /** Bound apart from the rest, since a C library may lack it. */
   static final class Copying {

@@ -7,6 +7,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongSupplier;
 
 /** A descriptor of our own, for the calls that need one. Linux only. Thread-safe. */
@@ -64,6 +65,20 @@ final class NativeFile implements RangeReader, Closeable {
     } catch (IOException | LinkageError notOffered) {
       return done;
     }
+  }
+
+  /** Makes a call on the descriptor; false if the C library lacks it. */
+  boolean offers(IntUnaryOperator systemCall) throws IOException {
+    try {
+      call(() -> systemCall.applyAsInt(descriptor));
+      return true;
+    } catch (LinkageError notOffered) {
+      return false;
+    }
+  }
+
+  boolean reflink(NativeFile source) throws IOException {
+    return offers(target -> Libc.Writing.ioctl(target, Libc.FICLONE, source.descriptor));
   }
 
   /** Takes direct buffers only. */

@@ -81,7 +81,7 @@ final class BarChart {
         left,
         y - 8,
         x(result.median()) - left,
-        result.setting().pgRestore() ? "#b0b0b0" : "#5b9bd5");
+        result.setting().isReference() ? "#b0b0b0" : "#5b9bd5");
     add(
         "<path d='M%.1f %dv8m0-4H%.1fm0-4v8' stroke='#222' fill='none'/>",
         x(result.fastest()), y - 4, x(result.slowest()));

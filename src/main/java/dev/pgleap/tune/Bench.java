@@ -2,7 +2,6 @@ package dev.pgleap.tune;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.pgleap.api.ConnectionOptions;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -21,81 +20,69 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Times whole processes. The settings take turns, so that a change in the machine's speed hits all
  * alike.
  */
 public final class Bench {
-  /**
-   * What every run has in common.
-   *
-   * @param pgleap the words that start pgleap, with its options for every run
-   * @param pgRestore the program to measure beside it, or null
-   * @param files the archive's file or folder; null for a URL
-   * @param listing the entries of those tables, for pg_restore, which reads names differently
-   * @param server where to restore to; null to write a script to nowhere
-   */
-  public record Setup(
-      List<String> pgleap,
-      @Nullable Path pgRestore,
-      String archive,
-      @Nullable Path files,
-      List<String> tables,
-      Path listing,
-      @Nullable ConnectionOptions server,
-      Map<String, String> environment) {}
+  /** What the runs do. */
+  public interface Workload {
+    /** The name of the stock program to measure beside pgleap; empty if there is none. */
+    Optional<String> reference();
 
-  private final Setup setup;
+    /** The local files that a run reads. */
+    List<Path> files() throws IOException;
+
+    /** Undoes what the last run did, and gives the command of the next. */
+    List<String> prepare(BenchSetting setting) throws IOException;
+  }
+
+  /** A run of pgleap has to end standard error with its statistics. */
+  static final List<String> PGLEAP_OPTIONS = List.of("--progress=off", "--io-stats");
+
+  private final Workload workload;
+  private final Map<String, String> environment;
   private final MessageListener messages;
   private final Set<String> said = new HashSet<>();
 
-  public Bench(Setup setup, MessageListener messages) {
-    this.setup = setup;
+  public Bench(Workload workload, Map<String, String> environment, MessageListener messages) {
+    this.workload = workload;
+    this.environment = environment;
     this.messages = messages;
   }
 
-  /** Measures each setting, and pg_restore for each cache state and number of jobs among them. */
+  /** Measures each setting, and the stock program wherever it has a match. */
   public List<Measurement> measure(List<BenchSetting> settings, int rounds) throws IOException {
     Map<BenchSetting, List<TimedRun>> runs = new LinkedHashMap<>();
     for (BenchSetting setting : settings) {
       runs.put(setting, new ArrayList<>());
-      if (setup.pgRestore() != null) {
-        BenchSetting reference = setting.forPgRestore();
+      if (workload.reference().isPresent()) {
+        BenchSetting reference = setting.forReference(workload.reference().get());
         runs.remove(reference); // It belongs after the last of the settings that it stands beside.
         runs.put(reference, new ArrayList<>());
       }
     }
-    try (ScratchDatabase target =
-        setup.server() == null ? null : new ScratchDatabase(setup.server(), messages)) {
-      if (target != null) {
-        messages.report(Message.note("restoring into " + target.name() + ", dropped at the end"));
-      }
-      for (int round = 1; round <= rounds; round++) {
-        messages.report(Message.note("round " + round + " of " + rounds));
-        runRound(runs, target);
-      }
+    for (int round = 1; round <= rounds; round++) {
+      messages.report(Message.note("round " + round + " of " + rounds));
+      runRound(runs);
     }
     return runs.entrySet().stream()
         .map(row -> new Measurement(row.getKey(), row.getValue()))
         .toList();
   }
 
-  private void runRound(Map<BenchSetting, List<TimedRun>> runs, @Nullable ScratchDatabase target)
-      throws IOException {
+  private void runRound(Map<BenchSetting, List<TimedRun>> runs) throws IOException {
     for (Map.Entry<BenchSetting, List<TimedRun>> row : List.copyOf(runs.entrySet())) {
       BenchSetting setting = row.getKey();
-      if (target != null) {
-        target.makeEmpty();
-      }
+      List<String> command = workload.prepare(setting);
       prepareCache(setting.cold());
       try {
-        row.getValue().add(run(setting, target));
+        row.getValue().add(run(setting, command));
       } catch (PgleapException failed) {
-        if (!setting.pgRestore()) {
+        if (!setting.isReference()) {
           throw failed;
         }
         warnOnce("leaving out " + failed.getMessage());
@@ -104,12 +91,11 @@ public final class Bench {
     }
   }
 
-  private TimedRun run(BenchSetting setting, @Nullable ScratchDatabase target) throws IOException {
+  private TimedRun run(BenchSetting setting, List<String> command) throws IOException {
     ProcessBuilder builder =
-        new ProcessBuilder(command(setting, target))
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
     builder.environment().clear();
-    builder.environment().putAll(setup.environment());
+    builder.environment().putAll(environment);
     StorageMeter storage = StorageMeter.ofProcess();
     long began = System.nanoTime();
     Process process = builder.start();
@@ -134,44 +120,15 @@ public final class Bench {
         .forEach(line -> warnOnce(line.split(": warning: ", 2)[1]));
     Map<String, String> counted = new HashMap<>();
     storage.bytesRead().ifPresent(bytes -> counted.put("bytes_from_storage", Long.toString(bytes)));
-    return new TimedRun(seconds, setting.pgRestore() ? counted : stats(errors));
-  }
-
-  private List<String> command(BenchSetting setting, @Nullable ScratchDatabase target) {
-    List<String> command = new ArrayList<>();
-    if (setting.pgRestore()) {
-      command.add(String.valueOf(setup.pgRestore()));
-      if (!setup.tables().isEmpty()) {
-        command.add("--use-list=" + setup.listing());
-      }
-    } else {
-      command.addAll(setup.pgleap());
-      command.add("--io-stats");
-      setup.tables().forEach(table -> command.add("--table=" + table));
-    }
-    command.addAll(BenchSetting.arguments(setting.options()));
-    if (target == null) {
-      command.add("--file=-");
-    } else {
-      // What belongs to the whole server is left out, so that nothing outlives the database.
-      command.addAll(List.of("--no-owner", "--no-acl", "--no-subscriptions", "--no-tablespaces"));
-      command.addAll(target.arguments());
-    }
-    command.addAll(List.of("--", setup.archive()));
-    return command;
+    return new TimedRun(seconds, setting.isReference() ? counted : stats(errors));
   }
 
   private void prepareCache(boolean cold) throws IOException {
-    if (setup.files() == null) {
-      return;
-    }
-    try (Stream<Path> all = Files.walk(setup.files().toRealPath(), 1)) {
-      for (Path file : all.filter(Files::isRegularFile).toList()) {
-        if (!cold) {
-          Files.copy(file, OutputStream.nullOutputStream());
-        } else if (!PageCache.evict(file, 0)) {
-          warnOnce("a file's cached pages cannot be dropped here, so cold runs may be warm");
-        }
+    for (Path file : workload.files()) {
+      if (!cold) {
+        Files.copy(file, OutputStream.nullOutputStream());
+      } else if (!PageCache.evict(file, 0)) {
+        warnOnce("a file's cached pages cannot be dropped here, so cold runs may be warm");
       }
     }
   }

@@ -11,7 +11,8 @@ import java.util.function.Function;
  *
  * @param options values by the option's long name, without its dashes
  */
-public record BenchSetting(boolean pgRestore, boolean cold, Map<String, String> options) {
+public record BenchSetting(String program, boolean cold, Map<String, String> options) {
+  public static final String PGLEAP = "pgleap";
   public static final String JOBS = "jobs";
 
   /** Every option that can vary, in the order of the CSV's columns. */
@@ -55,14 +56,14 @@ public record BenchSetting(boolean pgRestore, boolean cold, Map<String, String> 
         .toList();
   }
 
-  /** The run of pg_restore to compare this one with. */
-  BenchSetting forPgRestore() {
-    String jobs = options.get(JOBS);
-    return new BenchSetting(true, cold, jobs == null ? Map.of() : Map.of(JOBS, jobs));
+  /** The run of a stock program to compare this one with. Only pg_restore has jobs. */
+  BenchSetting forReference(String stock) {
+    String jobs = stock.equals("pg_restore") ? options.get(JOBS) : null;
+    return new BenchSetting(stock, cold, jobs == null ? Map.of() : Map.of(JOBS, jobs));
   }
 
-  String program() {
-    return pgRestore ? "pg_restore" : "pgleap";
+  boolean isReference() {
+    return !program.equals(PGLEAP);
   }
 
   String cache() {
@@ -70,7 +71,7 @@ public record BenchSetting(boolean pgRestore, boolean cold, Map<String, String> 
   }
 
   String label() {
-    return (program() + ' ' + String.join(" ", arguments(options))).strip();
+    return (program + ' ' + String.join(" ", arguments(options))).strip();
   }
 
   private static Map<String, String> with(Map<String, String> options, String axis, String value) {

@@ -21,6 +21,7 @@ final class Targets {
   private static final List<Class<?>> CLASSES =
       List.of(
           ArchiveTargets.class,
+          BackupTargets.class,
           CodecTargets.class,
           ConnectionTargets.class,
           SideFileTargets.class,

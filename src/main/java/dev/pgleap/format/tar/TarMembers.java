@@ -31,7 +31,7 @@ final class TarMembers implements ByteRuns {
   /** The types of a global pax header, and of GNU tar's long names and volume label. */
   private static final String OTHER_EXTENSIONS = "gLKV";
 
-  private static final String PLAIN_FILE = "07\0";
+  static final String PLAIN_FILE = "07\0";
 
   /** The tar of macOS puts a file's attributes in front of it, under this prefix. */
   private static final String MAC_ATTRIBUTES = "._";

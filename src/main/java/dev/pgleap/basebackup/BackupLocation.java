@@ -1,0 +1,86 @@
+package dev.pgleap.basebackup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.io.ByteSource;
+import dev.pgleap.store.LocalFolder;
+import dev.pgleap.store.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a backup lies.
+ *
+ * @param tar the one file in the folder that was named; null if the folder itself was
+ */
+public record BackupLocation(Store folder, @Nullable String tar) {
+  /** Takes a folder, or a tar file in one. */
+  public static BackupLocation of(Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      return new BackupLocation(new LocalFolder(path), null);
+    }
+    if (!Files.isRegularFile(path)) {
+      throw new PgleapException(
+          "could not open backup \"%s\": %s"
+              .formatted(
+                  path,
+                  Files.exists(path) ? "it is a pipe or a device" : "No such file or directory"),
+          "name a folder that pg_basebackup wrote, or a tar file");
+    }
+    return new BackupLocation(
+        new LocalFolder(path.resolveSibling("")), String.valueOf(path.getFileName()));
+  }
+
+  /** Opens those that are not too damaged for it, if the run collects damage; else all. */
+  static List<Backup> openAll(List<BackupLocation> locations, Run run) throws IOException {
+    List<Backup> backups = new ArrayList<>();
+    for (int at = 0; at < locations.size(); at++) {
+      BackupLocation location = locations.get(at);
+      boolean elsewhere = run.checks != null && at == locations.size() - 1;
+      Optional<Path> manifest =
+          elsewhere ? requireNonNull(run.checks).manifest() : Optional.empty();
+      run.attempt(() -> backups.add(location.open(run, manifest)));
+    }
+    return backups;
+  }
+
+  static PgleapException noBackup(String name, String reason) {
+    return new PgleapException(
+        '"' + name + "\" is no physical backup: " + reason,
+        "name what pg_basebackup wrote; pg_dump's archives are read one at a time, and not combined");
+  }
+
+  private Backup open(Run run, Optional<Path> otherManifest) throws IOException {
+    run.stop.check();
+    List<String> names;
+    try (Stream<String> listing = folder.list()) {
+      names = listing.sorted().toList();
+    }
+    // A base.tar is of no use without its neighbours, so its name stands for its folder.
+    boolean alone = tar != null && !(TarBackup.isBase(tar) && names.contains(Names.MANIFEST));
+    Backup backup;
+    if (tar != null && alone) {
+      backup = TarBackup.alone(folder, tar, run);
+    } else if (names.contains("PG_VERSION") || names.contains(Names.LABEL)) {
+      backup = new PlainBackup(folder, run);
+    } else if (names.contains(Names.MANIFEST) || names.stream().anyMatch(TarBackup::isBase)) {
+      backup = TarBackup.inFolder(folder, names, run);
+    } else {
+      throw noBackup(folder.name(), "it has neither backup_label nor base.tar");
+    }
+    if (otherManifest.isPresent()) {
+      backup.readManifest(ByteSource.open(otherManifest.get()));
+    } else if (!alone && names.contains(Names.MANIFEST)) {
+      backup.readManifest(folder.open(Names.MANIFEST));
+    }
+    backup.open();
+    return backup;
+  }
+}

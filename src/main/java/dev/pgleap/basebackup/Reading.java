@@ -1,0 +1,57 @@
+package dev.pgleap.basebackup;
+
+import dev.pgleap.api.SkipStrategy;
+import dev.pgleap.io.BufferPool;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.io.Input;
+import dev.pgleap.io.IoSettings;
+import dev.pgleap.io.Probe;
+import dev.pgleap.io.Ranges;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses how to read a file of a backup: by the settings, else by a saved probe. */
+final class Reading {
+  private Reading() {}
+
+  /**
+   * A cursor at the file's start.
+   *
+   * @param wanted the ranges that will be read; null for all of the file
+   */
+  static Cursor cursor(Input input, @Nullable Ranges wanted) throws IOException {
+    IoSettings settings = input.context().settings();
+    boolean direct =
+        wanted == null
+            && settings.directIo().isEmpty()
+            && input.probe().map(Probe::directIo).orElse(false);
+    if (wanted != null) {
+      input.plan(wanted);
+    }
+    Cursor cursor = input.cursor(0);
+    int readSize =
+        settings.combineLimit().orElse(Math.max(input.combineLimit(), BufferPool.RUN_BYTES));
+    cursor.use(direct ? input.directWithReadAhead(readSize) : input.defaultReader(), readSize);
+    return cursor;
+  }
+
+  /** The ranges of these blocks, joined across the gaps that are cheaper to read than to skip. */
+  static Ranges plan(Input input, BitSet blocks, Optional<SkipStrategy> chosen) {
+    SkipStrategy skip =
+        chosen
+            .or(() -> input.probe().map(probe -> SkipStrategy.hybrid(probe.skipDistance())))
+            .orElse(SkipStrategy.HYBRID);
+    Ranges plan = input.newPlan();
+    int end = 0;
+    for (int start; (start = blocks.nextSetBit(end)) >= 0; ) {
+      boolean joined =
+          end > 0 && skip.choose((long) (start - end) * Pages.BYTES) == SkipStrategy.Move.READ;
+      long from = (long) (joined ? end : start) * Pages.BYTES;
+      end = blocks.nextClearBit(start);
+      plan.add(from, (long) end * Pages.BYTES);
+    }
+    return plan;
+  }
+}
