@@ -89,6 +89,39 @@
       <version>2.22.4</version>
     </dependency>
 
+    <!-- Loaded only to write Parquet, which needs no Hadoop and uses pgleap's own zstd. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.18.2</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>commons-pool</groupId>
+          <artifactId>commons-pool</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.airlift</groupId>
+          <artifactId>aircompressor</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>javax.annotation</groupId>
+          <artifactId>javax.annotation-api</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Without it the logging of optional libraries complains on standard error. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <optional>true</optional>
+    </dependency>
+
     <!-- The command line alone needs this. -->
     <dependency>
       <groupId>info.picocli</groupId>
@@ -126,6 +159,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -175,6 +214,8 @@
           <compilerArgs>
             <!-- The default way to join strings costs start-up time at each call site. -->
             <arg>-XDstringConcat=inline</arg>
+            <!-- Parquet's jars share packages, so they cannot be modules. -->
+            <arg>--add-reads=dev.pgleap=ALL-UNNAMED</arg>
           </compilerArgs>
         </configuration>
         <executions>
@@ -182,6 +223,7 @@
             <id>default-testCompile</id>
             <configuration>
               <useModulePath>false</useModulePath>
+              <compilerArgs combine.self="override"/>
             </configuration>
           </execution>
         </executions>
@@ -290,6 +332,7 @@
         </executions>
         <configuration>
           <doclint>all,-missing</doclint>
+          <additionalOptions>--add-reads=dev.pgleap=ALL-UNNAMED</additionalOptions>
           <notimestamp>true</notimestamp>
           <quiet>true</quiet>
         </configuration>

@@ -31,6 +31,8 @@ module dev.pgleap {
   requires static info.picocli.codegen;
   requires static org.checkerframework.checker.qual;
 
+  // Parquet's jars share packages and so are no modules; they are read from the class path.
+
   opens dev.pgleap.cli to
       info.picocli;
   opens dev.pgleap.io to

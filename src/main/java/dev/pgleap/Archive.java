@@ -7,16 +7,20 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
+import dev.pgleap.api.ExtractedFiles;
 import dev.pgleap.api.IoStats;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.RowReader;
+import dev.pgleap.api.TableInfo;
 import dev.pgleap.api.Verification;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.Repacker;
 import dev.pgleap.check.Verifier;
 import dev.pgleap.compare.Diff;
 import dev.pgleap.export.Extraction;
+import dev.pgleap.export.FolderExtraction;
+import dev.pgleap.export.TableDescriptions;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.OutputFiles;
 import dev.pgleap.format.ReadPurpose;
@@ -63,6 +67,7 @@ public final class Archive implements Closeable {
   private final Supplier<Catalog> catalog;
   private final OutputFiles outputs;
   private final Observers observers;
+  private @Nullable TableDescriptions descriptions;
 
   private Archive(
       ReadOptions options, IoContext context, Container container, @Nullable Path path) {
@@ -209,13 +214,23 @@ public final class Archive implements Closeable {
    * @throws IOException if the data cannot be found
    */
   public long storedSize(Entry entry) throws IOException {
-    TocEntry raw = container.toc().find(entry.id());
-    if (raw == null) {
-      throw new IllegalArgumentException(name() + " has no entry " + entry.id());
-    }
+    TocEntry raw = raw(entry);
     try (ReadSession session = container.begin(List.of(), ReadPurpose.OUTPUT)) {
       return raw.hasData() ? session.measure(raw) : 0;
     }
+  }
+
+  /**
+   * Describes a table, reading no data. Without its definition only the columns' names are known.
+   *
+   * @param table the {@code TABLE} or {@code TABLE DATA} one of {@link #entries}
+   * @return its columns and keys; none for an entry that is no part of a table
+   */
+  public TableInfo describe(Entry table) {
+    if (descriptions == null) {
+      descriptions = new TableDescriptions(catalog.get());
+    }
+    return descriptions.of(raw(table));
   }
 
   /**
@@ -231,7 +246,7 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Writes a table's rows as CSV, JSON Lines or COPY text, in UTF-8.
+   * Writes a table's rows as CSV, JSON Lines, COPY text or Parquet, in UTF-8.
    *
    * @param table as for {@link #rows}
    * @param out where to write; it is flushed and left open
@@ -255,6 +270,27 @@ public final class Archive implements Closeable {
    */
   public ExtractResult extract(String table, Path file, ExtractOptions options) throws IOException {
     return extraction(table, options.salvage()).writeTo(outputs.checked(file), options);
+  }
+
+  /**
+   * Writes a file for each table, named {@code SCHEMA.TABLE} with the format's extension. A
+   * partitioned table's file has the rows of its partitions. A column whose Parquet type cannot
+   * hold one of its values is written as text, and a table without columns is skipped, each with a
+   * warning.
+   *
+   * @param folder is created if need be; each file in it appears whole or not at all
+   * @param options the format, and what to do about damage
+   * @param selection chooses the tables as for a restore, and gives the number of jobs
+   * @return the files, and the damage that was salvaged
+   * @throws IOException if a name fits no table, no table is left, or reading or writing fails
+   */
+  public ExtractedFiles extractAll(Path folder, ExtractOptions options, RestoreOptions selection)
+      throws IOException {
+    if (!options.salvage()) {
+      TocCheck.requireWhole(container);
+    }
+    return new FolderExtraction(container, catalog.get(), options, selection, observers)
+        .writeTo(folder, outputs);
   }
 
   /**
@@ -468,6 +504,14 @@ public final class Archive implements Closeable {
   @Override
   public void close() throws IOException {
     container.close();
+  }
+
+  private TocEntry raw(Entry entry) {
+    TocEntry raw = container.toc().find(entry.id());
+    if (raw == null) {
+      throw new IllegalArgumentException(name() + " has no entry " + entry.id());
+    }
+    return raw;
   }
 
   private Extraction extraction(String table, boolean salvage) throws IOException {

@@ -142,6 +142,7 @@ class ArchitectureTest {
     "org.postgresql.., dev.pgleap.db",
     "com.ongres.., dev.pgleap.db",
     "org.bouncycastle.., dev.pgleap.db.transport",
+    "org.apache.parquet.., dev.pgleap.export",
     "com.sun.jna.., dev.pgleap.io",
     "com.github.luben.zstd.., dev.pgleap.codec",
   })

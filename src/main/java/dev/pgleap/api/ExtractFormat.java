@@ -7,5 +7,7 @@ public enum ExtractFormat {
   /** A JSON object per line, with numbers, booleans, JSON values and NULL typed. */
   JSONL,
   /** COPY's text format, without the end marker. */
-  COPY
+  COPY,
+  /** Typed columns, compressed with zstd. Needs org.apache.parquet:parquet-hadoop. */
+  PARQUET
 }

@@ -73,7 +73,8 @@ final class TableColumns {
     if (!sql.is(start, "constraint") && !sql.is(start, "not") && !name.startsWith(DROPPED)) {
       boolean generated =
           IntStream.range(start, end).anyMatch(at -> sql.is(at, "generated", "always", "as", "("));
-      columns.put(name, new Column(name, type(sql, start + 1, end, table, 0), generated));
+      String declared = type(sql, start + 1, end, table, MAX_DEPTH + 1);
+      columns.put(name, new Column(name, type(sql, start + 1, end, table, 0), generated, declared));
     }
   }
 

@@ -10,6 +10,7 @@ import dev.pgleap.api.Entry;
 import dev.pgleap.api.Message;
 import dev.pgleap.api.PhysicalBackupException;
 import dev.pgleap.api.ReadOptions;
+import dev.pgleap.api.TableInfo;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -147,6 +148,33 @@ final class InspectCommand extends ArchiveCommand {
       json.writeStringField("name", table.entry().name());
       json.writeBooleanField("has_data", table.entry().hasData());
       json.writeObjectField("bytes", table.bytes() == UNKNOWN ? null : table.bytes());
+      writeColumnsAndKeys(archive.describe(table.entry()), json);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static void writeColumnsAndKeys(TableInfo table, JsonGenerator json) throws IOException {
+    json.writeArrayFieldStart("columns");
+    for (TableInfo.Column column : table.columns()) {
+      json.writeStartObject();
+      json.writeStringField("name", column.name());
+      json.writeStringField("type", column.sqlType().orElse(null));
+      json.writeStringField("base_type", column.baseType().orElse(null));
+      json.writeBooleanField("generated", column.generated());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+    json.writeArrayFieldStart("keys");
+    for (TableInfo.Key key : table.keys()) {
+      json.writeStartObject();
+      json.writeStringField("name", key.name());
+      json.writeStringField("kind", lowerCase(key.kind()));
+      JsonReport.writeStrings(json, "columns", key.columns());
+      if (key.referencedTable().isPresent()) {
+        json.writeStringField("referenced_table", key.referencedTable().get());
+        JsonReport.writeStrings(json, "referenced_columns", key.referencedColumns());
+      }
       json.writeEndObject();
     }
     json.writeEndArray();

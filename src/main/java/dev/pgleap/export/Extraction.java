@@ -4,7 +4,6 @@ import dev.pgleap.api.Damage;
 import dev.pgleap.api.ExtractFormat;
 import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
-import dev.pgleap.api.Message;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
 import dev.pgleap.catalog.Catalog;
@@ -13,41 +12,36 @@ import dev.pgleap.io.Failures;
 import dev.pgleap.io.WholeFile;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.rows.TocCheck;
-import dev.pgleap.sql.Encoding;
+import dev.pgleap.rows.Utf8Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Gets one table's rows out of an archive, with no server. */
 public final class Extraction {
-  static final String RAW_BYTES_HINT =
-      "a script keeps the bytes as they are: pgleap -a -t TABLE -f FILE ARCHIVE";
-
   private final Container container;
   private final StoredTable table;
   private final Observers observers;
 
-  private record Result(long rows, List<Damage> damage) implements ExtractResult {}
-
   /** Fails, saying why, unless the name is that of one table whose rows can be extracted. */
   public Extraction(Container container, Catalog catalog, String tableName, Observers observers)
-      throws PgleapException {
+      throws IOException {
     this.container = container;
-    this.table = new TableLookup(catalog, container.name(), observers.messages()).find(tableName);
+    this.table = new TableLookup(catalog, container, observers.messages()).find(tableName);
     this.observers = observers;
   }
 
   public RowReader rows() throws IOException {
-    return new TableReader(container, table, charsetToConvert(), false, observers);
+    Utf8Text.requireConvertible(container.name(), container.toc().encoding());
+    return table.reader(container, new SessionRows(begin(false), table, false, 0, true));
   }
 
-  public ExtractResult writeTo(Path file, ExtractOptions options) throws IOException {
+  public ExtractResult writeTo(Path file, ExtractOptions given) throws IOException {
+    ExtractOptions options = given.forFile(file);
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       try (OutputStream device = Files.newOutputStream(file)) {
         return writeTo(device, options);
@@ -66,43 +60,21 @@ public final class Extraction {
   }
 
   public ExtractResult writeTo(OutputStream out, ExtractOptions options) throws IOException {
-    // SQL_ASCII declares no encoding, and COPY text is the one format that can hold any bytes.
-    boolean asStored = options.format() == ExtractFormat.COPY && hasEncoding(Encoding.SQL_ASCII);
-    if (!table.typed() && options.format() == ExtractFormat.JSONL) {
-      String text =
-          "the archive lacks the table's definition, so all values are written as strings";
-      observers.messages().report(Message.warning(text, null));
+    if (options.format() == ExtractFormat.PARQUET && table.columns().isEmpty()) {
+      throw new PgleapException(
+          "%s: %s has no stored columns, and a Parquet file needs one"
+              .formatted(container.name(), table.name()),
+          "use another format");
     }
-    Charset charset = asStored ? null : charsetToConvert();
-    try (TableReader reader =
-        new TableReader(container, table, charset, options.salvage(), observers)) {
-      RowWriter writer =
-          switch (options.format()) {
-            case CSV -> new CsvWriter(out, table, options.spreadsheet());
-            case JSONL -> new JsonLinesWriter(out, table);
-            case COPY -> new CopyTextWriter(out, table);
-          };
-      long rows = 0;
-      for (; reader.next(); rows++) {
-        writer.write(reader);
-      }
-      writer.flush();
-      List<Damage> damage = new ArrayList<>(reader.damage());
-      damage.addAll(TocCheck.findings(container));
-      return new Result(rows, List.copyOf(damage));
-    }
+    TableOutput output = new TableOutput(container, List.of(table), options, observers.messages());
+    SessionRows rows = output.rows(begin(options.salvage()), table, 0, true);
+    ExtractResult written = output.write(table, rows, out, 1, Misfit.STOP);
+    List<Damage> damage = new ArrayList<>(written.damage());
+    damage.addAll(TocCheck.findings(container));
+    return new TableOutput.Result(written.rows(), List.copyOf(damage));
   }
 
-  private @Nullable Charset charsetToConvert() throws PgleapException {
-    if (hasEncoding(Encoding.UTF8)) {
-      return null;
-    }
-    Encoding encoding = container.toc().encoding();
-    String problem = container.name() + ": cannot convert " + encoding.name() + " to UTF-8";
-    return encoding.charset().orElseThrow(() -> new PgleapException(problem, RAW_BYTES_HINT));
-  }
-
-  private boolean hasEncoding(Encoding encoding) {
-    return container.toc().encoding().name().equals(encoding.name());
+  private Reading begin(boolean salvage) throws IOException {
+    return Reading.begin(container, table.data(), salvage, 1, observers);
   }
 }

@@ -7,5 +7,6 @@ interface RowWriter {
   /** Writes the reader's current row. */
   void write(TableReader row) throws IOException;
 
+  /** Ends the output. */
   void flush() throws IOException;
 }

@@ -4,29 +4,77 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.catalog.Catalog;
+import dev.pgleap.catalog.Column;
 import dev.pgleap.catalog.Spelling;
 import dev.pgleap.catalog.TableNames;
+import dev.pgleap.format.Container;
+import dev.pgleap.sql.ColumnList;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the stored rows for a name that a person typed, or says why there are none. */
-record TableLookup(Catalog catalog, String archive, MessageListener messages) {
+record TableLookup(
+    Catalog catalog, ColumnTypes types, Container container, MessageListener messages) {
   private static final String RESTORE_IT = "restore the archive into a database and query it there";
 
-  StoredTable find(String typed) throws PgleapException {
+  TableLookup(Catalog catalog, Container container, MessageListener messages) {
+    this(catalog, new ColumnTypes(catalog.toc()), container, messages);
+  }
+
+  StoredTable find(String typed) throws IOException {
     TocEntry relation = onlyRelation(typed);
-    if (relation.kind() == EntryKind.TABLE_DATA) {
-      return StoredTable.of(catalog, null, dataOf(relation));
-    }
-    if (!Catalog.isTable(relation)) {
+    if (!holdsRows(relation)) {
       throw notATable(relation);
     }
-    StoredTable table = StoredTable.of(catalog, relation, dataOf(relation));
-    catalog.hierarchy().warnIfDumpedAlone(relation, messages);
+    PgleapException noRows = lackOfRows(relation);
+    if (noRows != null) {
+      throw noRows;
+    }
     warnOfHeirs(relation);
+    return stored(relation, data -> true);
+  }
+
+  /** Fails if the name fits only views and sequences. */
+  void refuseOtherRelations(String typed) throws PgleapException {
+    List<TocEntry> found = TableNames.find(catalog.toc(), typed);
+    if (!found.isEmpty() && found.stream().noneMatch(TableLookup::holdsRows)) {
+      throw notATable(found.get(0));
+    }
+  }
+
+  private static boolean holdsRows(TocEntry relation) {
+    return Catalog.isTable(relation) || relation.kind() == EntryKind.TABLE_DATA;
+  }
+
+  /** Why the archive has none of the rows that the table had, if so. */
+  @Nullable PgleapException lackOfRows(TocEntry table) {
+    List<TocEntry> members = catalog.hierarchy().withPartitions(table);
+    boolean hadRows = !members.stream().allMatch(Catalog::isPartitioned);
+    return hadRows && members.stream().map(catalog::data).noneMatch(TableLookup::isStored)
+        ? noRows(table)
+        : null;
+  }
+
+  private static boolean isStored(@Nullable TocEntry data) {
+    return data != null && data.hasData();
+  }
+
+  /** The table with those of its data entries that are wanted. */
+  StoredTable stored(TocEntry relation, Predicate<TocEntry> wanted) throws IOException {
+    Map<TocEntry, List<String>> fields = new LinkedHashMap<>();
+    for (TocEntry data : dataOf(relation, wanted)) {
+      fields.put(data, fieldsOf(data));
+    }
+    StoredTable table = StoredTable.of(catalog, types, relation, fields);
+    catalog.hierarchy().warnIfDumpedAlone(relation, messages);
     for (StoredTable.Part part : table.parts()) {
       int missing = part.places().indexOf(-1);
       if (missing >= 0) {
@@ -66,34 +114,33 @@ record TableLookup(Catalog catalog, String archive, MessageListener messages) {
   }
 
   /** The data entries of a table or of all its partitions, in stored order. */
-  private List<TocEntry> dataOf(TocEntry table) throws PgleapException {
+  private List<TocEntry> dataOf(TocEntry table, Predicate<TocEntry> wanted) {
     List<TocEntry> stored = new ArrayList<>();
-    List<TocEntry> lacking = new ArrayList<>();
     for (TocEntry member : catalog.hierarchy().withPartitions(table)) {
       TocEntry data = catalog.data(member);
       if (data != null && data.hasData()) {
-        stored.add(requireCopy(data));
+        if (wanted.test(data)) {
+          stored.add(data);
+        }
       } else if (!Catalog.isPartitioned(member)) {
-        lacking.add(member);
+        warn("the archive has no rows of partition " + nameOf(member) + ", so they are left out");
       }
-    }
-    if (stored.isEmpty() && !lacking.isEmpty()) {
-      throw noRows(table);
-    }
-    for (TocEntry partition : lacking) {
-      warn("the archive has no rows of partition " + nameOf(partition) + ", so they are left out");
     }
     stored.sort(Comparator.comparingInt(data -> catalog.toc().indexOf(data.dumpId())));
     return stored;
   }
 
-  private TocEntry requireCopy(TocEntry data) throws PgleapException {
-    if (data.copyStatement().isEmpty()) {
-      throw refusal(
-          "the rows of " + nameOf(data) + " are stored as INSERT statements (pg_dump --inserts)",
-          "print them with pgleap -a -t TABLE -f - ARCHIVE, or " + RESTORE_IT);
+  /** A statement without a list has all columns of the table but the generated ones. */
+  private List<String> fieldsOf(TocEntry data) throws IOException {
+    List<String> listed = ColumnList.ofCopy(data.copyStatement(), catalog.toc().encoding());
+    TocEntry table = catalog.whole(data);
+    if (listed.isEmpty() && table != null) {
+      return catalog.columns(table).stream()
+          .filter(column -> !column.generated())
+          .map(Column::name)
+          .toList();
     }
-    return data;
+    return data.copyStatement().isEmpty() ? InsertColumns.of(container, data) : listed;
   }
 
   private PgleapException noRows(TocEntry table) {
@@ -132,6 +179,6 @@ record TableLookup(Catalog catalog, String archive, MessageListener messages) {
   }
 
   private PgleapException refusal(String problem, String hint) {
-    return new PgleapException(archive + ": " + problem, hint);
+    return new PgleapException(container.name() + ": " + problem, hint);
   }
 }

@@ -2,32 +2,18 @@ package dev.pgleap.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pgleap.api.ColumnType;
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.api.Damage;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
-import dev.pgleap.format.Container;
-import dev.pgleap.format.ReadPurpose;
-import dev.pgleap.format.ReadSession;
-import dev.pgleap.io.EntryData;
-import dev.pgleap.progress.Observers;
-import dev.pgleap.progress.ProgressMeter;
-import dev.pgleap.progress.Stop;
 import dev.pgleap.rows.CopyField;
-import dev.pgleap.rows.CopyScanner;
-import dev.pgleap.rows.FoundDamage;
 import dev.pgleap.rows.RowCursor;
 import dev.pgleap.rows.Utf8Text;
-import dev.pgleap.rows.WholeRows;
-import dev.pgleap.sql.Encoding;
-import dev.pgleap.toc.TocEntry;
+import dev.pgleap.rows.value.ValueText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,58 +22,67 @@ final class TableReader implements RowReader {
   private static final ByteBuffer NULL_TEXT =
       ByteBuffer.wrap(new byte[] {'\\', 'N'}).order(ByteOrder.LITTLE_ENDIAN);
 
-  private final ReadSession session;
-  private final StoredTable table;
-  private final @Nullable Charset convertFrom;
-  private final boolean salvage;
-  private final Iterator<StoredTable.Part> parts;
-  private final List<Damage> damage = new ArrayList<>();
-  private final Stop stop;
-  private final ProgressMeter progress;
+  private final RowSource source;
+  private final String archive;
+  private final String encoding;
+  private final List<String> columns;
+  private final List<ColumnType> types;
   private final CopyField absent = new CopyField();
+  private final FieldText texts = new FieldText();
+  private final JavaValues values = new JavaValues();
 
-  private @Nullable OpenPart open;
+  private RowSource.@Nullable Part open;
   private RowCursor cursor = new RowCursor(0);
 
   /** For each column its place in the current part's rows, or -1. */
   private int[] places = new int[0];
+
+  /** How many rows of the current part have been stepped onto. */
+  private long rowOfPart;
 
   private boolean onRow;
 
   /** Set by a failure or by closing: going on would pass over rows, and then report a sound end. */
   private boolean broken;
 
-  private record OpenPart(StoredTable.Part part, CopyScanner scanner, WholeRows rows) {}
-
-  /** With a null {@code convertFrom} the bytes are passed on as they are. */
+  /** Takes the names of the archive and of its encoding for messages. */
   TableReader(
-      Container container,
-      StoredTable table,
-      @Nullable Charset convertFrom,
-      boolean salvage,
-      Observers observers)
-      throws IOException {
-    this.table = table;
-    this.convertFrom = convertFrom;
-    this.salvage = salvage;
-    this.parts = table.parts().iterator();
-    List<TocEntry> entries = table.parts().stream().map(StoredTable.Part::data).toList();
-    session = container.begin(entries, salvage ? ReadPurpose.SALVAGE : ReadPurpose.OUTPUT);
-    stop = new Stop(observers);
-    progress = new ProgressMeter(observers, 1, entries.size());
-    progress.follow(session, entries);
+      RowSource source,
+      String archive,
+      String encoding,
+      List<String> columns,
+      List<ColumnType> types) {
+    this.source = source;
+    this.archive = archive;
+    this.encoding = encoding;
+    this.columns = columns;
+    this.types = types;
   }
 
   @Override
   public List<String> columns() {
-    return table.columns();
+    return columns;
+  }
+
+  @Override
+  public List<ColumnType> types() {
+    return types;
   }
 
   @Override
   public boolean next() throws IOException {
     onRow = false;
-    onRow = cursor.next() || (nextRun() && cursor.next());
-    return onRow;
+    if (!cursor.next() && !(nextRun() && cursor.next())) {
+      return false;
+    }
+    rowOfPart++;
+    if (places.length == 0 && storedLength() > 0) {
+      throw new PgleapException(
+          describeRow() + " has values, but the archive does not name their columns",
+          Utf8Text.RAW_BYTES_HINT);
+    }
+    onRow = true;
+    return true;
   }
 
   /** A field of the current row. Each call reuses the same view. */
@@ -96,45 +91,77 @@ final class TableReader implements RowReader {
     return place < 0 ? absent.view(NULL_TEXT, 0, 2) : cursor.field(place);
   }
 
+  /** The size of the current row's text. */
+  int storedLength() {
+    return cursor.length();
+  }
+
+  String describeRow() {
+    return describeRow(rowOfPart);
+  }
+
+  private String describeRow(long row) {
+    return "%s: row %s of %s".formatted(archive, row, open == null ? "the table" : open.name());
+  }
+
   @Override
   public @Nullable String get(int column) {
-    if (!onRow) {
-      throw new IllegalStateException("there is no current row");
-    }
-    CopyField value = field(column);
-    if (value.isNull()) {
-      return null;
-    }
-    byte[] bytes = new byte[value.storedLength()];
-    return new String(bytes, 0, value.read(bytes, 0, bytes.length), UTF_8);
+    ValueText text = text(column);
+    return text == null ? null : new String(text.bytes(), 0, text.remaining(), UTF_8);
   }
 
   @Override
   public @Nullable String get(String column) {
-    int index = columns().indexOf(column);
-    if (index < 0) {
-      throw new IllegalArgumentException("no column \"" + column + "\" among " + columns());
-    }
-    return get(index);
+    return get(indexOf(column));
   }
 
-  List<Damage> damage() {
-    return List.copyOf(damage);
+  @Override
+  public @Nullable Object value(int column) throws IOException {
+    ValueText text = text(column);
+    if (text == null) {
+      return null;
+    }
+    Object value = values.parse(text, types.get(column));
+    if (!text.isAccepted()) {
+      throw new PgleapException(Misfit.describe(this, column, "Java"), "read the column as text");
+    }
+    return value;
+  }
+
+  @Override
+  public @Nullable Object value(String column) throws IOException {
+    return value(indexOf(column));
+  }
+
+  private @Nullable ValueText text(int column) {
+    if (!onRow) {
+      throw new IllegalStateException("there is no current row");
+    }
+    CopyField field = field(column);
+    return field.isNull() ? null : texts.of(field);
+  }
+
+  private int indexOf(String column) {
+    int index = columns.indexOf(column);
+    if (index < 0) {
+      throw new IllegalArgumentException("no column \"" + column + "\" among " + columns);
+    }
+    return index;
   }
 
   @Override
   public void close() throws IOException {
     broken = true;
     onRow = false;
-    try (session;
-        progress) {
+    try (source) {
       closePart();
     }
   }
 
   private void closePart() throws IOException {
     cursor = new RowCursor(0);
-    OpenPart closing = open;
+    rowOfPart = 0;
+    RowSource.Part closing = open;
     open = null;
     if (closing != null) {
       closing.rows().close();
@@ -152,70 +179,38 @@ final class TableReader implements RowReader {
   }
 
   private boolean readRun() throws IOException {
-    while (open != null || parts.hasNext()) {
-      stop.check();
-      StoredTable.Part part = open != null ? open.part() : parts.next();
+    while (true) {
+      source.check();
       try {
-        if (open == null) {
-          open = open(part);
+        RowSource.Part part = open == null ? openPart() : open;
+        if (part == null) {
+          return false;
         }
-        ByteBuffer rows = open.rows().next();
+        ByteBuffer rows = part.rows().next();
         if (rows != null) {
           cursor.start(rows);
           return true;
         }
       } catch (CorruptArchiveException e) {
-        if (!salvage) {
-          throw e;
-        }
-        damage.add(FoundDamage.in(session.toc(), part.data(), e, rowsOfPart()));
+        source.damaged(e, rowOfPart);
       } catch (CharacterCodingException e) {
-        throw notConvertible(part, e);
+        throw new PgleapException(
+            "%s has bytes that cannot be converted from %s to UTF-8"
+                .formatted(describeRow(rowOfPart + 1), encoding),
+            Utf8Text.RAW_BYTES_HINT,
+            e);
       }
       closePart();
-      progress.countDone(1);
-    }
-    finish();
-    return false;
-  }
-
-  private void finish() throws IOException {
-    try {
-      session.finish();
-    } catch (CorruptArchiveException e) {
-      if (!salvage) {
-        throw e;
-      }
-      if (damage.isEmpty()) {
-        damage.add(FoundDamage.outsideData(e));
-      }
     }
   }
 
-  private OpenPart open(StoredTable.Part part) throws IOException {
-    places = part.places().stream().mapToInt(Integer::intValue).toArray();
-    cursor = new RowCursor(part.width());
-    progress.show(0, session.toc(), part.data());
-    CopyScanner scanner = new CopyScanner(part.width());
-    EntryData text = session.openRowsAhead(part.data(), 0);
-    EntryData utf8 = convertFrom == null ? text : new Utf8Text(text, convertFrom);
-    return new OpenPart(part, scanner, new WholeRows(utf8, scanner));
-  }
-
-  private long rowsOfPart() {
-    return open == null ? 0 : open.scanner().rows();
-  }
-
-  private PgleapException notConvertible(StoredTable.Part part, CharacterCodingException cause) {
-    Encoding encoding = session.toc().encoding();
-    return new PgleapException(
-        "%s: row %s of %s has bytes that cannot be converted from %s to UTF-8"
-            .formatted(
-                session.container().name(),
-                rowsOfPart() + 1,
-                session.toc().displayName(part.data()),
-                encoding.name()),
-        Extraction.RAW_BYTES_HINT,
-        cause);
+  private RowSource.@Nullable Part openPart() throws IOException {
+    RowSource.Part part = source.next();
+    open = part;
+    if (part != null) {
+      places = part.places().stream().mapToInt(Integer::intValue).toArray();
+      cursor = new RowCursor(part.width());
+    }
+    return part;
   }
 }

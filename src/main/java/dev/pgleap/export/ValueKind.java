@@ -1,5 +1,7 @@
 package dev.pgleap.export;
 
+import dev.pgleap.api.ColumnType;
+
 /** What a column's values are to JSON and to a spreadsheet. */
 enum ValueKind {
   NUMBER,
@@ -7,12 +9,11 @@ enum ValueKind {
   JSON,
   TEXT;
 
-  /** Takes a type as the catalog gives it, in quotes if pg_dump was told to quote all names. */
-  static ValueKind of(String type) {
-    return switch (type.replace("\"", "").replaceFirst("\\(.*\\)", "")) {
-      case "smallint", "integer", "bigint", "real", "double precision", "oid", "numeric" -> NUMBER;
-      case "boolean" -> BOOLEAN;
-      case "json", "jsonb" -> JSON;
+  static ValueKind of(ColumnType type) {
+    return switch (type.array() ? ColumnType.Kind.TEXT : type.kind()) {
+      case SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DECIMAL -> NUMBER;
+      case BOOLEAN -> BOOLEAN;
+      case JSON -> JSON;
       default -> TEXT;
     };
   }

@@ -1,5 +1,5 @@
 /**
- * One table's rows as CSV, JSON Lines, COPY text or a {@link dev.pgleap.api.RowReader}, with no
- * server. Start at {@link dev.pgleap.export.Extraction}.
+ * Tables' rows as CSV, JSON Lines, COPY text, Parquet or a {@link dev.pgleap.api.RowReader}, with
+ * no server. Start at {@link dev.pgleap.export.Extraction}.
  */
 package dev.pgleap.export;

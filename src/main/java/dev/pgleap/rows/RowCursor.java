@@ -51,6 +51,11 @@ public final class RowCursor {
     return borders[index + 1];
   }
 
+  /** The size of the current row, without its line feed. */
+  public int length() {
+    return borders[borders.length - 1] - borders[0] - 1;
+  }
+
   /** A field of the current row, counting from 0. Each call reuses the same view. */
   public CopyField field(int index) {
     return field.view(run, borders[index] + 1, borders[index + 1]);

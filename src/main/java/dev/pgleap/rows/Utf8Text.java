@@ -2,9 +2,11 @@ package dev.pgleap.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.FilteredData;
 import dev.pgleap.io.RunsStream;
+import dev.pgleap.sql.Encoding;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * or damage, so that the failing row can be named and the rows before it salvaged.
  */
 public final class Utf8Text extends FilteredData {
+  public static final String RAW_BYTES_HINT =
+      "a script keeps the bytes as they are: pgleap -a -t TABLE -f FILE ARCHIVE";
+
   private static final int CHARS = 32 << 10;
 
   private final RunsStream stream;
@@ -32,6 +37,19 @@ public final class Utf8Text extends FilteredData {
     super(text);
     this.stream = new RunsStream(text);
     this.decoder = charset.newDecoder();
+  }
+
+  /** The encoding must have passed {@link #requireConvertible}. */
+  public static EntryData of(EntryData text, Encoding encoding) {
+    boolean same = encoding.name().equals(Encoding.UTF8.name());
+    return same ? text : new Utf8Text(text, encoding.charset().orElseThrow());
+  }
+
+  public static void requireConvertible(String archive, Encoding encoding) throws PgleapException {
+    if (encoding.charset().isEmpty()) {
+      throw new PgleapException(
+          archive + ": cannot convert " + encoding.name() + " to UTF-8", RAW_BYTES_HINT);
+    }
   }
 
   @Override

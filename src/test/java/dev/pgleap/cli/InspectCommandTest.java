@@ -63,8 +63,8 @@ class InspectCommandTest {
     Path archive = database.dumpPiped(folder.resolve("dump"), "-Z0");
     String json = Pgleap.run("inspect", archive, "--json").succeeded().out();
     String query =
-        "SELECT j->'roles', j->'extensions', j->'offsets', j->'tables'->0->'bytes', j->'tables'->1"
-            + " FROM CAST($j$%s$j$ AS jsonb) j";
+        "SELECT j->'roles', j->'extensions', j->'offsets', j->'tables'->0->'bytes',"
+            + " (j->'tables'->1) - 'columns' - 'keys' FROM CAST($j$%s$j$ AS jsonb) j";
     assertThat(database.value(query.formatted(json)))
         .isEqualTo(
             "[\"Inspect Reader\", \"postgres\"]|[\"citext\"]|false|28|"

@@ -1,5 +1,6 @@
 package dev.pgleap.export;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -207,9 +208,59 @@ class ExtractTest {
     Path schemaOnly = database.dump(FOLDER.resolve("schema-only"), "-s");
     assertThat(Pgleap.run("extract", schemaOnly, "-t", "texts").exited(1).err())
         .contains("schema-only");
-    Path inserts = Fixtures.archive("small-inserts.dump");
-    assertThat(Pgleap.run("extract", inserts, "-t", "tags").exited(1).err())
-        .contains("INSERT statements");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--inserts", "--column-inserts", "--rows-per-insert=7"})
+  void insertStatementsGiveTheSameRows(String option) {
+    Path inserts = database.dump(FOLDER.resolve(option), option);
+    for (String table :
+        List.of("texts", "wide", "no_columns", "no_rows", "typed", "heir", "events")) {
+      assertThat(Pgleap.run("extract", inserts, "-t", table).succeeded().out())
+          .isEqualTo(extract(table).succeeded().out());
+    }
+  }
+
+  @Test
+  void insertStatementsWithoutADefinitionNameOrNumberTheirColumns() {
+    Path named = database.dump(FOLDER.resolve("named"), "-a", "-tof_type", "--column-inserts");
+    assertThat(Pgleap.run("extract", named, "-t", "of_type").succeeded().out())
+        .isEqualTo("n,flag\n1,t\n");
+    Path unnamed = database.dump(FOLDER.resolve("unnamed"), "-a", "-tof_type", "--inserts");
+    assertThat(Pgleap.run("extract", unnamed, "-t", "of_type").succeeded().out())
+        .isEqualTo("column1,column2\n1,t\n");
+  }
+
+  @Test
+  void insertStatementsOfAChildWhoseParentGainedAColumnAreReadByNameOrWithAWarning() {
+    Database family =
+        Server.shared()
+            .newDatabase()
+            .execute(
+                """
+                CREATE TABLE parent (a text);
+                CREATE TABLE child (b text) INHERITS (parent);
+                ALTER TABLE parent ADD c text;
+                INSERT INTO child (a, b, c) VALUES ('a', 'b', 'c');
+                """);
+    Path named = family.dump(FOLDER.resolve("family-named"), "--column-inserts");
+    Result result = Pgleap.run("extract", named, "-t", "child").succeeded();
+    assertThat(result.out() + result.err()).isEqualTo("a,c,b\na,c,b\n");
+    Path unnamed = family.dump(FOLDER.resolve("family-unnamed"), "--inserts");
+    assertThat(Pgleap.run("extract", unnamed, "-t", "child").succeeded().err())
+        .contains("name no columns");
+  }
+
+  @Test
+  void aCopyWithoutAColumnListHasTheColumnsOfTheDefinition() throws IOException {
+    Path file = database.dump(FOLDER.resolve("unlisted"), "-tof_type", "-tformulas");
+    String list = "formulas (\"=head\", n) FROM";
+    String archive = Files.readString(file, ISO_8859_1);
+    assertThat(archive).contains(list);
+    String blanked = "formulas" + " ".repeat(list.length() - 12) + "FROM";
+    Files.writeString(file, archive.replace(list, blanked), ISO_8859_1);
+    assertThat(Pgleap.run("extract", file, "-t", "formulas").succeeded().out())
+        .isEqualTo(extract("formulas").out());
   }
 
   @ParameterizedTest

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pgleap.rows.binary.BinaryRows;
 import dev.pgleap.rows.binary.ColumnType;
 import dev.pgleap.rows.binary.RowEncoder;
+import dev.pgleap.rows.value.Bytes;
+import dev.pgleap.rows.value.Decimals;
+import dev.pgleap.rows.value.ValueText;
 import dev.pgleap.rows.value.ValueType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -43,6 +46,29 @@ final class ValueTargets {
       if (value != null && !text.equals("\\N") && !text.matches(".*(nfinity|NaN|BC)")) {
         check(type, text, value);
       }
+    }
+    checkExtracted(text);
+  }
+
+  /** The parsers that only extraction uses. */
+  private static void checkExtracted(String text) {
+    ValueText view = new ValueText();
+    long unscaled =
+        Decimals.unscaled(view.view(text.getBytes(ISO_8859_1), 0, text.length()), 18, 4);
+    if (view.isAccepted()) {
+      assertThat(BigDecimal.valueOf(unscaled, 4)).isEqualByComparingTo(text);
+    }
+    BigDecimal exact = Decimals.exact(view.view(text.getBytes(ISO_8859_1), 0, text.length()));
+    if (view.isAccepted()) {
+      assertThat(exact).isEqualTo(new BigDecimal(text));
+    }
+    int length = Bytes.byteaInPlace(view.view(text.getBytes(ISO_8859_1), 0, text.length()));
+    if (view.isAccepted()) {
+      assertThat(new String(view.bytes(), 0, length, ISO_8859_1))
+          .isEqualTo(
+              text.startsWith("\\x")
+                  ? new String(HexFormat.of().parseHex(text.substring(2)), ISO_8859_1)
+                  : PlainCopyText.unescape(text));
     }
   }
 

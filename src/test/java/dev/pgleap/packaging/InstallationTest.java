@@ -109,7 +109,7 @@ class InstallationTest {
             .with("compile", "dependency:build-classpath", "-Dmdep.outputFile=libraries"));
     String libraries = Files.readString(project.resolve("libraries"));
     String path = project.resolve("target/classes") + File.pathSeparator + libraries;
-    assertThat(libraries).doesNotContain("picocli");
+    assertThat(libraries).doesNotContain("picocli", "parquet", "slf4j");
 
     assertSeeds("--class-path", path, "example.Seed");
     assertSeeds("--module-path", path, "--module", "example/example.Seed");

@@ -35,7 +35,7 @@ final class ScalarEncoder extends ValueEncoder {
   @Override
   void writeContents(ValueText text, BinaryRows out) {
     switch (type) {
-      case BOOLEAN -> writeBoolean(text, out);
+      case BOOLEAN -> out.putByte(Numbers.truth(text) ? 1 : 0);
       case SMALLINT -> out.putShort((int) Numbers.integer(text, Short.MIN_VALUE, Short.MAX_VALUE));
       case INTEGER -> out.putInt((int) Numbers.integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE));
       case BIGINT -> out.putLong(Numbers.integer(text, Long.MIN_VALUE, Long.MAX_VALUE));
@@ -61,12 +61,6 @@ final class ScalarEncoder extends ValueEncoder {
         writeText(text, out);
       }
     }
-  }
-
-  private static void writeBoolean(ValueText text, BinaryRows out) {
-    boolean value = text.take('t');
-    text.require(value || text.take('f'));
-    out.putByte(value ? 1 : 0);
   }
 
   private static void writeText(ValueText text, BinaryRows out) {

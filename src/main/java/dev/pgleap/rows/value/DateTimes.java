@@ -8,8 +8,11 @@ import java.time.Year;
  * the infinities are their type's extremes.
  */
 public final class DateTimes {
+  /** The days from 1970-01-01, where Java and Parquet count from, to 2000-01-01. */
+  public static final int UNIX_DAYS = 10_957;
+
   private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+  public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
   private static final long DAYS_TO_EPOCH = 2_483_590;
   private static final long FIRST_DAY = daysSinceEpoch(-4713, 11, 24);
   private static final long LAST_DATE = daysSinceEpoch(5_874_897, 12, 31);

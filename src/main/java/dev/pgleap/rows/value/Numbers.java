@@ -2,12 +2,18 @@ package dev.pgleap.rows.value;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 
-/** Parses integers and floats. For one thread at a time. */
+/** Parses booleans, integers and floats. For one thread at a time. */
 public final class Numbers {
   private static final int MAX_FLOAT_LENGTH = 40;
 
   private final char[] chars = new char[MAX_FLOAT_LENGTH];
   private boolean zero;
+
+  public static boolean truth(ValueText text) {
+    boolean value = text.take('t');
+    text.require(value || text.take('f'));
+    return value;
+  }
 
   public static long integer(ValueText text, long least, long greatest) {
     boolean negative = text.take('-');
