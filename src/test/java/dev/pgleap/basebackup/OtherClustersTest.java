@@ -95,9 +95,9 @@ class OtherClustersTest {
             .set("wal_compression", "pglz")
             .set("wal_keep_size", "1GB");
     try (Cluster cluster = new Cluster(busy)) {
-      Command pgbench = cluster.server.postgres().command("pgbench", cluster.database.conninfo());
-      pgbench.with("-i", "-s3").run().succeeded();
-      try (Running load = pgbench.with("-c3", "-T600").start()) {
+      Supplier<Command> pgbench = () -> cluster.server.postgres().command("pgbench", cluster.database.conninfo());
+      pgbench.get().with("-i", "-s3").run().succeeded();
+      try (Running load = pgbench.get().with("-c3", "-T600").start()) {
         cluster.database.await("(SELECT count(*) > 100 FROM pgbench_history)");
         cluster.backUp("full", null, "--no-verify-checksums", "-r20M");
         cluster.backUp("incr1", "full", "--no-verify-checksums", "-Xfetch");
