@@ -74,7 +74,7 @@ final class Audit {
   }
 
   boolean ignores(String path) {
-    return ignored.stream().anyMatch(folder -> Names.isWithin(path, folder));
+    return Names.isWithinAny(path, ignored);
   }
 
   boolean checksContents(String path) {
@@ -115,7 +115,7 @@ final class Audit {
     if (!Names.isSafe(path)) {
       throw backup.damaged(path, "its name may lead outside the backup");
     }
-    String other = seen.putIfAbsent(Names.whole(path), path);
+    String other = seen.putIfAbsent(Names.whole(path).intern(), path.intern());
     if (other != null) {
       String how = other.equals(path) ? "twice" : "both whole and as an incremental file";
       throw backup.damaged(path, "it is there " + how);
@@ -230,7 +230,7 @@ final class Audit {
   }
 
   private boolean isCovered(String path) {
-    return !ignores(path) && UNLISTED.stream().noneMatch(name -> Names.isWithin(path, name));
+    return !ignores(path) && !Names.isWithinAny(path, UNLISTED);
   }
 
   private void compare(String path, long size) throws CorruptBackupException {
@@ -255,7 +255,7 @@ final class Audit {
   private @Nullable String mismatch(String path, Listed found) {
     return listed(path)
         .filter(listed -> listed.algorithm() == found.algorithm() && listed.size() == found.size())
-        .filter(listed -> !listed.equals(found))
+        .filter(listed -> !listed.checksum().equals(found.checksum()))
         .map(
             listed ->
                 "the file's %s is %s, but %s in the manifest"

@@ -232,7 +232,7 @@ final class BackupFile implements Closeable {
 
   private Cursor cursor() throws IOException {
     if (cursor == null) {
-      cursor = Reading.cursor(input(), wanted);
+      cursor = Reading.cursor(input(), wanted, run.jobs);
     }
     return cursor;
   }

@@ -1,5 +1,9 @@
 package dev.pgleap.basebackup;
 
+import dev.pgleap.api.BackupChecks;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.IntStream;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.pgleap.api.PgleapException;
@@ -40,15 +44,16 @@ public record BackupLocation(Store folder, @Nullable String tar) {
 
   /** Opens those that are not too damaged for it, if the run collects damage; else all. */
   static List<Backup> openAll(List<BackupLocation> locations, Run run) throws IOException {
-    List<Backup> backups = new ArrayList<>();
-    for (int at = 0; at < locations.size(); at++) {
-      BackupLocation location = locations.get(at);
-      boolean elsewhere = run.checks != null && at == locations.size() - 1;
-      Optional<Path> manifest =
-          elsewhere ? requireNonNull(run.checks).manifest() : Optional.empty();
-      run.attempt(() -> backups.add(location.open(run, manifest)));
-    }
-    return backups;
+    Map<Integer, Backup> opened = new ConcurrentSkipListMap<>();
+    Optional<Path> ofNewest = Optional.ofNullable(run.checks).flatMap(BackupChecks::manifest);
+    run.inParallel(
+        IntStream.range(0, locations.size()).boxed().toList(),
+        run.jobs,
+        at -> {
+          Optional<Path> manifest = ofNewest.filter(any -> at == locations.size() - 1);
+          run.attempt(() -> opened.put(at, locations.get(at).open(run, manifest)));
+        });
+    return List.copyOf(opened.values());
   }
 
   static PgleapException noBackup(String name, String reason) {

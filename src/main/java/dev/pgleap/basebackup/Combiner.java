@@ -24,7 +24,7 @@ import org.apache.commons.io.IOUtils;
  */
 public final class Combiner {
   /** Each job keeps a file and a buffer open for each backup of a pass. */
-  private static final int MOST_IN_PASS = 8;
+  static final int MOST_IN_PASS = 8;
 
   private final OutputTree tree;
   private final Backup newest;

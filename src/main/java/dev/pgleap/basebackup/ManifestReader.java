@@ -111,7 +111,8 @@ final class ManifestReader {
     if (size < 0 || HexFormat.of().parseHex(sum).length * 2 != FileChecksum.hexDigits(algorithm)) {
       throw new Malformed("invalid size or checksum for \"" + Names.text(path) + '"');
     }
-    if (!Names.isSafe(path) || files.put(path, new Listed(size, algorithm, sum)) != null) {
+    // A chain names each file many times over, and its manifests must fit the heap together.
+    if (!Names.isSafe(path) || files.put(path.intern(), new Listed(size, algorithm, sum)) != null) {
       throw new Malformed("unsafe or duplicate path \"" + Names.text(path) + '"');
     }
   }

@@ -79,6 +79,15 @@ final class Names {
     return parts.matches() ? parts.group(1) : null;
   }
 
+  static boolean isWithinAny(String path, List<String> folders) {
+    for (String folder : folders) {
+      if (isWithin(path, folder)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static boolean isWithin(String path, String folder) {
     return path.startsWith(folder)
         && (path.length() == folder.length() || path.charAt(folder.length()) == '/');
@@ -123,7 +132,7 @@ final class Names {
   }
 
   private static boolean isAscii(String text) {
-    return text.chars().allMatch(letter -> letter < 0x80);
+    return text.getBytes(UTF_8).length == text.length();
   }
 
   private static long number(@Nullable String digits) {

@@ -11,6 +11,7 @@ final class Pages {
   private static final int LANES = 32;
   private static final int WORDS = BYTES / Integer.BYTES;
   private static final int PRIME = 16_777_619;
+  private static final int[] ZEROS = new int[WORDS + 3 * LANES];
   private static final int[] SEEDS = {
     0x5B1F36E9, 0xB8525960, 0x02AB50AA, 0x1DE66D2A, 0x79FF467A, 0x9BB9F8A3, 0x217E7CD2, 0x83E13D2C,
     0xF8D4474F, 0xE39EB970, 0x42C6AE16, 0x993216FA, 0x7B093B5D, 0x98DAFF3C, 0xF718902A, 0x0B1C9CDB,
@@ -25,15 +26,19 @@ final class Pages {
     FAILS
   }
 
-  /** The page, and the two rounds of zeros that the checksum adds. */
-  private final int[] words = new int[WORDS + 2 * LANES];
+  /** The page, the two rounds of zeros that the checksum adds, and the lanes' final values. */
+  private final int[] words = new int[WORDS + 3 * LANES];
+
+  private long lsn;
 
   /** Judges the next page of a little-endian view, whose number within its relation is given. */
   State check(IntBuffer pages, long block) {
     pages.get(words, 0, WORDS);
+    Arrays.fill(words, WORDS, words.length, 0);
+    lsn = (long) words[0] << 32 | Integer.toUnsignedLong(words[1]);
     boolean isNew = words[3] >>> 16 == 0;
     if (isNew) {
-      return Arrays.equals(words, new int[words.length]) ? State.ZEROS : State.FAILS;
+      return Arrays.equals(words, ZEROS) ? State.ZEROS : State.FAILS;
     }
     int stored = words[2] & 0xffff;
     words[2] -= stored;
@@ -42,33 +47,25 @@ final class Pages {
 
   /** Where the WAL stood when the page that was last judged was changed. */
   long lsn() {
-    return (long) words[0] << 32 | Integer.toUnsignedLong(words[1]);
+    return lsn;
   }
 
   private int checksum(long block) {
+    for (int lane = 0; lane < LANES; lane++) {
+      words[lane] ^= SEEDS[lane];
+    }
+    mixRounds(words);
     int sum = (int) block;
-    for (int lane = 0; lane < LANES; lane += 4) {
-      sum ^= fourLanes(words, lane);
+    for (int at = words.length - LANES; at < words.length; at++) {
+      sum ^= words[at];
     }
     return Integer.remainderUnsigned(sum, 65_535) + 1;
   }
 
-  /** Four at a time stay in registers, and hide the multiplication's latency from each other. */
-  private static int fourLanes(int[] words, int lane) {
-    int first = SEEDS[lane];
-    int second = SEEDS[lane + 1];
-    int third = SEEDS[lane + 2];
-    int fourth = SEEDS[lane + 3];
-    for (int at = lane; at < WORDS + 2 * LANES; at += LANES) {
-      first ^= words[at];
-      second ^= words[at + 1];
-      third ^= words[at + 2];
-      fourth ^= words[at + 3];
-      first = (first * PRIME) ^ (first >>> 17);
-      second = (second * PRIME) ^ (second >>> 17);
-      third = (third * PRIME) ^ (third >>> 17);
-      fourth = (fourth * PRIME) ^ (fourth >>> 17);
+  /** Folds each word into its lane's next one. The JVM turns one flat loop into vector code. */
+  private static void mixRounds(int[] words) {
+    for (int at = 0; at < words.length - LANES; at++) {
+      words[at + LANES] ^= (words[at] * PRIME) ^ (words[at] >>> 17);
     }
-    return first ^ second ^ third ^ fourth;
   }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses how to read a file of a backup: by the settings, else by a saved probe. */
 final class Reading {
+  /** For the cursors of all jobs together. */
+  private static final int BUFFER_BYTES = 64 << 20;
+
   private Reading() {}
 
   /**
@@ -21,7 +24,7 @@ final class Reading {
    *
    * @param wanted the ranges that will be read; null for all of the file
    */
-  static Cursor cursor(Input input, @Nullable Ranges wanted) throws IOException {
+  static Cursor cursor(Input input, @Nullable Ranges wanted, int jobs) throws IOException {
     IoSettings settings = input.context().settings();
     boolean direct =
         wanted == null
@@ -31,8 +34,9 @@ final class Reading {
       input.plan(wanted);
     }
     Cursor cursor = input.cursor(0);
-    int readSize =
+    int asked =
         settings.combineLimit().orElse(Math.max(input.combineLimit(), BufferPool.RUN_BYTES));
+    int readSize = Math.min(asked, Integer.highestOneBit(BUFFER_BYTES / jobs / Combiner.MOST_IN_PASS));
     cursor.use(direct ? input.directWithReadAhead(readSize) : input.defaultReader(), readSize);
     return cursor;
   }

@@ -1,5 +1,6 @@
 package dev.pgleap.basebackup;
 
+import dev.pgleap.toc.Header;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.pgleap.api.CorruptArchiveException;
@@ -32,7 +33,7 @@ final class TarStream implements Closeable {
     Cursor start;
     byte[] head;
     try {
-      start = Reading.cursor(stored, null);
+      start = Reading.cursor(stored, null, run.jobs);
       head = start.peek(HEAD_BYTES);
     } catch (IOException e) {
       stored.close();

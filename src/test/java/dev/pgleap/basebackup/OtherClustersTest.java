@@ -1,5 +1,6 @@
 package dev.pgleap.basebackup;
 
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
