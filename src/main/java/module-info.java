@@ -25,6 +25,17 @@ module dev.pgleap {
   requires org.bouncycastle.pkix;
   requires org.bouncycastle.provider;
 
+  // For s3:// alone.
+  requires static software.amazon.awssdk.auth;
+  requires static software.amazon.awssdk.core;
+  requires static software.amazon.awssdk.http;
+  requires static software.amazon.awssdk.http.auth.aws;
+  requires static software.amazon.awssdk.http.auth.spi;
+  requires static software.amazon.awssdk.identity.spi;
+  requires static software.amazon.awssdk.profiles;
+  requires static software.amazon.awssdk.regions;
+  requires static software.amazon.awssdk.utils;
+
   // The command line and the build need these; the library does not.
   requires static java.management; // bench starts JVMs like its own
   requires static info.picocli;

@@ -1,5 +1,7 @@
 package dev.pgleap;
 
+import dev.pgleap.store.open.Locations;
+
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Comparison;
 import dev.pgleap.api.ConnectionOptions;
@@ -105,7 +107,7 @@ public final class Archive implements Closeable {
   /**
    * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
    *
-   * @param url an http or https URL, whose password and query appear in no message
+   * @param url an http, https or s3 URL, whose password and query appear in no message
    * @return the archive, which the caller closes
    * @throws IOException if it cannot be read or is no archive
    */
@@ -116,27 +118,33 @@ public final class Archive implements Closeable {
   /**
    * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
    *
-   * @param url an http or https URL, whose password and query appear in no message
+   * @param url an http, https or s3 URL, whose password and query appear in no message
    * @param options how to read it
    * @return the archive, which the caller closes
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(URI url, ReadOptions options) throws IOException {
+    if ("s3".equalsIgnoreCase(url.getScheme())) {
+      return open("s3:" + url.getSchemeSpecificPart(), options);
+    }
     return open(HttpSource.open(url, options.messages()), null, options);
   }
 
   /**
    * Opens what a person named, as the command line does.
    *
-   * @param location an http or https URL, or else a path
+   * @param location an http or https URL, {@code s3://BUCKET/KEY} with a literal key, or else a path
    * @param options how to read it
    * @return the archive, which the caller closes
    * @throws IOException if it cannot be read or is no archive
    */
   public static Archive open(String location, ReadOptions options) throws IOException {
-    return isUrl(location)
-        ? open(HttpSource.parse(location), options)
-        : open(Path.of(location), options);
+    if (Locations.isS3(location)) {
+      Opener opener = new Opener(options);
+      Container container = opener.open(Locations.find(location, options.messages()));
+      return new Archive(options, opener.context(), container, null);
+    }
+    return isUrl(location) ? open(HttpSource.parse(location), options) : open(Path.of(location), options);
   }
 
   /**
@@ -145,7 +153,7 @@ public final class Archive implements Closeable {
    * @param location what a person named
    */
   public static boolean isUrl(String location) {
-    return HttpSource.isUrl(location);
+    return Locations.isRemote(location);
   }
 
   /**

@@ -65,7 +65,9 @@ class ArchitectureTest {
               ".rows.value",
               ".toc",
               ".sql",
-              ".store.http",
+              ".store.open",
+".store.s3",
+".store.http",
               ".store",
               ".io",
               ".api")
@@ -144,6 +146,7 @@ class ArchitectureTest {
     "org.bouncycastle.., dev.pgleap.db.transport",
     "org.apache.parquet.., dev.pgleap.export",
     "com.sun.jna.., dev.pgleap.io",
+    "software.amazon.., dev.pgleap.store.s3",
     "com.github.luben.zstd.., dev.pgleap.codec",
   })
   void aLibraryStaysInItsPackage(String library, String owner) {

@@ -42,7 +42,7 @@ final class BenchCommand implements Action {
   @Mixin private CommandSpec axes = BenchAxes.options();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
 
-  @Parameters(paramLabel = "ARCHIVE", description = "A file, a directory or an http(s) URL.")
+  @Parameters(paramLabel = "ARCHIVE", description = "A file, a directory, an http(s) or s3 URL.")
   private List<String> operands = new ArrayList<>();
 
   @Option(

@@ -40,7 +40,7 @@ final class RestoreCommand implements Action {
 
   @Parameters(
       paramLabel = "ARCHIVE",
-      description = "A file, a directory or an http(s) URL; standard input if there is none.")
+      description = "A file, a directory, an http(s) or s3 URL; standard input if there is none.")
   private List<String> operands = new ArrayList<>();
 
   @Option(

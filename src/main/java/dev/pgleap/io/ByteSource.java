@@ -1,5 +1,7 @@
 package dev.pgleap.io;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.pgleap.api.PgleapException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -50,6 +52,11 @@ public interface ByteSource extends RangeReader, Closeable {
 
   default Access access() {
     return size() < 0 ? Access.FORWARD : Access.LOCAL;
+  }
+
+  /** The file whose name is this one's with a suffix; null if there is none to be had. */
+  default @Nullable SideFile beside(String suffix) throws IOException {
+    return null;
   }
 
   /** The length when the source was opened, or -1 for a pipe. */

@@ -1,5 +1,7 @@
 package dev.pgleap.io;
 
+import java.nio.file.Files;
+
 import dev.pgleap.api.PgleapException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -82,6 +84,12 @@ public final class Input implements Closeable {
   /** The path, if this is a regular file that was opened by one. */
   public Optional<Path> path() {
     return source instanceof FileSource file ? Optional.of(file.path()) : Optional.empty();
+  }
+
+  /** As {@link ByteSource#beside}, for a local file too. */
+  public @Nullable SideFile beside(String suffix) throws IOException {
+    Path file = path().map(it -> it.resolveSibling(it.getFileName() + suffix)).orElse(null);
+    return file != null && Files.exists(file) ? SideFile.of(file) : source.beside(suffix);
   }
 
   /** The saved probe of this file's device; small files go without. */

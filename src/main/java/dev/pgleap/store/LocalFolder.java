@@ -1,8 +1,14 @@
 package dev.pgleap.store;
 
+import java.io.File;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
 import java.io.IOException;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -27,6 +33,22 @@ public record LocalFolder(Path path) implements Store {
   @Override
   public ByteSource open(String file) throws IOException {
     return ByteSource.open(path.resolve(file));
+  }
+
+  /** Follows links. */
+  @Override
+  public List<File> walk() throws IOException {
+    List<File> files = new ArrayList<>();
+    try (Stream<Path> all = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
+      for (Path file : all.skip(1).toList()) {
+        String name = path.relativize(file).toString();
+        boolean isFolder = Files.isDirectory(file);
+        files.add(new File(isFolder ? name + '/' : name, isFolder ? 0 : Files.size(file), () -> ByteSource.open(file)));
+      }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    return files;
   }
 
   @Override

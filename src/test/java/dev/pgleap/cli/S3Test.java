@@ -1,5 +1,7 @@
 package dev.pgleap.cli;
 
+import dev.pgleap.testing.S3Server;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.testing.Command;
@@ -23,14 +25,13 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class S3Test {
   private static final String KEY = "back ups/é+1.dump";
-  private static final Path STORE = Scratch.folder();
-  private static final String ADDRESS = Server.HOST + ":" + Server.freePort();
 
-  private static Running s3;
+  private static S3Server s3;
 
   @BeforeAll
   static void start() throws IOException {
-    Path object = STORE.resolve("bucket").resolve(KEY);
+    s3 = new S3Server();
+    Path object = s3.bucket().resolve(KEY);
     Files.createDirectories(object.getParent());
     Server.shared()
         .newDatabase()
@@ -39,11 +40,6 @@ class S3Test {
             CREATE TABLE a AS SELECT md5(n::text) FROM generate_series(1, 200000) n;
             CREATE TABLE wanted AS TABLE a LIMIT 50000""")
         .dumpRedirected(object);
-    s3 =
-        rclone("serve", "s3", "--addr", ADDRESS, "--auth-key", "test-key,test-secret", STORE)
-            .start();
-    // The client retries until the server is up.
-    rclone("lsf", "store:bucket").run().succeeded();
   }
 
   @AfterAll
@@ -54,43 +50,20 @@ class S3Test {
   @Test
   void restoresATable() {
     Database target = Server.shared().newDatabase();
-    Result result = Pgleap.run("-v", "-d", target.conninfo(), "-t", "wanted", presign("1h"));
+    Result result = Pgleap.run("-v", "-d", target.conninfo(), "-t", "wanted", s3.presign(KEY, "1h"));
     assertThat(result.succeeded().err()).doesNotContain("X-Amz", "one pass");
     assertThat(target.value("SELECT count(DISTINCT md5) FROM wanted")).isEqualTo("50000");
   }
 
   @Test
   void saysWhatIsWrongWithASignature() throws InterruptedException {
-    String altered = presign("1h").replace("Expires=3600", "Expires=3601");
+    String altered = s3.presign(KEY, "1h").replace("Expires=3600", "Expires=3601");
     assertThat(Pgleap.run("-l", altered).exited(1).err())
         .contains("403 (SignatureDoesNotMatch)")
         .doesNotContain("X-Amz");
 
-    String brief = presign("1s");
+    String brief = s3.presign(KEY, "1s");
     Thread.sleep(2100);
     assertThat(Pgleap.run("-l", brief).exited(1).err()).contains("signature has expired");
-  }
-
-  private static String presign(String validity) {
-    return rclone("link", "--expire", validity, "store:bucket/" + KEY)
-        .run()
-        .succeeded()
-        .out()
-        .strip();
-  }
-
-  /** With fixed keys, so that it never looks for a cloud's credentials. */
-  private static Command rclone(Object... arguments) {
-    return Command.of(Tools.find("rclone"), "--config", "/dev/null", arguments)
-        .env("HOME", Scratch.folder())
-        .withoutEnv("AWS_CA_BUNDLE")
-        .env(
-            Map.of(
-                "AWS_EC2_METADATA_DISABLED", "true",
-                "RCLONE_CONFIG_STORE_TYPE", "s3",
-                "RCLONE_CONFIG_STORE_PROVIDER", "Rclone",
-                "RCLONE_CONFIG_STORE_ENDPOINT", "http://" + ADDRESS,
-                "RCLONE_CONFIG_STORE_ACCESS_KEY_ID", "test-key",
-                "RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY", "test-secret"));
   }
 }

@@ -1,5 +1,9 @@
 package dev.pgleap.fuzz;
 
+import dev.pgleap.api.PgleapException;
+import dev.pgleap.store.s3.ListingPage;
+
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -91,6 +95,25 @@ final class SideFileTargets {
     if (loaded.isPresent()) {
       loaded.get().save(folder, folder);
       assertEquals(loaded, Probe.load(folder, folder));
+    }
+  }
+
+  /** A bucket's listing is refused with a clear error, or has sizes and a way to its next page. */
+  @FuzzTarget(
+      examples = {
+        "<ListBucketResult><EncodingType>url</EncodingType><IsTruncated>true</IsTruncated>"
+            + "<NextContinuationToken>t</NextContinuationToken>"
+            + "<Contents><Key>a+%2B</Key><Size>1</Size><ETag>&quot;e&quot;</ETag></Contents>"
+            + "<CommonPrefixes><Prefix>b/</Prefix></CommonPrefixes></ListBucketResult>",
+        "<!DOCTYPE a [<!ENTITY b 'c'>]><ListBucketResult>&b;</ListBucketResult>"
+      })
+  static void listing(byte[] input, Path folder) {
+    try {
+      ListingPage page = ListingPage.parse(input, "listing");
+      assertNotEquals("", page.next());
+      page.objects().forEach(object -> assertNotEquals(-1, Long.signum(object.size())));
+    } catch (PgleapException refused) {
+      assertEquals("listing: the answer is no whole S3 listing", refused.getMessage());
     }
   }
 }

@@ -41,6 +41,13 @@ public final class Pgleap {
     return isolated(Command.of(LAUNCHER, arguments));
   }
 
+  /** A process on the tests' class path, for what depends on the real environment. */
+  public static Command inNewJvm(Object... arguments) {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    return isolated(Command.of(java, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-cp"))
+        .with(System.getProperty("java.class.path"), Main.class.getName(), arguments);
+  }
+
   /** Prepares a command that starts a launcher in its own way, to run it on the tests' JVM. */
   public static Command isolated(Command command) {
     return command

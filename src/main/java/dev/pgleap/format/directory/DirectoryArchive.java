@@ -1,5 +1,7 @@
 package dev.pgleap.format.directory;
 
+import dev.pgleap.io.ByteSource;
+
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.CorruptArchiveException.Kind;
@@ -43,7 +45,7 @@ public final class DirectoryArchive extends Container {
     if (folder == null) {
       throw new PgleapException(
           tocFile.input().name() + " is the toc.dat of a directory archive, without its data files",
-          "name the archive's folder; a directory archive cannot be read from a pipe or a URL");
+          "name the archive's folder, by its path or s3://; a pipe or an https URL holds one file");
     }
     boolean ended = tocFile.cursor().read() < 0;
     tocFile.checkWrapping();
@@ -69,8 +71,8 @@ public final class DirectoryArchive extends Container {
   }
 
   @Override
-  public ReadSession begin(List<TocEntry> entries, ReadPurpose purpose) {
-    return new DirectorySession();
+  public ReadSession begin(List<TocEntry> entries, ReadPurpose purpose) throws IOException {
+    return new DirectorySession(entries);
   }
 
   private Member memberOf(TocEntry entry) throws IOException {
@@ -106,7 +108,14 @@ public final class DirectoryArchive extends Container {
   }
 
   private StoredFile read(Member member) throws IOException {
-    Input input = file.input().context().open(folder.open(member.name()));
+    return read(folder.open(member.name()));
+  }
+
+  private StoredFile read(ByteSource source) throws IOException {
+    Input input = file.input().context().open(source);
+    if (input.remote()) {
+      input.plan(input.newPlan().add(0, input.size()));
+    }
     return new StoredFile(input, input.cursor(0));
   }
 
@@ -155,13 +164,22 @@ public final class DirectoryArchive extends Container {
   }
 
   private final class DirectorySession extends ReadSession {
-    DirectorySession() {
+    private final MembersAhead ahead;
+
+    DirectorySession(List<TocEntry> entries) throws IOException {
       super(DirectoryArchive.this);
+      ahead = new MembersAhead(folder, file.input().context());
+      ahead.expectTables(toc, entries);
+    }
+
+    @Override
+    public void close() {
+      ahead.close();
     }
 
     @Override
     protected StoredEntry open(TocEntry entry) throws IOException {
-      MemberReader reader = new MemberReader(entry, consumed);
+      MemberReader reader = new MemberReader(entry, consumed, ahead);
       return new StoredEntry(reader, () -> folder.nameOf(reader.member.name()), () -> reader.codec);
     }
 
@@ -201,19 +219,23 @@ public final class DirectoryArchive extends Container {
   private final class MemberReader implements Block {
     private final TocEntry entry;
     private final AtomicLong consumed;
+    private final MembersAhead ahead;
     private final Member first;
     private final @Nullable LargeObjectList list;
+    private final MembersAhead.@Nullable Lines lines;
     private Member member;
     private Codec codec;
     private @Nullable StoredFile stored;
 
-    MemberReader(TocEntry entry, AtomicLong consumed) throws IOException {
+    MemberReader(TocEntry entry, AtomicLong consumed, MembersAhead ahead) throws IOException {
+      this.ahead = ahead;
       this.entry = entry;
       this.consumed = consumed;
       first = memberOf(entry);
       member = first;
       list = entry.kind() == EntryKind.BLOBS ? list(entry, first) : null;
-      stored = list == null ? read(first) : null;
+      lines = list == null ? null : ahead.linesOf(list);
+      stored = list == null ? read(ahead.open(first)) : null;
       codec = stored == null ? first.codec() : codecOfText(first, stored);
     }
 
@@ -221,12 +243,12 @@ public final class DirectoryArchive extends Container {
     public long nextOid() throws IOException {
       closeFile();
       member = first;
-      LargeObjectList.Line line = list == null ? null : list.next();
+      LargeObjectList.Line line = lines == null ? null : lines.next();
       if (line == null) {
         return 0;
       }
       member = require(line.fileName(), entry);
-      stored = read(member);
+      stored = read(ahead.open(member));
       codec = codecOfObject(member, stored);
       return line.oid();
     }

@@ -1,5 +1,7 @@
 package dev.pgleap.format.open;
 
+import dev.pgleap.store.Location;
+
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.ReadOptions;
@@ -75,12 +77,17 @@ public final class Opener {
     return open(ByteSource.open(path), folder);
   }
 
+  public Container open(Location location) throws IOException {
+    Store folder = location.folder();
+    return location.file() == null ? open(folder) : open(folder.open(location.file()), folder);
+  }
+
   public Container open(Store folder) throws IOException {
     Member toc = Member.find(folder, MemberNames.TOC);
     if (toc == null) {
       throw Diagnosis.ofFolder(folder);
     }
-    return open(folder.open(toc.name()), folder);
+    return open(folder.openInOrder(toc.name()), folder);
   }
 
   /**

@@ -57,6 +57,29 @@ final class Download extends InputStream {
     return download;
   }
 
+  /** A short answer that is made for each request, and so starts over after a failure. */
+  static byte[] fetch(HttpObject object, int most) throws IOException {
+    Download download = new Download(object, null, 0, UNKNOWN);
+    while (true) {
+      try {
+        HttpURLConnection answer = object.get(true, request -> {});
+        download.response = answer;
+        if (answer.getResponseCode() != HTTP_OK) {
+          throw HttpFailures.ofStatus(object, 0, answer, download.failures);
+        }
+        try (InputStream body = answer.getInputStream()) {
+          byte[] bytes = body.readNBytes(most);
+          if (bytes.length < Math.min(most, answer.getContentLengthLong())) {
+            throw new EOFException();
+          }
+          return bytes;
+        }
+      } catch (IOException e) {
+        download.recover(e);
+      }
+    }
+  }
+
   ObjectVersion version() {
     return requireNonNull(version);
   }
@@ -119,7 +142,7 @@ final class Download extends InputStream {
       throw permanent;
     }
     String cause = HttpFailures.cause(failure);
-    Optional<String> permanentHint = HttpFailures.hintIfPermanent(failure, version == null);
+    Optional<String> permanentHint = HttpFailures.hintIfPermanent(object, failure, version == null);
     if (permanentHint.isPresent()) {
       throw object.failure(position, cause, permanentHint.get());
     }
@@ -149,9 +172,9 @@ final class Download extends InputStream {
       askForWhole(); // The object is empty.
     } else if (version != null
         && (status == HTTP_PRECON_FAILED || status == RANGE_NOT_SATISFIABLE)) {
-      throw changed("the server answered " + status);
+      throw changed(object, position, "the server answered " + status);
     } else {
-      throw HttpFailures.ofStatus(object, position, answer);
+      throw HttpFailures.ofStatus(object, position, answer, failures);
     }
   }
 
@@ -223,11 +246,11 @@ final class Download extends InputStream {
     }
     Optional<String> difference = seen.differenceFrom(version);
     if (difference.isPresent()) {
-      throw changed(difference.get());
+      throw changed(object, position, difference.get());
     }
   }
 
-  private PgleapException changed(String evidence) {
+  static PgleapException changed(HttpObject object, long position, String evidence) {
     return object.failure(
         position,
         "the object changed while it was being read: " + evidence,

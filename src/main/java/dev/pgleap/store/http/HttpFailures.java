@@ -28,6 +28,7 @@ import javax.net.ssl.SSLException;
  */
 final class HttpFailures {
   private static final int MAX_ERROR_PAGE = 4096;
+  private static final int NEW_SIGNATURES = 3;
   private static final Pattern ERROR_CODE = Pattern.compile("<Code>([A-Za-z]{1,60})</Code>");
 
   /** How S3 and Google, and then Azure, put it. */
@@ -60,16 +61,25 @@ final class HttpFailures {
     return status == 408 || status == 429 || status >= 500;
   }
 
-  /** Returns {@link Busy}, or a final error. */
-  static IOException ofStatus(HttpObject object, long position, HttpURLConnection response)
+  /** Returns {@link Busy}, or a final error; {@code failures} counts those just before this one. */
+  static IOException ofStatus(HttpObject object, long position, HttpURLConnection response, int failures)
       throws IOException {
     int status = response.getResponseCode();
     String page = errorPage(response);
-    Matcher code = ERROR_CODE.matcher(page);
-    String answer =
-        "the server answered " + status + (code.find() ? " (" + code.group(1) + ")" : "");
+    Matcher found = ERROR_CODE.matcher(page);
+    String code = found.find() ? found.group(1) : "";
+    String answer = "the server answered " + status + (code.isEmpty() ? "" : " (" + code + ")");
     if (isTransient(status)) {
       return new Busy(answer, retryAfter(response));
+    }
+    if (status == HttpURLConnection.HTTP_PROXY_AUTH) {
+      return object.failure(position, "the proxy answered " + status, proxyHint(object));
+    }
+    Signer signer = object.signer();
+    if (signer != null) {
+      return signer.adaptTo(status, code, response::getHeaderField) && failures < NEW_SIGNATURES
+          ? new Busy(answer, Duration.ZERO)
+          : new Refused(object.failure(position, answer, signer.hint(status, code)), status, code);
     }
     String query = Objects.requireNonNullElse(object.url().getRawQuery(), "");
     boolean denied = status == 400 || status == 401 || status == 403;
@@ -102,7 +112,11 @@ final class HttpFailures {
   }
 
   /** At first contact a wrong address is likelier than a transient fault, so it is not retried. */
-  static Optional<String> hintIfPermanent(IOException failure, boolean firstContact) {
+  static Optional<String> hintIfPermanent(HttpObject object, IOException failure, boolean firstContact) {
+    // The JDK has no other sign of a refused tunnel.
+    if (Failures.reason(failure).matches("(?is)Unable to tunnel.*HTTP/\\S+ 40[0-7].*")) {
+      return Optional.of(proxyHint(object));
+    }
     if (failure instanceof SSLException && failure.getCause() instanceof CertificateException) {
       return Optional.of(
           "check the host name; to trust a private authority, add"
@@ -113,9 +127,19 @@ final class HttpFailures {
     boolean notTls =
         failure instanceof SSLException
             && Failures.reason(failure).contains("unrecognized SSL message");
-    return firstContact && (unreachable || notTls)
-        ? Optional.of("check the host, the port, and http:// against https://")
-        : Optional.empty();
+    if (!firstContact || !(unreachable || notTls)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        unreachable && object.proxyVariable() != null
+            ? proxyHint(object)
+            : "check the host, the port, and http:// against https://"
+                + (object.signer() == null ? "" : " in AWS_ENDPOINT_URL"));
+  }
+
+  private static String proxyHint(HttpObject object) {
+    return "check the proxy and its password in %s, or put the host in no_proxy"
+        .formatted(Objects.toString(object.proxyVariable(), "the JVM's settings"));
   }
 
   /** The header holds seconds, or a date by the server's clock, which may differ from ours. */

@@ -1,5 +1,9 @@
 package dev.pgleap.store.http;
 
+import java.net.URL;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -29,6 +33,7 @@ final class HttpObject {
   }
 
   private final URI url;
+  private final @Nullable Signer signer;
   private final MessageListener messages;
   private final RetryPolicy policy;
   private final CountDownLatch closed = new CountDownLatch(1);
@@ -36,9 +41,20 @@ final class HttpObject {
   /** Where the redirects last led, which saves a round trip for each range. */
   private volatile URI target;
 
+  private volatile @Nullable String proxyVariable;
+
   HttpObject(URI url, MessageListener messages, RetryPolicy policy) throws PgleapException {
+    this(url, null, messages, policy);
     Urls.toRequest(url); // Refuses a bad URL before any message can name it.
+  }
+
+  HttpObject(Signer signer, MessageListener messages, RetryPolicy policy) {
+    this(URI.create(""), signer, messages, policy);
+  }
+
+  private HttpObject(URI url, @Nullable Signer signer, MessageListener messages, RetryPolicy policy) {
     this.url = url;
+    this.signer = signer;
     this.messages = messages;
     this.policy = policy;
     target = url;
@@ -49,7 +65,21 @@ final class HttpObject {
   }
 
   String name() {
-    return Urls.display(url);
+    return signer == null ? Urls.display(url) : signer.name();
+  }
+
+  @Nullable Signer signer() {
+    return signer;
+  }
+
+  /** Null unless requests are signed, since a signed URL is good for one object. */
+  @Nullable HttpObject beside(String suffix) {
+    return signer == null ? null : new HttpObject(signer.beside(suffix), messages, policy);
+  }
+
+  /** The variable that named the proxy of the last request, or null. */
+  @Nullable String proxyVariable() {
+    return proxyVariable;
   }
 
   /**
@@ -57,11 +87,15 @@ final class HttpObject {
    * lead to a URL that lives for a few minutes, so a retry starts from the user's own.
    */
   HttpURLConnection get(boolean retry, Consumer<HttpURLConnection> headers) throws IOException {
+    if (signer != null) {
+      Signer.Request signed = signer.sign();
+      return follow(signed.url(), signed.headers(), headers);
+    }
     URI start = retry ? url : target;
-    HttpURLConnection response = follow(start, headers);
+    HttpURLConnection response = follow(start, Map.of(), headers);
     if (!start.equals(url) && HttpFailures.isFinal(response.getResponseCode())) {
       response.disconnect();
-      return follow(url, headers);
+      return follow(url, Map.of(), headers);
     }
     return response;
   }
@@ -79,7 +113,7 @@ final class HttpObject {
           cause + "; gave up after " + failures + " tries",
           "check the network and the server, then run again");
     }
-    messages.report(Message.verbose(name() + ", byte " + position + ": " + cause + "; retrying"));
+    report(name() + ", byte " + position + ": " + cause + "; retrying");
     try {
       if (closed.await(policy.pause(failures, askedByServer).toMillis(), TimeUnit.MILLISECONDS)) {
         throw failure(position, "the archive was closed", "keep it open while it is read");
@@ -88,6 +122,10 @@ final class HttpObject {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted while waiting for " + name());
     }
+  }
+
+  void report(String step) {
+    messages.report(Message.verbose(step));
   }
 
   PgleapException failure(long position, String problem, String hint) {
@@ -99,11 +137,13 @@ final class HttpObject {
     closed.countDown();
   }
 
-  private HttpURLConnection follow(URI start, Consumer<HttpURLConnection> headers)
+  /** A signature goes with the first request alone. */
+  private HttpURLConnection follow(URI start, Map<String, String> signature, Consumer<HttpURLConnection> headers)
       throws IOException {
     URI at = start;
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      HttpURLConnection response = request(at, headers);
+      Map<String, String> extra = hops == 0 ? signature : Map.of();
+      HttpURLConnection response = request(at, headers.andThen(it -> extra.forEach(it::setRequestProperty)));
       String location = response.getHeaderField("Location");
       if (!REDIRECTS.contains(response.getResponseCode()) || location == null) {
         target = at;
@@ -133,7 +173,9 @@ final class HttpObject {
 
   private HttpURLConnection request(URI at, Consumer<HttpURLConnection> headers)
       throws IOException {
-    HttpURLConnection request = (HttpURLConnection) Urls.toRequest(at).openConnection();
+    URL address = Urls.toRequest(at);
+    proxyVariable = Proxies.OF_PROCESS.variableFor(address);
+    HttpURLConnection request = Proxies.OF_PROCESS.open(address);
     request.setInstanceFollowRedirects(false);
     request.setConnectTimeout((int) policy.connect().toMillis());
     request.setReadTimeout((int) policy.stall().toMillis());

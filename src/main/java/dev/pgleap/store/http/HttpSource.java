@@ -1,10 +1,16 @@
 package dev.pgleap.store.http;
 
+import dev.pgleap.io.SideFile;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
 import java.io.IOException;
+import java.io.SequenceInputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
 
@@ -15,6 +21,8 @@ import java.nio.ByteBuffer;
 public final class HttpSource implements ByteSource {
   /** The first request learns the size, and brings the start of the archive with it. */
   private static final int HEAD_SIZE = 128 << 10;
+
+  private static final int LARGEST_DOCUMENT = 16 << 20;
 
   private final HttpObject object;
   private final ObjectVersion version;
@@ -41,16 +49,72 @@ public final class HttpSource implements ByteSource {
   }
 
   static ByteSource open(URI url, MessageListener messages, RetryPolicy policy) throws IOException {
-    HttpObject object = new HttpObject(url, messages, policy);
+    return open(new HttpObject(url, messages, policy));
+  }
+
+  public static ByteSource open(Signer signer, MessageListener messages) throws IOException {
+    return open(new HttpObject(signer, messages, RetryPolicy.DEFAULT));
+  }
+
+  /** Opens the version that a listing showed, which takes no request if it gave an ETag. */
+  public static ByteSource open(Signer signer, long size, String etag, MessageListener messages)
+      throws IOException {
+    HttpObject object = new HttpObject(signer, messages, RetryPolicy.DEFAULT);
+    if (etag.replace("\"", "").isEmpty() && size > 0) {
+      ByteSource source = open(object);
+      if (source.size() >= 0 && source.size() != size) {
+        throw Download.changed(object, 0, "it has another size than was listed");
+      }
+      return source;
+    }
+    String quoted = etag.endsWith("\"") ? etag : '"' + etag + '"';
+    return new HttpSource(object, new ObjectVersion(true, size, quoted, ""), new byte[0]);
+  }
+
+  /** Asks for one byte. */
+  public static long sizeOf(Signer signer, MessageListener messages) throws IOException {
+    try (Download first = Download.start(new HttpObject(signer, messages, RetryPolicy.DEFAULT), 1)) {
+      if (first.version().hasRanges()) {
+        first.readAllBytes(); // This keeps the connection.
+      }
+      return Math.max(0, first.version().size());
+    }
+  }
+
+  /** Gets a short document, such as a listing. */
+  public static byte[] fetch(Signer signer, MessageListener messages) throws IOException {
+    return Download.fetch(new HttpObject(signer, messages, RetryPolicy.DEFAULT), LARGEST_DOCUMENT);
+  }
+
+  private static ByteSource open(HttpObject object) throws IOException {
     Download first = Download.start(object, HEAD_SIZE);
     ObjectVersion version = first.version();
     if (!version.hasRanges()) {
-      messages.report(
-          Message.verbose(object.name() + " is read in one pass, since its server has no ranges"));
+      object.report(object.name() + " is read in one pass, since its server has no ranges");
       return ByteSource.of(first, object.name());
     }
     try (first) {
       return new HttpSource(object, version, first.readAllBytes());
+    }
+  }
+
+  /** The same object as a pipe. */
+  public ByteSource inOneRequest() {
+    InputStream rest = new Download(object, version, head.length, size());
+    return ByteSource.of(new SequenceInputStream(new ByteArrayInputStream(head), rest), name());
+  }
+
+  @Override
+  public @Nullable SideFile beside(String suffix) throws IOException {
+    HttpObject other = object.beside(suffix);
+    if (other == null) {
+      return null;
+    }
+    try {
+      byte[] bytes = Download.fetch(other, LARGEST_DOCUMENT);
+      return new SideFile(other.name(), () -> new ByteArrayInputStream(bytes));
+    } catch (Refused absent) {
+      return null;
     }
   }
 

@@ -39,7 +39,8 @@ record ObjectVersion(boolean hasRanges, long size, String etag, String modified)
     if (size != first.size) {
       return Optional.of("its size went from " + first.size + " to " + size + " bytes");
     }
-    if (!etag.equals(first.etag)) {
+    // Some stores quote a tag in a listing but not in a header, or the other way round.
+    if (!etag.replace("\"", "").equals(first.etag.replace("\"", ""))) {
       return Optional.of("it has another ETag");
     }
     // Replicas of one object may differ in their dates.

@@ -1,5 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
+import dev.pgleap.io.SideFile;
+
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
@@ -144,7 +146,7 @@ final class BlockFinder {
     if (offsets.recorded()) {
       messages.using("offsets");
     } else if (locator == Locator.AUTO) {
-      if (!(namedIndex.isPresent() && loadIndex(namedIndex.get()))
+      if (!(namedIndex.isPresent() && loadIndex(SideFile.of(namedIndex.get())))
           && !loadSecondToc()
           && namedIndex.isEmpty()) {
         loadIndexBeside();
@@ -193,13 +195,13 @@ final class BlockFinder {
   }
 
   private void loadIndexBeside() throws IOException {
-    Optional<Path> archive = input.path();
-    if (archive.isPresent() && Files.exists(DataArea.indexBeside(archive.get()))) {
-      loadIndex(DataArea.indexBeside(archive.get()));
+    SideFile index = useIndex ? input.beside(DataArea.INDEX_SUFFIX) : null;
+    if (index != null) {
+      loadIndex(index);
     }
   }
 
-  private boolean loadIndex(Path file) throws IOException {
+  private boolean loadIndex(SideFile file) throws IOException {
     if (!useIndex) {
       return false;
     }
@@ -208,7 +210,7 @@ final class BlockFinder {
       messages.using("index");
       return true;
     } catch (OffsetIndex.Unusable e) {
-      messages.indexIgnored(file, String.valueOf(e.getMessage()));
+      messages.indexIgnored(file.name(), String.valueOf(e.getMessage()));
       return false;
     }
   }

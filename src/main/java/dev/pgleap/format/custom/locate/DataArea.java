@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * once, and takes its blocks from that pass.
  */
 public final class DataArea implements Closeable {
+  public static final String INDEX_SUFFIX = ".pgleap-index";
+
   private final Input input;
   private final Framing framing;
   private final ReadOptions options;
@@ -51,7 +53,7 @@ public final class DataArea implements Closeable {
 
   /** Where later runs look for an archive's index. */
   public static Path indexBeside(Path archive) {
-    return archive.resolveSibling(archive.getFileName() + ".pgleap-index");
+    return archive.resolveSibling(archive.getFileName() + INDEX_SUFFIX);
   }
 
   /**

@@ -48,7 +48,7 @@ final class LocatorMessages {
     using(Locator.WALK);
   }
 
-  void indexIgnored(Path index, String reason) {
+  void indexIgnored(String index, String reason) {
     messages.report(
         Message.warning(
             "ignoring the index \"" + index + "\": " + reason,

@@ -1,5 +1,7 @@
 package dev.pgleap.format.custom.locate;
 
+import dev.pgleap.io.SideFile;
+
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Failures;
@@ -47,10 +49,10 @@ final class OffsetIndex {
    *
    * @throws Unusable if the file cannot be trusted for this archive
    */
-  static long[] read(Path file, Input input, Framing framing) throws IOException {
+  static long[] read(SideFile file, Input input, Framing framing) throws IOException {
     ByteBuffer expected = begin(input, framing);
     byte[] bytes;
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = file.contents().get()) {
       bytes = in.readNBytes(expected.capacity() + 1);
     } catch (IOException e) {
       throw new Unusable(Failures.reason(e));

@@ -1,0 +1,2 @@
+/** Finds what a person named by a path, a URL or {@code s3://}. */
+package dev.pgleap.store.open;
