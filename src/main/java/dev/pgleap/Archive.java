@@ -1,7 +1,5 @@
 package dev.pgleap;
 
-import dev.pgleap.store.open.Locations;
-
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Comparison;
 import dev.pgleap.api.ConnectionOptions;
@@ -34,6 +32,7 @@ import dev.pgleap.io.IoContext;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.rows.TocCheck;
 import dev.pgleap.store.http.HttpSource;
+import dev.pgleap.store.open.Locations;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -133,7 +132,8 @@ public final class Archive implements Closeable {
   /**
    * Opens what a person named, as the command line does.
    *
-   * @param location an http or https URL, {@code s3://BUCKET/KEY} with a literal key, or else a path
+   * @param location an http or https URL, {@code s3://BUCKET/KEY} with a literal key, or else a
+   *     path
    * @param options how to read it
    * @return the archive, which the caller closes
    * @throws IOException if it cannot be read or is no archive
@@ -144,7 +144,9 @@ public final class Archive implements Closeable {
       Container container = opener.open(Locations.find(location, options.messages()));
       return new Archive(options, opener.context(), container, null);
     }
-    return isUrl(location) ? open(HttpSource.parse(location), options) : open(Path.of(location), options);
+    return isUrl(location)
+        ? open(HttpSource.parse(location), options)
+        : open(Path.of(location), options);
   }
 
   /**

@@ -51,7 +51,8 @@ public final class BackupChain {
   /**
    * Names the backups.
    *
-   * @param locations oldest first; each a folder that pg_basebackup wrote, or a tar file
+   * @param locations oldest first; each a folder that pg_basebackup wrote, or a tar file, by its
+   *     path or {@code s3://}; a tar also by its URL
    * @param options how to read, and where messages and progress go
    * @return the chain
    * @throws IOException if a location does not exist
@@ -63,7 +64,7 @@ public final class BackupChain {
     }
     List<BackupLocation> found = new ArrayList<>();
     for (String location : locations) {
-      found.add(BackupLocation.of(Path.of(location)));
+      found.add(BackupLocation.of(location, options.messages()));
     }
     return new BackupChain(found, options, new Opener(options).context(), USUAL_JOBS);
   }

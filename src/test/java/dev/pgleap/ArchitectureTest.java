@@ -66,8 +66,8 @@ class ArchitectureTest {
               ".toc",
               ".sql",
               ".store.open",
-".store.s3",
-".store.http",
+              ".store.s3",
+              ".store.http",
               ".store",
               ".io",
               ".api")

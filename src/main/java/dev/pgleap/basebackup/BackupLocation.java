@@ -6,10 +6,13 @@ import java.util.stream.IntStream;
 import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
+import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.store.LocalFolder;
+import dev.pgleap.store.Location;
 import dev.pgleap.store.Store;
+import dev.pgleap.store.open.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +29,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record BackupLocation(Store folder, @Nullable String tar) {
   /** Takes a folder, or a tar file in one. */
-  public static BackupLocation of(Path path) throws IOException {
+  public static BackupLocation of(String name, MessageListener messages) throws IOException {
+    if (Locations.isRemote(name)) {
+      Location remote = Locations.find(name, messages);
+      return new BackupLocation(remote.folder(), remote.file());
+    }
+    Path path = Path.of(name);
     if (Files.isDirectory(path)) {
       return new BackupLocation(new LocalFolder(path), null);
     }
@@ -65,7 +73,9 @@ public record BackupLocation(Store folder, @Nullable String tar) {
   private Backup open(Run run, Optional<Path> otherManifest) throws IOException {
     run.stop.check();
     List<String> names;
-    try (Stream<String> listing = folder.list()) {
+    // The folder of any other tar may be large, or closed to listing.
+    try (Stream<String> listing =
+        tar == null || TarBackup.isBase(tar) ? folder.list() : Stream.empty()) {
       names = listing.sorted().toList();
     }
     // A base.tar is of no use without its neighbours, so its name stands for its folder.

@@ -45,15 +45,11 @@ final class PlainBackup extends Backup {
   @Override
   void open() throws IOException {
     audit.requireManifest();
-    Path root = localRoot().orElseThrow();
-    PosixFileAttributeView view = Files.getFileAttributeView(root, PosixFileAttributeView.class);
-    groupAccess =
-        view != null
-            && view.readAttributes()
-                .permissions()
-                .containsAll(
-                    Set.of(PosixFilePermission.GROUP_READ, PosixFilePermission.GROUP_EXECUTE));
-    walk(root, "");
+    if (folder instanceof LocalFolder local) {
+      listLocal(local.path());
+    } else {
+      listRemote();
+    }
     readLabel(readSmall(Names.LABEL, BackupLabel.LARGEST));
     readControl(readSmall(Names.CONTROL, ControlFile.BYTES));
     if (files.containsKey(Names.TABLESPACE_MAP)) {
@@ -71,7 +67,7 @@ final class PlainBackup extends Backup {
   List<Path> localFolders() {
     List<Path> folders = new ArrayList<>();
     localRoot().ifPresent(folders::add);
-    for (String oid : tablespaces.keySet()) {
+    for (String oid : folders.isEmpty() ? Set.<String>of() : tablespaces.keySet()) {
       folders.add(folders.get(0).resolve(Names.TABLESPACES).resolve(oid));
     }
     return folders;
@@ -113,6 +109,42 @@ final class PlainBackup extends Backup {
           Stored file = files.get(Names.WAL + '/' + segment);
           return file == null ? null : file.source().get();
         });
+  }
+
+  private void listLocal(Path root) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(root, PosixFileAttributeView.class);
+    groupAccess =
+        view != null
+            && view.readAttributes()
+                .permissions()
+                .containsAll(
+                    Set.of(PosixFilePermission.GROUP_READ, PosixFilePermission.GROUP_EXECUTE));
+    walk(root, "");
+  }
+
+  /** A bucket has no links, so a tablespace is named after the place of its files. */
+  private void listRemote() throws IOException {
+    for (Store.File file : folder.walk()) {
+      boolean isFolder = file.path().endsWith("/");
+      String path = Names.raw(file.path().replaceFirst("/$", ""));
+      if (!Names.isSafe(path)) {
+        audit.stray(path, "its name is no path within a data directory");
+        continue;
+      }
+      String whole = isFolder ? path + '/' : path;
+      for (int slash = whole.indexOf('/'); slash >= 0; slash = whole.indexOf('/', slash + 1)) {
+        directories.add(whole.substring(0, slash));
+      }
+      if (!isFolder && !path.equals(Names.MANIFEST)) {
+        files.put(path, new Stored(file.size(), file.source()));
+      }
+    }
+    for (String directory : directories) {
+      String oid = Names.tablespace(directory);
+      if (oid != null) {
+        tablespaces.put(oid, '/' + directory);
+      }
+    }
   }
 
   private void walk(Path directory, String prefix) throws IOException {

@@ -16,7 +16,8 @@ abstract class ArchiveCommand implements Action {
 
   @Parameters(
       paramLabel = "ARCHIVE",
-      description = "A file, a directory, an http(s) or s3 URL; standard input if it is - or absent.")
+      description =
+          "A file, a directory, an http(s) or s3 URL; standard input if it is - or absent.")
   private List<String> operands = new ArrayList<>();
 
   /** The path or URL that was given; null for standard input. */

@@ -9,7 +9,8 @@ import picocli.CommandLine.Model.OptionSpec;
 /** Builds picocli's models, one command at a time: each costs start-up time. */
 final class Commands {
   private static final List<String> SUBCOMMANDS =
-      List.of("inspect", "extract", "verify", "diff", "combine", "repack", "index", "probe", "bench");
+      List.of(
+          "inspect", "extract", "verify", "diff", "combine", "repack", "index", "probe", "bench");
 
   /** PostgreSQL's own programs keep to this. */
   private static final int HELP_WIDTH = 95;

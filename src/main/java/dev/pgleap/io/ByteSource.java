@@ -1,7 +1,5 @@
 package dev.pgleap.io;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.pgleap.api.PgleapException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,6 +7,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Raw bytes by position. Buffering, read-ahead and counting are added by {@link Input}. */
 public interface ByteSource extends RangeReader, Closeable {

@@ -1,12 +1,11 @@
 package dev.pgleap.io;
 
-import java.nio.file.Files;
-
 import dev.pgleap.api.PgleapException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.NavigableMap;
 import java.util.Optional;

@@ -3,7 +3,6 @@ package dev.pgleap.io;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
 import org.apache.commons.io.function.IOSupplier;
 
 /** A small file that goes with an archive, such as its index, wherever it lies. */

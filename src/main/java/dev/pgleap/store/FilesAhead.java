@@ -50,7 +50,8 @@ public final class FilesAhead implements Closeable {
     Fetch fetch = take(file);
     return fetch == null
         ? folder.open(file)
-        : ByteSource.of(new ByteArrayInputStream(Failures.await(fetch.bytes())), folder.nameOf(file));
+        : ByteSource.of(
+            new ByteArrayInputStream(Failures.await(fetch.bytes())), folder.nameOf(file));
   }
 
   @Override

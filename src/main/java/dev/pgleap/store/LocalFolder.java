@@ -1,16 +1,15 @@
 package dev.pgleap.store;
 
-import java.io.File;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A folder of the file system. */
@@ -43,7 +42,11 @@ public record LocalFolder(Path path) implements Store {
       for (Path file : all.skip(1).toList()) {
         String name = path.relativize(file).toString();
         boolean isFolder = Files.isDirectory(file);
-        files.add(new File(isFolder ? name + '/' : name, isFolder ? 0 : Files.size(file), () -> ByteSource.open(file)));
+        files.add(
+            new File(
+                isFolder ? name + '/' : name,
+                isFolder ? 0 : Files.size(file),
+                () -> ByteSource.open(file)));
       }
     } catch (UncheckedIOException e) {
       throw e.getCause();

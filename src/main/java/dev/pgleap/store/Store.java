@@ -1,12 +1,11 @@
 package dev.pgleap.store;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.pgleap.io.ByteSource;
 import java.io.IOException;
-import org.apache.commons.io.function.IOSupplier;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A folder of files, wherever it lies. Callers pass only plain file names. Thread-safe. */
 public interface Store {

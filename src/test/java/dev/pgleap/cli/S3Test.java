@@ -1,21 +1,15 @@
 package dev.pgleap.cli;
 
-import dev.pgleap.testing.S3Server;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
-import dev.pgleap.testing.Running;
-import dev.pgleap.testing.Scratch;
+import dev.pgleap.testing.S3Server;
 import dev.pgleap.testing.Server;
-import dev.pgleap.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -50,7 +44,8 @@ class S3Test {
   @Test
   void restoresATable() {
     Database target = Server.shared().newDatabase();
-    Result result = Pgleap.run("-v", "-d", target.conninfo(), "-t", "wanted", s3.presign(KEY, "1h"));
+    Result result =
+        Pgleap.run("-v", "-d", target.conninfo(), "-t", "wanted", s3.presign(KEY, "1h"));
     assertThat(result.succeeded().err()).doesNotContain("X-Amz", "one pass");
     assertThat(target.value("SELECT count(DISTINCT md5) FROM wanted")).isEqualTo("50000");
   }

@@ -1,16 +1,15 @@
 package dev.pgleap.fuzz;
 
-import dev.pgleap.api.PgleapException;
-import dev.pgleap.store.s3.ListingPage;
-
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.pgleap.Archive;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.io.Probe;
+import dev.pgleap.store.s3.ListingPage;
 import dev.pgleap.testing.Fixtures;
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;

@@ -1,5 +1,9 @@
 package dev.pgleap.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -13,12 +17,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-
-/** rclone's S3 server on loopback, behind an HTTP proxy that records requests and injects faults. */
+/**
+ * rclone's S3 server on loopback, behind an HTTP proxy that records requests and injects faults.
+ */
 public final class S3Server implements AutoCloseable {
   public static final String SECRET = "test-s3cr3t";
 
@@ -76,7 +77,11 @@ public final class S3Server implements AutoCloseable {
   }
 
   public String presign(String key, String validity) {
-    return rclone("link", "--expire", validity, "store:bucket/" + key).run().succeeded().out().strip();
+    return rclone("link", "--expire", validity, "store:bucket/" + key)
+        .run()
+        .succeeded()
+        .out()
+        .strip();
   }
 
   /** A process, since the SDK reads the real environment. It can reach only this server. */
@@ -92,7 +97,10 @@ public final class S3Server implements AutoCloseable {
 
   /** Sends an S3 error page, and returns true. */
   public static boolean refuse(HttpExchange exchange, int status, String code) throws IOException {
-    return send(exchange, status, "<Error><Code>" + code + "</Code><Message>" + SECRET + "</Message></Error>");
+    return send(
+        exchange,
+        status,
+        "<Error><Code>" + code + "</Code><Message>" + SECRET + "</Message></Error>");
   }
 
   /** Returns true. */
@@ -119,8 +127,11 @@ public final class S3Server implements AutoCloseable {
         return;
       }
       HttpURLConnection server =
-          (HttpURLConnection) URI.create("http://" + address + target).toURL().openConnection(Proxy.NO_PROXY);
-      exchange.getRequestHeaders().forEach((name, values) -> server.setRequestProperty(name, values.get(0)));
+          (HttpURLConnection)
+              URI.create("http://" + address + target).toURL().openConnection(Proxy.NO_PROXY);
+      exchange
+          .getRequestHeaders()
+          .forEach((name, values) -> server.setRequestProperty(name, values.get(0)));
       int status = server.getResponseCode();
       for (String name : List.of("ETag", "Content-Range", "Last-Modified")) {
         if (server.getHeaderField(name) != null) {

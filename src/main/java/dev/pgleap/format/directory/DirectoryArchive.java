@@ -1,7 +1,5 @@
 package dev.pgleap.format.directory;
 
-import dev.pgleap.io.ByteSource;
-
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.CorruptArchiveException.Kind;
@@ -16,6 +14,7 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.StoredEntry;
 import dev.pgleap.format.StoredFile;
+import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.store.Store;

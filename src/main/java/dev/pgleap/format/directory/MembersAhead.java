@@ -38,7 +38,10 @@ final class MembersAhead implements Closeable {
   void expectTables(Toc toc, List<TocEntry> entries) throws IOException {
     List<Member> members = new ArrayList<>();
     for (TocEntry entry : enabled ? entries : List.<TocEntry>of()) {
-      Member member = entry.hasData() && entry.kind() == EntryKind.TABLE_DATA ? find(MemberNames.of(toc, entry)) : null;
+      Member member =
+          entry.hasData() && entry.kind() == EntryKind.TABLE_DATA
+              ? find(MemberNames.of(toc, entry))
+              : null;
       if (member != null) {
         members.add(member);
       }

@@ -1,7 +1,5 @@
 package dev.pgleap.format.open;
 
-import dev.pgleap.store.Location;
-
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.ReadOptions;
@@ -22,6 +20,7 @@ import dev.pgleap.io.Input;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.io.IoSettings;
 import dev.pgleap.store.LocalFolder;
+import dev.pgleap.store.Location;
 import dev.pgleap.store.Store;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocReader;

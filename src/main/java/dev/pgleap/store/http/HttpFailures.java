@@ -62,7 +62,8 @@ final class HttpFailures {
   }
 
   /** Returns {@link Busy}, or a final error; {@code failures} counts those just before this one. */
-  static IOException ofStatus(HttpObject object, long position, HttpURLConnection response, int failures)
+  static IOException ofStatus(
+      HttpObject object, long position, HttpURLConnection response, int failures)
       throws IOException {
     int status = response.getResponseCode();
     String page = errorPage(response);
@@ -112,7 +113,8 @@ final class HttpFailures {
   }
 
   /** At first contact a wrong address is likelier than a transient fault, so it is not retried. */
-  static Optional<String> hintIfPermanent(HttpObject object, IOException failure, boolean firstContact) {
+  static Optional<String> hintIfPermanent(
+      HttpObject object, IOException failure, boolean firstContact) {
     // The JDK has no other sign of a refused tunnel.
     if (Failures.reason(failure).matches("(?is)Unable to tunnel.*HTTP/\\S+ 40[0-7].*")) {
       return Optional.of(proxyHint(object));

@@ -1,9 +1,5 @@
 package dev.pgleap.store.http;
 
-import java.net.URL;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
@@ -11,11 +7,14 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URL;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends requests for one URL and follows their redirects. Thread-safe.
@@ -52,7 +51,8 @@ final class HttpObject {
     this(URI.create(""), signer, messages, policy);
   }
 
-  private HttpObject(URI url, @Nullable Signer signer, MessageListener messages, RetryPolicy policy) {
+  private HttpObject(
+      URI url, @Nullable Signer signer, MessageListener messages, RetryPolicy policy) {
     this.url = url;
     this.signer = signer;
     this.messages = messages;
@@ -138,12 +138,14 @@ final class HttpObject {
   }
 
   /** A signature goes with the first request alone. */
-  private HttpURLConnection follow(URI start, Map<String, String> signature, Consumer<HttpURLConnection> headers)
+  private HttpURLConnection follow(
+      URI start, Map<String, String> signature, Consumer<HttpURLConnection> headers)
       throws IOException {
     URI at = start;
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
       Map<String, String> extra = hops == 0 ? signature : Map.of();
-      HttpURLConnection response = request(at, headers.andThen(it -> extra.forEach(it::setRequestProperty)));
+      HttpURLConnection response =
+          request(at, headers.andThen(it -> extra.forEach(it::setRequestProperty)));
       String location = response.getHeaderField("Location");
       if (!REDIRECTS.contains(response.getResponseCode()) || location == null) {
         target = at;

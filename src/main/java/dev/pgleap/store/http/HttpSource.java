@@ -1,18 +1,16 @@
 package dev.pgleap.store.http;
 
-import dev.pgleap.io.SideFile;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-
-import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.SideFile;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An archive at an http or https URL, read by range requests. Only GET is used, since a presigned
@@ -73,7 +71,8 @@ public final class HttpSource implements ByteSource {
 
   /** Asks for one byte. */
   public static long sizeOf(Signer signer, MessageListener messages) throws IOException {
-    try (Download first = Download.start(new HttpObject(signer, messages, RetryPolicy.DEFAULT), 1)) {
+    try (Download first =
+        Download.start(new HttpObject(signer, messages, RetryPolicy.DEFAULT), 1)) {
       if (first.version().hasRanges()) {
         first.readAllBytes(); // This keeps the connection.
       }

@@ -1,9 +1,13 @@
 package dev.pgleap.store.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.pgleap.api.PgleapException;
 import java.io.IOException;
+import java.net.Authenticator;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
 import java.net.Proxy;
 import java.net.URL;
 import java.net.URLDecoder;
@@ -16,11 +20,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.Authenticator;
-import java.net.PasswordAuthentication;
 
 /** Chooses a proxy as curl does: by {@code https_proxy}, {@code no_proxy} and their kin. */
 final class Proxies {
@@ -74,7 +73,11 @@ final class Proxies {
       return null;
     }
     // Under CGI a request's Proxy header arrives as HTTP_PROXY, so curl ignores that spelling.
-    return Stream.of(scheme + "_proxy", scheme.equals("https") ? "HTTPS_PROXY" : "", "all_proxy", "ALL_PROXY")
+    return Stream.of(
+            scheme + "_proxy",
+            scheme.equals("https") ? "HTTPS_PROXY" : "",
+            "all_proxy",
+            "ALL_PROXY")
         .filter(name -> !valueOf(name).isEmpty())
         .findFirst()
         .orElse(null);
@@ -102,14 +105,18 @@ final class Proxies {
 
   private static boolean isInNetwork(String address, String network) {
     String[] parts = network.split("/", -1);
-    if (parts.length != 2 || !IPV4.matcher(parts[0]).matches() || !parts[1].matches("[12]?\\d|3[012]")) {
+    if (parts.length != 2
+        || !IPV4.matcher(parts[0]).matches()
+        || !parts[1].matches("[12]?\\d|3[012]")) {
       return false;
     }
     return (number(address) ^ number(parts[0])) >> (32 - Integer.parseInt(parts[1])) == 0;
   }
 
   private static long number(String address) {
-    return Arrays.stream(address.split("\\.")).mapToLong(Long::parseLong).reduce(0, (a, b) -> a << 8 | b);
+    return Arrays.stream(address.split("\\."))
+        .mapToLong(Long::parseLong)
+        .reduce(0, (a, b) -> a << 8 | b);
   }
 
   private String valueOf(String variable) {
@@ -121,7 +128,8 @@ final class Proxies {
     System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
     PasswordAuthentication password =
         new PasswordAuthentication(
-            decoded(address.group(2)), decoded(Objects.toString(address.group(3), "")).toCharArray());
+            decoded(address.group(2)),
+            decoded(Objects.toString(address.group(3), "")).toCharArray());
     return new Authenticator() {
       @Override
       protected @Nullable PasswordAuthentication getPasswordAuthentication() {
@@ -131,6 +139,7 @@ final class Proxies {
   }
 
   private static String decoded(String text) {
-    return URLDecoder.decode(text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+    return URLDecoder.decode(
+        text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 }

@@ -41,6 +41,7 @@ public final class Locations {
     Path path = Path.of(name);
     return Files.isDirectory(path)
         ? new Location(new LocalFolder(path), null)
-        : new Location(new LocalFolder(path.resolveSibling("")), String.valueOf(path.getFileName()));
+        : new Location(
+            new LocalFolder(path.resolveSibling("")), String.valueOf(path.getFileName()));
   }
 }

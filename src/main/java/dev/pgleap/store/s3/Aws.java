@@ -5,7 +5,6 @@ import java.net.URI;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -46,7 +45,9 @@ record Aws(@Nullable URI endpoint, String region, Supplier<AwsCredentialsProvide
   private static String findRegion() {
     // Of AWS's tools, only this SDK does not know the older variable.
     Optional<String> named =
-        property("aws.region").or(() -> variable("AWS_REGION")).or(() -> variable("AWS_DEFAULT_REGION"));
+        property("aws.region")
+            .or(() -> variable("AWS_REGION"))
+            .or(() -> variable("AWS_DEFAULT_REGION"));
     try {
       return named.orElseGet(() -> new DefaultAwsRegionProviderChain().getRegion().id());
     } catch (SdkException none) {
@@ -58,7 +59,9 @@ record Aws(@Nullable URI endpoint, String region, Supplier<AwsCredentialsProvide
     Optional<Profile> profile =
         profiles.profile(ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow());
     Optional<Profile> services =
-        profile.flatMap(it -> it.property("services")).flatMap(name -> profiles.getSection("services", name));
+        profile
+            .flatMap(it -> it.property("services"))
+            .flatMap(name -> profiles.getSection("services", name));
     Optional<String> named =
         property("aws.endpointUrlS3")
             .or(() -> variable("AWS_ENDPOINT_URL_S3"))
@@ -69,7 +72,9 @@ record Aws(@Nullable URI endpoint, String region, Supplier<AwsCredentialsProvide
     if (named.isEmpty()) {
       return null;
     }
-    if (!named.get().matches("(?i)https?://([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?(/[\\w./~-]*)?")) {
+    if (!named
+        .get()
+        .matches("(?i)https?://([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?(/[\\w./~-]*)?")) {
       throw new PgleapException(
           "the S3 endpoint is not a plain http or https URL",
           "set AWS_ENDPOINT_URL to such as https://store.example.org:9000");

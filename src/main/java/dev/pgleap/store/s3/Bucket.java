@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.http.SdkHttpMethod;
@@ -142,7 +141,8 @@ final class Bucket {
       Map<String, String> headers = new HashMap<>();
       signed.forEachHeader((header, values) -> headers.put(header, String.join(",", values)));
       // The JDK would refuse such a header with an exception that quotes it.
-      if (headers.values().stream().anyMatch(value -> value.contains("\n") || value.contains("\r"))) {
+      if (headers.values().stream()
+          .anyMatch(value -> value.contains("\n") || value.contains("\r"))) {
         throw new PgleapException("the AWS credentials hold a line break", "set them again");
       }
       return new Request(

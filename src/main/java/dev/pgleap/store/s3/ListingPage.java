@@ -1,5 +1,7 @@
 package dev.pgleap.store.s3;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.pgleap.api.PgleapException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -8,13 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Element;
 import org.w3c.dom.Node;
 import org.xml.sax.SAXException;
@@ -41,11 +40,15 @@ public record ListingPage(List<Item> objects, List<String> folders, @Nullable St
       if (page != null) {
         return page;
       }
-    } catch (IOException | SAXException | ParserConfigurationException | IllegalArgumentException e) {
+    } catch (IOException
+        | SAXException
+        | ParserConfigurationException
+        | IllegalArgumentException e) {
       // The text may be anything, so it is not quoted.
     }
     throw new PgleapException(
-        name + ": the answer is no whole S3 listing", "check that AWS_ENDPOINT_URL names an S3 store");
+        name + ": the answer is no whole S3 listing",
+        "check that AWS_ENDPOINT_URL names an S3 store");
   }
 
   private static @Nullable ListingPage of(Element root) {
@@ -57,8 +60,11 @@ public record ListingPage(List<Item> objects, List<String> folders, @Nullable St
       objects.add(new Item(key, Long.parseLong(text(each, "Size")), text(each, "ETag")));
     }
     List<String> folders =
-        children(root, "CommonPrefixes").stream().map(it -> decode.apply(text(it, "Prefix"))).toList();
-    String next = text(root, "IsTruncated").equals("true") ? text(root, "NextContinuationToken") : null;
+        children(root, "CommonPrefixes").stream()
+            .map(it -> decode.apply(text(it, "Prefix")))
+            .toList();
+    String next =
+        text(root, "IsTruncated").equals("true") ? text(root, "NextContinuationToken") : null;
     boolean sound =
         root.getTagName().startsWith("ListBucket")
             && !"".equals(next)

@@ -8,6 +8,7 @@ import dev.pgleap.store.Store;
 import dev.pgleap.store.http.HttpSource;
 import dev.pgleap.store.http.Refused;
 import dev.pgleap.store.http.Signer;
+import dev.pgleap.store.s3.ListingPage.Item;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,8 +25,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import dev.pgleap.store.s3.ListingPage.Item;
 
 /**
  * The keys of a bucket under one prefix. The first few files are looked up one by one, so that a
@@ -219,7 +218,8 @@ public final class S3Folder implements Store {
   }
 
   private boolean isCovered(String file) {
-    return IntStream.rangeClosed(0, file.length()).anyMatch(end -> stems.contains(file.substring(0, end)));
+    return IntStream.rangeClosed(0, file.length())
+        .anyMatch(end -> stems.contains(file.substring(0, end)));
   }
 
   /** Returns false if there are too many such files to keep. */

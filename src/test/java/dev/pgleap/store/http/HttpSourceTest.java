@@ -345,7 +345,7 @@ class HttpSourceTest {
           sent.response.put("Retry-After", header);
         });
     HttpObject object = new HttpObject(HttpSource.parse(server.url()), messages::add, policy);
-    assertThat(HttpFailures.ofStatus(object, 0, object.get(false, request -> {})))
+    assertThat(HttpFailures.ofStatus(object, 0, object.get(false, request -> {}), 0))
         .isInstanceOfSatisfying(
             HttpFailures.Busy.class, busy -> assertThat(busy.retryAfter()).hasSeconds(seconds));
   }

@@ -1,5 +1,9 @@
 package dev.pgleap.store.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Server;
@@ -22,10 +26,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 class ProxiesTest {
   /** Nothing connects. */
   @ParameterizedTest
@@ -46,7 +46,8 @@ class ProxiesTest {
           https://[::1]/               | ::1                    |
           """)
   void choosesAsCurlDoes(URL url, String exempt, String expected) {
-    Map<String, String> environment = Map.of("HTTPS_PROXY", "proxy:3128", "HTTP_PROXY", "proxy:3128", "no_proxy", exempt);
+    Map<String, String> environment =
+        Map.of("HTTPS_PROXY", "proxy:3128", "HTTP_PROXY", "proxy:3128", "no_proxy", exempt);
     assertThat(new Proxies(environment).variableFor(url)).isEqualTo(expected);
   }
 
@@ -64,7 +65,9 @@ class ProxiesTest {
   void asksForATunnelWithThePassword() throws Exception {
     List<String> seen = new CopyOnWriteArrayList<>();
     try (ServerSocket proxy = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
-      CompletableFuture<Void> served = CompletableFuture.runAsync(() -> List.of(407, 403).forEach(status -> answer(proxy, status, seen)));
+      CompletableFuture<Void> served =
+          CompletableFuture.runAsync(
+              () -> List.of(407, 403).forEach(status -> answer(proxy, status, seen)));
       Result result =
           Pgleap.inNewJvm("-l", "https://127.0.0.1:" + Server.freePort() + "/a?s3cr3t")
               .withoutEnv("no_proxy", "NO_PROXY")
@@ -75,7 +78,7 @@ class ProxiesTest {
     }
     assertThat(seen.get(0)).startsWith("CONNECT 127.0.0.1:");
     String login = Base64.getEncoder().encodeToString("me:s3cr3t@".getBytes(ISO_8859_1));
- assertThat(seen).anyMatch(line -> line.endsWith("uthorization: Basic " + login));
+    assertThat(seen).anyMatch(line -> line.endsWith("uthorization: Basic " + login));
   }
 
   private static void answer(ServerSocket proxy, int status, List<String> seen) {
@@ -84,7 +87,8 @@ class ProxiesTest {
           .lines()
           .takeWhile(line -> !line.isEmpty())
           .forEach(seen::add);
-      String head = "HTTP/1.1 %s No\r\nProxy-Authenticate: Basic realm=\"r\"\r\nConnection: close\r\n\r\n";
+      String head =
+          "HTTP/1.1 %s No\r\nProxy-Authenticate: Basic realm=\"r\"\r\nConnection: close\r\n\r\n";
       client.getOutputStream().write(head.formatted(status).getBytes(ISO_8859_1));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

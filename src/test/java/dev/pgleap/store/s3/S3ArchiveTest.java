@@ -1,5 +1,8 @@
 package dev.pgleap.store.s3;
 
+import static dev.pgleap.testing.S3Server.refuse;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
@@ -16,9 +19,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-
-import static dev.pgleap.testing.S3Server.refuse;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class S3ArchiveTest {
   private static final String ODD = "back ups/é+%20&?#=*~'.dir";
@@ -75,7 +75,8 @@ class S3ArchiveTest {
           if (number == 8) {
             Files.writeString(keys, profile + "second\n");
           }
-          if (number >= 8 && exchange.getRequestHeaders().getFirst("Authorization").contains("first")) {
+          if (number >= 8
+              && exchange.getRequestHeaders().getFirst("Authorization").contains("first")) {
             return refuse(exchange, 400, "ExpiredToken");
           }
           return number % 9 == 2 && refuse(exchange, 503, "SlowDown");
@@ -86,7 +87,9 @@ class S3ArchiveTest {
             .withoutEnv("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
             .env("AWS_PROFILE", "nightly")
             .run();
-    assertThat(result.succeeded().err()).contains("SlowDown", "ExpiredToken").doesNotContain(S3Server.SECRET);
+    assertThat(result.succeeded().err())
+        .contains("SlowDown", "ExpiredToken")
+        .doesNotContain(S3Server.SECRET);
     assertThat(s3.requests()).anyMatch(request -> request.contains("continuation-token"));
     Pgleap.run("diff", folder, "-d", target.conninfo()).succeeded();
   }
@@ -119,8 +122,10 @@ class S3ArchiveTest {
           Path file = s3.bucket().resolveSibling(exchange.getRequestURI().getPath().substring(1));
           return !Files.isRegularFile(file) && refuse(exchange, 403, "AccessDenied");
         });
-    assertThat(s3.pgleap("diff", folder, "s3://bucket/" + ODD).run().succeeded().out()).contains("No differences");
-    assertThat(s3.pgleap("-l", "s3://bucket/absent").run().exited(1).err()).contains("s3://bucket/absent", "s3:GetObject");
+    assertThat(s3.pgleap("diff", folder, "s3://bucket/" + ODD).run().succeeded().out())
+        .contains("No differences");
+    assertThat(s3.pgleap("-l", "s3://bucket/absent").run().exited(1).err())
+        .contains("s3://bucket/absent", "s3:GetObject");
   }
 
   @Test
@@ -158,12 +163,14 @@ class S3ArchiveTest {
         </AssumeRoleResult></AssumeRoleResponse>""";
     s3.reset(
         exchange ->
-            exchange.getRequestMethod().equals("POST") && S3Server.send(exchange, 200, granted.formatted(S3Server.SECRET)));
+            exchange.getRequestMethod().equals("POST")
+                && S3Server.send(exchange, 200, granted.formatted(S3Server.SECRET)));
     Command command =
         extract()
             .withoutEnv("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
             .env(Map.of("AWS_CONFIG_FILE", config.toString(), "AWS_PROFILE", "role"))
-            .env("AWS_ENDPOINT_URL_STS", s3.proxy() + "/sts");
+            .env("AWS_ENDPOINT_URL_STS", s3.proxy().replace(Server.HOST, "localhost"))
+            .env("no_proxy", "localhost");
     assertThat(command.run().succeeded().out()).isEqualTo("n\n7\n");
   }
 
@@ -186,12 +193,17 @@ class S3ArchiveTest {
   @Test
   @Tag("slow")
   void saysWhatIsWrongAndShowsNoSecret() {
-    assertThat(failure(s3.pgleap("-l", "s3://bucket/absent"))).contains("s3://bucket/absent", "404");
-    assertThat(failure(s3.pgleap("-l", "s3://bucket/back ups/"))).contains("\"toc.dat\" does not exist");
-    assertThat(failure(s3.pgleap("-l", "s3://first:" + S3Server.SECRET + "@bucket/a"))).contains("invalid s3:// name");
-    assertThat(failure(extract().env("AWS_SECRET_ACCESS_KEY", S3Server.SECRET + "x"))).contains("check the AWS keys");
+    assertThat(failure(s3.pgleap("-l", "s3://bucket/absent")))
+        .contains("s3://bucket/absent", "404");
+    assertThat(failure(s3.pgleap("-l", "s3://bucket/back ups/")))
+        .contains("\"toc.dat\" does not exist");
+    assertThat(failure(s3.pgleap("-l", "s3://first:" + S3Server.SECRET + "@bucket/a")))
+        .contains("invalid s3:// name");
+    assertThat(failure(extract().env("AWS_SECRET_ACCESS_KEY", S3Server.SECRET + "x")))
+        .contains("check the AWS keys");
     s3.reset(exchange -> refuse(exchange, 400, "ExpiredToken"));
-    assertThat(failure(extract().env("AWS_SESSION_TOKEN", S3Server.SECRET))).contains("credentials have expired");
+    assertThat(failure(extract().env("AWS_SESSION_TOKEN", S3Server.SECRET)))
+        .contains("credentials have expired");
     s3.reset(exchange -> refuse(exchange, 407, "Proxy"));
     assertThat(failure(extract())).contains("http_proxy");
     extract().env("no_proxy", "example.org, 127.0.0.0/8").run().succeeded();
@@ -205,8 +217,17 @@ class S3ArchiveTest {
 
   @Test
   void addressesAwsByHostUnlessTheNameHasDots() {
-    Aws aws = new Aws(null, "eu-west-1", () -> () -> { throw new AssertionError("nothing is signed"); });
-    assertThat(new Bucket("backups", aws).root("eu-west-1")).isEqualTo("https://backups.s3.eu-west-1.amazonaws.com");
-    assertThat(new Bucket("a.b", aws).root("cn-north-1")).isEqualTo("https://s3.cn-north-1.amazonaws.com.cn/a.b");
+    Aws aws =
+        new Aws(
+            null,
+            "eu-west-1",
+            () ->
+                () -> {
+                  throw new AssertionError("nothing is signed");
+                });
+    assertThat(new Bucket("backups", aws).root("eu-west-1"))
+        .isEqualTo("https://backups.s3.eu-west-1.amazonaws.com");
+    assertThat(new Bucket("a.b", aws).root("cn-north-1"))
+        .isEqualTo("https://s3.cn-north-1.amazonaws.com.cn/a.b");
   }
 }

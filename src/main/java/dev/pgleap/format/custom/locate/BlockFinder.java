@@ -1,14 +1,12 @@
 package dev.pgleap.format.custom.locate;
 
-import dev.pgleap.io.SideFile;
-
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Locator;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.SideFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -5,7 +5,6 @@ import dev.pgleap.api.Message;
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.io.Input;
-import java.nio.file.Path;
 import java.util.Locale;
 
 /** Tells the user, and the counters, how blocks are being found. Thread-safe. */

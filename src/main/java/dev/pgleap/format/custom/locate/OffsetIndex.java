@@ -1,11 +1,10 @@
 package dev.pgleap.format.custom.locate;
 
-import dev.pgleap.io.SideFile;
-
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.SideFile;
 import dev.pgleap.io.WholeFile;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.WallClock;
@@ -14,7 +13,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.Arrays;
