@@ -29,10 +29,12 @@ public final class SqlText extends Tokens {
         : ObjectClass.RELATION.named(entry.schema(), get(at).value());
   }
 
-  /** The type that the string here is cast to, directly or by way of text; empty if none. */
+  /**
+   * The type that the string here is cast to, directly or by way of a string type; empty if none.
+   */
   public String typeOfLiteral(int at) {
     int cast =
-        is(at + 1, "::") && get(at + 2).value().equals("text") && is(at + 3, ")", "::")
+        is(at + 1, "::") && !get(at + 2).value().startsWith("reg") && is(at + 3, ")", "::")
             ? at + 4
             : at + 1;
     return is(cast, "::") ? get(nameEnd(cast + 1) - 1).value() : "";

@@ -192,6 +192,42 @@ class RenameSchemaTest {
   }
 
   @Test
+  void whatAPartialArchiveDoesNotDefineIsNeverChanged(@TempDir Path folder) {
+    Database db =
+        Live.empty()
+            .execute(
+                """
+                CREATE EXTENSION citext;
+                CREATE TABLE settings (id serial);
+                INSERT INTO settings DEFAULT VALUES;
+                ALTER EXTENSION citext ADD TABLE settings;
+                UPDATE pg_extension SET extconfig = ARRAY['settings'::regclass], extcondition = '{""}'
+                WHERE extname = 'citext';
+                CREATE SCHEMA tools;
+                CREATE FUNCTION tools.note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
+                CREATE TABLE a (id integer PRIMARY KEY, parent integer REFERENCES a);
+                CREATE INDEX ON a (parent);
+                CREATE TRIGGER note AFTER INSERT ON a EXECUTE FUNCTION tools.note()
+                """);
+    String before = db.snapshot();
+    Path whole = db.dump(folder.resolve("a.dump"), "-npublic");
+    Path keys = db.dump(folder.resolve("b.dump"), "--section=post-data");
+    String rename = "--rename-schema=public=copy";
+    assertSays(
+        Live.restore(whole, db, rename).succeeded().err(),
+        "skipped the rows of public.settings",
+        "skipped trigger note on copy.a: the archive does not have its function");
+    db.execute("DROP TABLE copy.a; CREATE TABLE copy.a (LIKE a)");
+    Live.restore(keys, db, rename, "-npublic").succeeded();
+    assertEquals(
+        "2|1",
+        db.value(
+            "SELECT count(*), (SELECT count(*) FROM pg_constraint WHERE confrelid = 'copy.a'::regclass)"
+                + " FROM pg_indexes WHERE schemaname = 'copy'"));
+    assertSameDump(before, db.execute("DROP SCHEMA copy CASCADE").snapshot());
+  }
+
+  @Test
   void whereFiltersTheCopy() {
     Database db = Shop.after("");
     Shop.restore(db, RENAME + " --with-dependents -t shop.orders --where=id<4").succeeded();

@@ -86,6 +86,17 @@ final class LiveReach {
     return sources.get(entry.dumpId());
   }
 
+  /** Whether a trigger's function is neither built in, nor the archive's or an extension's. */
+  boolean callsUnknown(TocEntry trigger) {
+    SqlText sql = SqlText.of(toc, trigger);
+    int keyword = sql.after("execute");
+    List<String> function = keyword < 0 ? List.of() : sql.name(keyword + 1);
+    return function.size() == 2
+        && !function.get(0).equals("pg_catalog")
+        && catalog.dependencies(trigger).stream()
+            .noneMatch(used -> isRoutine(used) || used.kind() == EntryKind.EXTENSION);
+  }
+
   private static boolean isRoutine(TocEntry entry) {
     return ObjectClass.of(entry) == ObjectClass.ROUTINE;
   }

@@ -6,6 +6,7 @@ import dev.pgleap.api.MessageListener;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
+import dev.pgleap.catalog.SchemaNames;
 import dev.pgleap.catalog.SqlText;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Cause;
@@ -32,7 +33,11 @@ final class LiveTies {
   /** The dump IDs of the objects of which the steps restore more than a key. */
   private final Set<Integer> restored = new HashSet<>();
 
+  /** The schemas into which the steps install an extension. */
+  private final Set<String> withNewExtensions = new HashSet<>();
+
   private final LiveReach reach;
+  private final boolean mayBeBesideOriginal;
   private final Set<String> told = new HashSet<>();
 
   LiveTies(
@@ -49,6 +54,7 @@ final class LiveTies {
     this.wholeArchive = wholeArchive;
     this.messages = messages;
     for (TocEntry entry : entriesOf(steps)) {
+      withNewExtensions.add(SchemaNames.ofExtension(toc, entry));
       TocEntry outermost = catalog.outermost(entry);
       // A script creates an outside routine only if its target lacks it.
       if ((entry.kind() == EntryKind.TABLE_DATA || catalog.whole(entry) == null)
@@ -56,6 +62,7 @@ final class LiveTies {
         restored.add(outermost.dumpId());
       }
     }
+    mayBeBesideOriginal = target == null || renaming.isOriginalIn(target);
     reach =
         new LiveReach(catalog, renaming, this::isLive, name -> target == null || target.has(name));
   }
@@ -83,11 +90,41 @@ final class LiveTies {
     return reason != null;
   }
 
-  /** A table cannot do without its parent, and its rows would show in the live one. */
+  /** Objects to the ties that cannot be cut. */
   void check(TocEntry entry, List<Obstacle> obstacles) {
-    if (!Catalog.isTable(entry)) {
-      return;
+    if (entry.kind() == EntryKind.TABLE_DATA) {
+      checkRows(entry, obstacles);
+    } else if (Catalog.isTable(entry)) {
+      checkFamily(entry, obstacles);
     }
+  }
+
+  /**
+   * A partition's rows may be loaded through its root, and an INSERT does not say so in advance.
+   */
+  private void checkRows(TocEntry data, List<Obstacle> obstacles) {
+    boolean mayGoAstray =
+        data.copyStatement().isEmpty()
+            ? catalog.hierarchy().tablesAbove(catalog.outermost(data)).stream()
+                .map(catalog::find)
+                .anyMatch(
+                    root ->
+                        root != null
+                            && renaming.isCopy(root)
+                            && !SchemaNames.of(root).equals(data.schema()))
+            : renaming.isCopy(data)
+                && isLive(new SqlText(toc, data.copyStatement()).relation(1, data));
+    if (mayGoAstray) {
+      obstacles.add(
+          new Obstacle(
+              Cause.NOT_COPIED,
+              catalog.describe(data) + " may be loaded through a live table in another schema",
+              "leave them out with --exclude-table-data"));
+    }
+  }
+
+  /** A table cannot do without its parent, and its rows would show in the live one. */
+  private void checkFamily(TocEntry entry, List<Obstacle> obstacles) {
     boolean isCopy = renaming.isCopy(entry);
     for (ObjectName name : catalog.hierarchy().parentNames(entry)) {
       TocEntry parent = catalog.find(name);
@@ -124,6 +161,15 @@ final class LiveTies {
   private @Nullable String reasonToCut(TocEntry entry) {
     TocEntry table = catalog.outermost(entry);
     boolean isCopy = renaming.isCopy(entry);
+    if (renaming.staysBehind(entry) && !withNewExtensions.contains(entry.schema())) {
+      return "the archive does not define its object, which stays in the old schema";
+    }
+    if (entry.kind() == EntryKind.TRIGGER
+        && isCopy
+        && mayBeBesideOriginal
+        && reach.callsUnknown(entry)) {
+      return "the archive does not have its function, which may write to the live schema";
+    }
     return switch (entry.kind()) {
       case FK_CONSTRAINT -> {
         ObjectName to = catalog.referencedBy(entry);
@@ -209,7 +255,8 @@ final class LiveTies {
   private boolean isLive(ObjectName relation) {
     TocEntry entry = catalog.find(relation);
     return entry == null
-        ? !wholeArchive || renaming.newNames().containsKey(relation.schema())
+        ? renaming.newNames().containsKey(relation.schema())
+            || !(wholeArchive || renaming.newNames().containsValue(relation.schema()))
         : isLive(entry);
   }
 

@@ -198,10 +198,7 @@ final class RenameRewriter {
   }
 
   private void rewriteLiteral(int at) {
-    // Either 'name'::regclass or ('name'::text)::regclass.
-    int cast =
-        sql.is(at + 1, "::") && !isRegclass(at + 2) && sql.is(at + 3, ")", "::") ? at + 4 : at + 1;
-    boolean regclass = sql.is(cast, "::") && isRegclass(cast + 1);
+    boolean regclass = sql.typeOfLiteral(at).equals("regclass");
     if (regclass || sql.follows(at, "setval", "(")) {
       SqlText name = new SqlText(toc, sql.get(at).value());
       ObjectName copy = names.of(name.relation(0, entry));
@@ -210,10 +207,6 @@ final class RenameRewriter {
         namedCopy |= !regclass;
       }
     }
-  }
-
-  private boolean isRegclass(int type) {
-    return sql.get(sql.nameEnd(type) - 1).value().equals("regclass");
   }
 
   /** The arguments are pairs of a key and a value. */

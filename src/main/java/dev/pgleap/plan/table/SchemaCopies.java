@@ -77,7 +77,6 @@ public final class SchemaCopies {
     Set<Integer> cut = new HashSet<>();
     for (TocEntry entry : ties.entriesOf(steps)) {
       ties.check(entry, obstacles);
-      checkInserts(entry, obstacles);
       TocEntry owner = catalog.whole(entry);
       if ((owner != null && cut.contains(owner.dumpId())) || ties.cuts(entry)) {
         cut.add(entry.dumpId());
@@ -172,6 +171,10 @@ public final class SchemaCopies {
         Condition isNew = Condition.lacks(ObjectClass.SCHEMA.named(schema));
         setup.creation(schema, names.getKey()).ifPresent(creations::add);
         settings.forEach(entry -> picked.addIf(List.of(isNew), entry, part -> false));
+        if (picked.targetHas(isNew.object()) && settings.stream().anyMatch(picked::isAllowed)) {
+          String text = " exists, and keeps its own owner, grants, default privileges and comment";
+          Cause.ALREADY_EXISTS.skipped(messages, toc, null, isNew.object().describe(toc) + text);
+        }
       }
     }
     if (!picked.inspection().isEmpty()) {
@@ -231,24 +234,6 @@ public final class SchemaCopies {
           new Step.Check(
               "that no copy is published",
               Snippets.failIf(toc, condition, "a publication of all tables" + problem, cure)));
-    }
-  }
-
-  /** The statements are aimed at their table's new schema, which the root need not share. */
-  private void checkInserts(TocEntry data, List<Obstacle> obstacles) {
-    if (data.kind() != EntryKind.TABLE_DATA || !data.copyStatement().isEmpty()) {
-      return;
-    }
-    for (ObjectName above : catalog.hierarchy().tablesAbove(catalog.outermost(data))) {
-      TocEntry root = catalog.find(above);
-      if (root != null && renaming.isCopy(root) && !above.schema().equals(data.schema())) {
-        obstacles.add(
-            new Obstacle(
-                Cause.NOT_COPIED,
-                catalog.describe(data)
-                    + " are INSERT statements that may name a table in another schema",
-                "leave them out with --exclude-table-data, or dump again without --inserts"));
-      }
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.pgleap.plan.table;
 
+import dev.pgleap.api.Section;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.ObjectClass;
 import dev.pgleap.catalog.ObjectName;
@@ -44,6 +45,10 @@ public final class SchemaRenaming implements UnaryOperator<TocEntry> {
   private final Set<List<String>> known = new HashSet<>();
 
   private final Set<String> withExtensions = new HashSet<>();
+
+  /** False for a dump of later sections alone, where no name can be looked up. */
+  private final boolean hasDefinitions;
+
   private final Toc toc;
 
   /** The names are raw. With none, nothing changes. */
@@ -51,6 +56,8 @@ public final class SchemaRenaming implements UnaryOperator<TocEntry> {
     this.original = original;
     this.newNames = newNames;
     catalog = Catalog.onDemand(original);
+    hasDefinitions =
+        !newNames.isEmpty() && original.entries().stream().anyMatch(SchemaRenaming::isDefinition);
     if (newNames.isEmpty()) {
       toc = original;
       return;
@@ -81,10 +88,9 @@ public final class SchemaRenaming implements UnaryOperator<TocEntry> {
 
   /** Whether the target has any of the archive's tables under their old names. */
   public boolean isOriginalIn(Target target) {
-    boolean hasOnlyData = original.entries().stream().noneMatch(Catalog::isTable);
     return original.entries().stream()
         .filter(
-            entry -> hasOnlyData ? entry.kind() == EntryKind.TABLE_DATA : Catalog.isTable(entry))
+            entry -> hasDefinitions ? Catalog.isTable(entry) : entry.kind() == EntryKind.TABLE_DATA)
         .anyMatch(table -> target.has(Catalog.relationName(table)));
   }
 
@@ -111,9 +117,14 @@ public final class SchemaRenaming implements UnaryOperator<TocEntry> {
     return !SchemaNames.of(archived(entry)).equals(SchemaNames.of(renamed(entry)));
   }
 
-  /** Whether the archive has something of that name in an old schema. */
+  /** Whether the entry is in an old schema and stays there, as a part of an extension's member. */
+  boolean staysBehind(TocEntry entry) {
+    return newNames.containsKey(SchemaNames.of(archived(entry))) && !isCopy(entry);
+  }
+
+  /** Whether a name in an old schema is taken to be of something that the archive has. */
   boolean knows(String schema, String name) {
-    return known.contains(List.of(schema, name));
+    return !hasDefinitions || known.contains(List.of(schema, name));
   }
 
   /** What the entry names in an old schema, and stays there, since the archive does not have it. */
@@ -171,11 +182,25 @@ public final class SchemaRenaming implements UnaryOperator<TocEntry> {
     TocEntry outermost = catalog.get().outermost(entry);
     boolean isPart =
         switch (outermost.kind()) {
-          case EXTENSION, TABLE_DATA, SEQUENCE_SET, ACL, SECURITY_LABEL, POLICY, ROW_SECURITY ->
+          case EXTENSION,
+              TABLE_DATA,
+              SEQUENCE_SET,
+              ACL,
+              SECURITY_LABEL,
+              POLICY,
+              ROW_SECURITY,
+              PUBLICATION_TABLE ->
               true;
           default -> false;
         };
-    return !(isPart && withExtensions.contains(schema));
+    return !(isPart && hasDefinitions);
+  }
+
+  private static boolean isDefinition(TocEntry entry) {
+    return Catalog.isTable(entry)
+        || entry.kind() == EntryKind.EXTENSION
+        || entry.kind() == EntryKind.SCHEMA
+        || (entry.section() == Section.PRE_DATA && !SchemaNames.of(entry).isEmpty());
   }
 
   private void learnNames(TocEntry entry) {
