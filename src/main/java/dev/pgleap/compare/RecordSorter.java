@@ -3,7 +3,6 @@ package dev.pgleap.compare;
 import dev.pgleap.progress.Stop;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,7 +26,8 @@ final class RecordSorter implements Closeable {
   private final Stop stop;
   private long heldBytes;
 
-  private record Head(ByteBuffer record, RecordFile.Reader rest) {}
+  @SuppressWarnings("ArrayRecordComponent") // It is only ordered, never compared for equality.
+  private record Head(byte[] record, RecordFile.Reader rest) {}
 
   RecordSorter(int runBytes, Stop stop) {
     this.runBytes = runBytes;
@@ -80,14 +80,13 @@ final class RecordSorter implements Closeable {
 
   /** Takes the oldest runs, as many as can be read at once. */
   private void merge(IOConsumer<byte[]> sink) throws IOException {
-    Queue<Head> heads =
-        new PriorityQueue<>((a, b) -> Arrays.compareUnsigned(a.record.array(), b.record.array()));
+    Queue<Head> heads = new PriorityQueue<>((a, b) -> Arrays.compareUnsigned(a.record, b.record));
     for (int left = Math.min(runs.size(), MAX_RUNS); left > 0; left--) {
       advance(file.reader(runs.remove()), heads);
     }
     for (Head head; (head = heads.poll()) != null; ) {
       stop.check();
-      sink.accept(head.record.array());
+      sink.accept(head.record);
       advance(head.rest, heads);
     }
   }
@@ -95,7 +94,7 @@ final class RecordSorter implements Closeable {
   private static void advance(RecordFile.Reader run, Queue<Head> heads) throws IOException {
     byte[] record = run.next();
     if (record != null) {
-      heads.add(new Head(ByteBuffer.wrap(record), run));
+      heads.add(new Head(record, run));
     }
   }
 }
