@@ -12,7 +12,9 @@ import dev.pgleap.api.IoStats;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.api.RowReader;
+import dev.pgleap.api.SeekableSource;
 import dev.pgleap.api.TableInfo;
+import dev.pgleap.api.TableSplit;
 import dev.pgleap.api.Verification;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.check.Repacker;
@@ -31,6 +33,7 @@ import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.rows.TocCheck;
+import dev.pgleap.store.Siblings;
 import dev.pgleap.store.http.HttpSource;
 import dev.pgleap.store.open.Locations;
 import dev.pgleap.toc.EntryView;
@@ -182,6 +185,21 @@ public final class Archive implements Closeable {
   }
 
   /**
+   * Opens an archive in storage that the caller knows how to read.
+   *
+   * @param file the archive, or a directory archive's {@code toc.dat}; closed with the archive, or
+   *     at once if opening fails
+   * @param options how to read it
+   * @return the archive, which the caller closes
+   * @throws IOException if it cannot be read or is no archive
+   */
+  public static Archive open(SeekableSource file, ReadOptions options) throws IOException {
+    Opener opener = new Opener(options);
+    Siblings folder = new Siblings(file);
+    return new Archive(options, opener.context(), opener.open(folder.openFile(), folder), null);
+  }
+
+  /**
    * Opens the process's standard input. Unlike {@code System.in} it can seek when it is redirected
    * from a file, and it stays open when the archive is closed.
    *
@@ -253,6 +271,19 @@ public final class Archive implements Closeable {
    */
   public RowReader rows(String table) throws IOException {
     return extraction(table, false).rows();
+  }
+
+  /**
+   * Locates a table's rows, so that other processes can each read some. Each partition's data is a
+   * split, and uncompressed COPY text is cut further. A compressed file makes one split.
+   *
+   * @param table as for {@link #rows}
+   * @param maxBytes about how large a split of uncompressed text may be
+   * @return one or more splits, in the order of the rows
+   * @throws IOException as for {@link #rows}, or if the data cannot be found
+   */
+  public List<TableSplit> splits(String table, long maxBytes) throws IOException {
+    return extraction(table, false).splits(maxBytes);
   }
 
   /**

@@ -1,11 +1,6 @@
 package dev.pgleap.basebackup;
 
 import dev.pgleap.api.BackupChecks;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.IntStream;
-import java.util.Map;
-import static java.util.Objects.requireNonNull;
-
 import dev.pgleap.api.MessageListener;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteSource;
@@ -16,9 +11,11 @@ import dev.pgleap.store.open.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

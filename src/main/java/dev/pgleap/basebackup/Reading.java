@@ -36,7 +36,8 @@ final class Reading {
     Cursor cursor = input.cursor(0);
     int asked =
         settings.combineLimit().orElse(Math.max(input.combineLimit(), BufferPool.RUN_BYTES));
-    int readSize = Math.min(asked, Integer.highestOneBit(BUFFER_BYTES / jobs / Combiner.MOST_IN_PASS));
+    int readSize =
+        Math.min(asked, Integer.highestOneBit(BUFFER_BYTES / jobs / Combiner.MOST_IN_PASS));
     cursor.use(direct ? input.directWithReadAhead(readSize) : input.defaultReader(), readSize);
     return cursor;
   }

@@ -1,6 +1,5 @@
 package dev.pgleap.basebackup;
 
-import dev.pgleap.toc.Header;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.pgleap.api.CorruptArchiveException;

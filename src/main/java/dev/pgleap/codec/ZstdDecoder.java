@@ -11,7 +11,7 @@ import java.util.zip.DataFormatException;
 
 /** Zstandard frames. The window lies outside the heap, and takes memory only as it fills. */
 final class ZstdDecoder implements Decoder {
-  /** 128 MB: the most that pg_dump asks for, and that pg_restore accepts. */
+  /** 128 MB: the most that pg_dump asks for, and zstd's own default limit. */
   private static final int USUAL_WINDOW_BITS = 27;
 
   private static final int LARGEST_WINDOW_BITS = 31;
@@ -22,8 +22,18 @@ final class ZstdDecoder implements Decoder {
   private boolean outputPending;
 
   ZstdDecoder(Codec codec) {
-    windowBits = codec == Codec.ZSTD_LONG ? LARGEST_WINDOW_BITS : USUAL_WINDOW_BITS;
-    context.setLongMax(windowBits);
+    boolean widened = codec == Codec.ZSTD_LONG && allowLargestWindow();
+    windowBits = widened ? LARGEST_WINDOW_BITS : USUAL_WINDOW_BITS;
+  }
+
+  /** The zstd-jni that Spark 4.0 brings cannot, and stays at the usual limit. */
+  private boolean allowLargestWindow() {
+    try {
+      context.setLongMax(LARGEST_WINDOW_BITS);
+      return true;
+    } catch (NoSuchMethodError older) {
+      return false;
+    }
   }
 
   @Override
@@ -55,7 +65,9 @@ final class ZstdDecoder implements Decoder {
   @Override
   public void reset() {
     context.reset();
-    context.setLongMax(windowBits);
+    if (windowBits == LARGEST_WINDOW_BITS) {
+      allowLargestWindow();
+    }
     insideFrame = false;
     outputPending = false;
   }

@@ -6,6 +6,7 @@ import dev.pgleap.api.ExtractOptions;
 import dev.pgleap.api.ExtractResult;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.RowReader;
+import dev.pgleap.api.TableSplit;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.format.Container;
 import dev.pgleap.io.Failures;
@@ -38,6 +39,14 @@ public final class Extraction {
   public RowReader rows() throws IOException {
     Utf8Text.requireConvertible(container.name(), container.toc().encoding());
     return table.reader(container, new SessionRows(begin(false), table, false, 0, true));
+  }
+
+  public List<TableSplit> splits(long maxBytes) throws IOException {
+    if (maxBytes < 1) {
+      throw new IllegalArgumentException("a split needs a size above 0");
+    }
+    Utf8Text.requireConvertible(container.name(), container.toc().encoding());
+    return Splits.of(container, table, maxBytes);
   }
 
   public ExtractResult writeTo(Path file, ExtractOptions given) throws IOException {

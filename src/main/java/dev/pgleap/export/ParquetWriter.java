@@ -82,7 +82,7 @@ final class ParquetWriter implements RowWriter {
 
   private void prepareForLong(TableReader row) throws IOException {
     if (row.storedLength() > maxRowBytes) {
-      long megabytes = (row.storedLength() >> 20) + 1;
+      long megabytes = (row.storedLength() >> 20) + 1L;
       throw new PgleapException(
           "%s has %s MB, which is too much to write as Parquet in this heap"
               .formatted(row.describeRow(), megabytes),

@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table's parts, from a session of an open archive. */
-final class SessionRows implements RowSource {
+class SessionRows implements RowSource {
   private final Reading reading;
   private final Iterator<StoredTable.Part> parts;
   private final boolean asStored;

@@ -77,6 +77,14 @@ public abstract class ReadSession implements Closeable {
     return 0;
   }
 
+  /**
+   * Locates a table's COPY text in input that can seek, cutting it if it is uncompressed. There are
+   * no ranges if only a session can read it.
+   */
+  public List<StoredRange> ranges(TocEntry entry, long maxBytes) throws IOException {
+    return List.of();
+  }
+
   /** Decoded COPY or INSERT text, verbatim. A missing COPY terminator is damage. */
   public final EntryData openRows(TocEntry entry) throws IOException {
     return EndMarkerCheck.around(decode(reach(entry), entry, 0), entry);

@@ -1,6 +1,5 @@
 package dev.pgleap.basebackup;
 
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -96,7 +96,8 @@ class OtherClustersTest {
             .set("wal_compression", "pglz")
             .set("wal_keep_size", "1GB");
     try (Cluster cluster = new Cluster(busy)) {
-      Supplier<Command> pgbench = () -> cluster.server.postgres().command("pgbench", cluster.database.conninfo());
+      Supplier<Command> pgbench =
+          () -> cluster.server.postgres().command("pgbench", cluster.database.conninfo());
       pgbench.get().with("-i", "-s3").run().succeeded();
       try (Running load = pgbench.get().with("-c3", "-T600").start()) {
         cluster.database.await("(SELECT count(*) > 100 FROM pgbench_history)");

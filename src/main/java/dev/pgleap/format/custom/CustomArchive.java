@@ -9,9 +9,11 @@ import dev.pgleap.codec.Codec;
 import dev.pgleap.format.ArchiveFile;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.RangeText;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.StoredEntry;
+import dev.pgleap.format.StoredRange;
 import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.format.custom.locate.TrailingBytes;
 import dev.pgleap.io.Input;
@@ -91,6 +93,19 @@ public final class CustomArchive extends Container {
     @Override
     public long storedSize(TocEntry entry) throws IOException {
       return area.storedSize(entry);
+    }
+
+    @Override
+    public List<StoredRange> ranges(TocEntry entry, long maxBytes) throws IOException {
+      if (!area.hasStandardFraming()) {
+        return List.of();
+      }
+      long block = area.offset(entry);
+      long end = block + area.storedSize(entry);
+      Codec codec = Codec.ofCustom(toc.header().compression());
+      long start = block + DataArea.BLOCK_HEADER_BYTES;
+      return RangeText.cut(
+          file.input(), new StoredRange(null, size(), start, end, codec, true, true), maxBytes);
     }
 
     @Override

@@ -10,10 +10,12 @@ import dev.pgleap.format.Block;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LayoutFindings;
 import dev.pgleap.format.MemberNames;
+import dev.pgleap.format.RangeText;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.StoredEntry;
 import dev.pgleap.format.StoredFile;
+import dev.pgleap.format.StoredRange;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Input;
 import dev.pgleap.sql.Encoding;
@@ -195,6 +197,19 @@ public final class DirectoryArchive extends Container {
         }
       }
       return size;
+    }
+
+    @Override
+    public List<StoredRange> ranges(TocEntry entry, long maxBytes) throws IOException {
+      Member member = memberOf(entry);
+      try (StoredFile stored = read(member)) {
+        long size = member.size();
+        Codec codec = codecOfText(member, stored);
+        return RangeText.cut(
+            stored.input(),
+            new StoredRange(member.name(), size, 0, size, codec, false, true),
+            maxBytes);
+      }
     }
 
     @Override

@@ -1,14 +1,18 @@
 package dev.pgleap.format.tar;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.format.ArchiveFile;
 import dev.pgleap.format.Block;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.RangeText;
 import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.StoredEntry;
+import dev.pgleap.format.StoredRange;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
@@ -66,6 +70,21 @@ final class SeekableTar extends Container {
     public long storedSize(TocEntry entry) throws IOException {
       TarScanner.Extent extent = scanner.find(entry);
       return extent.end() - extent.start();
+    }
+
+    @Override
+    public List<StoredRange> ranges(TocEntry entry, long maxBytes) throws IOException {
+      try (Cursor cursor = file.input().cursor(scanner.find(entry).start())) {
+        TarMembers members = new TarMembers(file.input(), cursor);
+        TarMembers.Member member = requireNonNull(members.peek());
+        members.enter(member, toc.describeData(entry));
+        long start = members.position();
+        long end = start + member.size();
+        return RangeText.cut(
+            file.input(),
+            new StoredRange(null, size(), start, end, Codec.NONE, false, true),
+            maxBytes);
+      }
     }
 
     @Override

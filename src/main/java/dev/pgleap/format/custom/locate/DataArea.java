@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class DataArea implements Closeable {
   public static final String INDEX_SUFFIX = ".pgleap-index";
 
+  /** With {@link #hasStandardFraming}. */
+  public static final int BLOCK_HEADER_BYTES = Framing.HEADER_BYTES;
+
   private final Input input;
   private final Framing framing;
   private final ReadOptions options;
@@ -84,6 +87,11 @@ public final class DataArea implements Closeable {
       fresh.expect(blocks);
       pass = fresh;
     }
+  }
+
+  /** Whether the layout is that of every release since 7.1. */
+  public boolean hasStandardFraming() {
+    return framing.standard();
   }
 
   /** Whether blocks are best opened in order, and have no sizes. Ask after {@link #expect}. */
