@@ -29,6 +29,7 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.format.open.Opener;
+import dev.pgleap.format.plain.PlainDump;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
 import dev.pgleap.progress.Observers;
@@ -51,12 +52,16 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open pg_dump archive in custom, directory or tar format.
+ * An open pg_dump archive in custom, directory or tar format, or a plain SQL dump.
  *
  * <p>Opening reads the table of contents; data is read when it is asked for. The format, and any
  * compression around the archive (gzip, zstd, lz4, xz, bzip2), is recognised by its contents. A
  * file, a folder or a URL with range requests serves any number of operations, one after another. A
  * stream or a compressed file only goes forward, so it serves one operation that reads data.
+ *
+ * <p>A plain dump has no table of contents, so opening reads all of it. As a stream it is read by
+ * the first operation instead, where {@link #info} and {@link #entries} wrap a failure in an {@link
+ * java.io.UncheckedIOException}.
  *
  * <p>The archive is never changed: a method that writes a file refuses the one that was opened.
  *
@@ -73,13 +78,19 @@ public final class Archive implements Closeable {
   private final Observers observers;
   private @Nullable TableDescriptions descriptions;
 
-  private Archive(
-      ReadOptions options, IoContext context, Container container, @Nullable Path path) {
+  private Archive(ReadOptions options, IoContext context, Container container, @Nullable Path path)
+      throws IOException {
     this.context = context;
     this.container = container;
-    catalog = Catalog.onDemand(container.toc());
+    catalog = Catalog.onDemand(container::toc);
     observers = Observers.of(options);
     outputs = new OutputFiles(path, container.format());
+    try {
+      PlainParsing.onOpening(container, observers);
+    } catch (IOException | RuntimeException e) {
+      container.close();
+      throw e;
+    }
   }
 
   /**
@@ -107,7 +118,8 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
+   * Opens a custom, tar or plain archive on an HTTP server, such as a presigned URL of an object
+   * store.
    *
    * @param url an http, https or s3 URL, whose password and query appear in no message
    * @return the archive, which the caller closes
@@ -118,7 +130,8 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Opens a custom or tar archive on an HTTP server, such as a presigned URL of an object store.
+   * Opens a custom, tar or plain archive on an HTTP server, such as a presigned URL of an object
+   * store.
    *
    * @param url an http, https or s3 URL, whose password and query appear in no message
    * @param options how to read it
@@ -162,7 +175,7 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Opens a custom or tar archive that comes as a stream.
+   * Opens a custom, tar or plain archive that comes as a stream.
    *
    * @param stream the archive's bytes; closed with the archive, or at once if opening fails
    * @return the archive, which the caller closes
@@ -173,7 +186,7 @@ public final class Archive implements Closeable {
   }
 
   /**
-   * Opens a custom or tar archive that comes as a stream.
+   * Opens a custom, tar or plain archive that comes as a stream.
    *
    * @param stream the archive's bytes; closed with the archive, or at once if opening fails
    * @param options how to read it
@@ -224,13 +237,29 @@ public final class Archive implements Closeable {
 
   /** {@return what made the archive, how it is stored, and what it needs from a server} */
   public ArchiveInfo info() {
-    return new ArchiveSummary(container.format(), container.toc());
+    Toc toc = container.toc();
+    List<String> databases = container instanceof PlainDump dump ? dump.databases() : List.of();
+    return new ArchiveSummary(container.format(), toc, databases);
   }
 
   /** {@return the table of contents, in its own order} */
   public List<Entry> entries() {
     Toc toc = container.toc();
     return toc.entries().stream().<Entry>map(raw -> new EntryView(raw, toc.encoding())).toList();
+  }
+
+  /**
+   * Checks, without reading any data, that the table of contents has lost no entries. Every method
+   * that restores or extracts does so too.
+   *
+   * @throws IOException if it has, as in a plain dump that is cut short
+   */
+  public void checkEntries() throws IOException {
+    PlainParsing.complete(container, true, observers);
+    List<CorruptArchiveException> damage = container.tocDamage();
+    if (!damage.isEmpty()) {
+      throw damage.get(0);
+    }
   }
 
   /**
@@ -465,6 +494,7 @@ public final class Archive implements Closeable {
    * @throws IOException if the archive cannot be read
    */
   public Verification verify() throws IOException {
+    PlainParsing.complete(container, true, observers);
     Verification found = Verifier.verifyAll(container, observers);
     CorruptArchiveException damage = found.intact() ? restoration().damageToDefinitions() : null;
     return damage == null ? found : Verifier.adding(found, damage);
@@ -498,20 +528,23 @@ public final class Archive implements Closeable {
 
   /**
    * Writes a copy of a custom archive with its offsets filled in, which any pg_restore can seek in.
+   * A plain dump is copied as a custom archive.
    *
    * @param target the copy, which appears whole or not at all
-   * @throws IOException if the archive is not custom, its blocks are damaged, or writing fails
+   * @throws IOException if the archive is neither custom nor plain, its blocks are damaged, or
+   *     writing fails
    */
   public void repack(Path target) throws IOException {
     Repacker.repack(container, outputs.checked(target), observers);
   }
 
   /**
-   * Finds every block of a custom archive and saves the offsets, so that later runs need not
-   * search.
+   * Finds all data of a custom archive or a plain dump and saves the offsets, so that later runs
+   * need not search.
    *
    * @param target the index, which appears whole or not at all; see {@link #indexBeside}
-   * @throws IOException if the archive is not custom, cannot seek or is damaged, or writing fails
+   * @throws IOException if the archive is neither custom nor plain, cannot seek or is damaged, or
+   *     writing fails
    */
   public void writeIndex(Path target) throws IOException {
     Repacker.index(container, outputs.checked(target), observers);
@@ -556,10 +589,13 @@ public final class Archive implements Closeable {
   }
 
   private Extraction extraction(String table, boolean salvage) throws IOException {
+    PlainParsing.complete(container, true, observers);
     if (!salvage) {
       TocCheck.requireWhole(container);
     }
-    return new Extraction(container, catalog.get(), table, observers);
+    Container holder = PlainParsing.holding(table, container, observers.messages());
+    Supplier<Catalog> tables = holder.equals(container) ? catalog : Catalog.onDemand(holder.toc());
+    return new Extraction(holder, tables.get(), table, observers);
   }
 
   private Restoration restoration() {

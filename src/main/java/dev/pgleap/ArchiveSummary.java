@@ -8,6 +8,7 @@ import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import dev.pgleap.toc.Version;
 import dev.pgleap.toc.WallClock;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -16,10 +17,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A header and table of contents as the public API shows them. */
-record ArchiveSummary(ArchiveFormat format, Toc toc) implements ArchiveInfo {
+record ArchiveSummary(ArchiveFormat format, Toc toc, List<String> databases)
+    implements ArchiveInfo {
   @Override
   public String formatVersion() {
-    return toc.header().version().major() + "." + toc.header().version().minor();
+    Version version = toc.header().version();
+    return format == ArchiveFormat.PLAIN ? "" : version.major() + "." + version.minor();
   }
 
   @Override

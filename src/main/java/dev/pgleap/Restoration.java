@@ -11,7 +11,9 @@ import dev.pgleap.db.Connector;
 import dev.pgleap.db.Connectors;
 import dev.pgleap.format.Container;
 import dev.pgleap.format.OutputFiles;
+import dev.pgleap.format.plain.PlainDump;
 import dev.pgleap.plan.Planner;
+import dev.pgleap.plan.select.AddedStatements;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.Step;
@@ -22,6 +24,7 @@ import dev.pgleap.restore.merge.Merge;
 import dev.pgleap.restore.script.Listing;
 import dev.pgleap.restore.script.ScriptRestore;
 import dev.pgleap.restore.session.ReportBuilder;
+import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.restore.trial.DryRun;
 import dev.pgleap.rows.TocCheck;
 import dev.pgleap.toc.EntryKind;
@@ -50,7 +53,34 @@ final class Restoration {
     this.observers = new Observers(messages, observers.progress(), observers.cancelled());
   }
 
+  private Restoration(Restoration whole, Container part) {
+    container = part;
+    catalog = Catalog.onDemand(part::toc);
+    outputs = whole.outputs;
+    messages = whole.messages;
+    observers = whole.observers;
+  }
+
   void writeListing(OutputStream out, RestoreOptions options) throws IOException {
+    if (!(container instanceof PlainDump dump)) {
+      list(out, options);
+      return;
+    }
+    PlainParsing.complete(dump, false, observers(options));
+    if (dump.isCluster()) {
+      for (PlainDump part : dump.parts()) {
+        new Restoration(this, part).list(out, options.toBuilder().with(RestoreFlag.CREATE).build());
+      }
+    } else {
+      list(out, options);
+    }
+    CorruptArchiveException damage = dump.script().damage();
+    if (damage != null) {
+      throw damage;
+    }
+  }
+
+  private void list(OutputStream out, RestoreOptions options) throws IOException {
     Planner.Listed listed = planner(options).forListing(messages);
     Listing.write(container, listed.entries(), options.has(RestoreFlag.VERBOSE), out);
     // pg_restore too prints the list before it fails on a name.
@@ -102,8 +132,9 @@ final class Restoration {
     reported(options, () -> restore(connector(target, options, messages), options));
   }
 
-  boolean dryRun(ConnectionOptions target, RestoreOptions options, Appendable report)
+  boolean dryRun(ConnectionOptions target, RestoreOptions asked, Appendable report)
       throws IOException {
+    RestoreOptions options = fitted(asked);
     checkBeforeChanging(options);
     if (options.merge().isPresent()) {
       return Merge.dryRun(
@@ -125,21 +156,50 @@ final class Restoration {
       ConnectionOptions target, RestoreOptions options, MessageListener listener) {
     boolean creates =
         options.has(RestoreFlag.CREATE)
-            && container.toc().entries().stream().anyMatch(e -> e.kind() == EntryKind.DATABASE);
+            && (container instanceof PlainDump
+                || container.toc().entries().stream()
+                    .anyMatch(e -> e.kind() == EntryKind.DATABASE));
     return creates ? Connectors.forCreating(target, listener) : Connectors.of(target, listener);
   }
 
   private void restore(Connector connector, RestoreOptions options) throws IOException {
+    if (!(container instanceof PlainDump dump)) {
+      restore(connector, options, new TableOutcomes());
+      return;
+    }
+    if (!PlainRestore.streams(dump, options)) {
+      PlainParsing.complete(dump, true, observers(options));
+    }
+    PlainRestore.Run run =
+        (part, target, fitted, tables) ->
+            new Restoration(this, part).restore(target, fitted, tables);
+    new PlainRestore(dump, connector, options, messages, run).restore();
+  }
+
+  private void restore(Connector connector, RestoreOptions options, TableOutcomes tables)
+      throws IOException {
     checkBeforeChanging(options);
     if (options.merge().isPresent()) {
+      AddedStatements.warnOfAll(container.toc(), messages);
       Merge.run(
           container, connector, planner(options).forMerge(messages), observers(options), messages);
       return;
     }
-    DatabaseRestore.restore(container, connector, planner(options), observers(options), messages);
+    DatabaseRestore.restore(
+        container, connector, planner(options), observers(options), messages, tables);
   }
 
-  private Plan planScript(RestoreOptions options) throws IOException {
+  /** For a script or a trial, which are of one database. */
+  private RestoreOptions fitted(RestoreOptions options) throws IOException {
+    PlainParsing.complete(container, true, observers(options));
+    container.requireOneDatabase();
+    return container instanceof PlainDump dump
+        ? new PlainOptions(options, messages).fittedTo(dump)
+        : options;
+  }
+
+  private Plan planScript(RestoreOptions asked) throws IOException {
+    RestoreOptions options = fitted(asked);
     checkToc(options);
     return planner(options).forScript(messages);
   }

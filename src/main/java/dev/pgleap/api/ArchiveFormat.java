@@ -7,5 +7,7 @@ public enum ArchiveFormat {
   /** A folder with a file per table, from {@code pg_dump -Fd}. */
   DIRECTORY,
   /** A tar file, from {@code pg_dump -Ft}. */
-  TAR
+  TAR,
+  /** An SQL script, from {@code pg_dump -Fp}, {@code pg_dumpall} or {@code pg_restore -f}. */
+  PLAIN
 }

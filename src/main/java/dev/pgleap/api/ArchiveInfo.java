@@ -9,7 +9,7 @@ public interface ArchiveInfo {
   /** {@return the container} */
   ArchiveFormat format();
 
-  /** {@return the version of the format, such as {@code 1.16}} */
+  /** {@return the version of the format, such as {@code 1.16}; empty for plain SQL} */
   String formatVersion();
 
   /** {@return the codec of the data} */
@@ -41,4 +41,9 @@ public interface ArchiveInfo {
 
   /** {@return the extensions that a restore creates, sorted} */
   List<String> extensions();
+
+  /** {@return the databases in the output of pg_dumpall; none for any other dump} */
+  default List<String> databases() {
+    return List.of();
+  }
 }

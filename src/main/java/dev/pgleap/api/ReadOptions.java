@@ -18,6 +18,8 @@ public final class ReadOptions {
   private final @Nullable Integer ioCombineLimit;
   private final @Nullable Path offsetIndex;
   private final @Nullable Path probeCache;
+  private final @Nullable String fromDatabase;
+  private final @Nullable String sourceEncoding;
 
   private ReadOptions(Builder builder) {
     format = builder.format;
@@ -32,6 +34,8 @@ public final class ReadOptions {
     ioCombineLimit = builder.ioCombineLimit;
     offsetIndex = builder.offsetIndex;
     probeCache = builder.probeCache;
+    fromDatabase = builder.fromDatabase;
+    sourceEncoding = builder.sourceEncoding;
   }
 
   /** {@return options that leave every choice to pgleap} */
@@ -107,6 +111,16 @@ public final class ReadOptions {
     return Optional.ofNullable(probeCache);
   }
 
+  /** {@return the one database of pg_dumpall's output that is read} */
+  public Optional<String> fromDatabase() {
+    return Optional.ofNullable(fromDatabase);
+  }
+
+  /** {@return the encoding of a plain dump, where it was given} */
+  public Optional<String> sourceEncoding() {
+    return Optional.ofNullable(sourceEncoding);
+  }
+
   /** Collects options. */
   public static final class Builder {
     private @Nullable ArchiveFormat format;
@@ -121,8 +135,33 @@ public final class ReadOptions {
     private @Nullable Integer ioCombineLimit;
     private @Nullable Path offsetIndex;
     private @Nullable Path probeCache;
+    private @Nullable String fromDatabase;
+    private @Nullable String sourceEncoding;
 
     private Builder() {}
+
+    /**
+     * Treats one database of pg_dumpall's output as the archive.
+     *
+     * @param name the database's name
+     * @return this builder
+     */
+    public Builder fromDatabase(String name) {
+      fromDatabase = name;
+      return this;
+    }
+
+    /**
+     * Reads a plain dump in an encoding, whatever it declares. For the other formats there is
+     * {@link RestoreOptions.Builder#sourceEncoding}.
+     *
+     * @param name PostgreSQL's name for it, or UTF16 to confirm that such a file's text is right
+     * @return this builder
+     */
+    public Builder sourceEncoding(String name) {
+      sourceEncoding = name;
+      return this;
+    }
 
     /**
      * Insists on a format, as {@code -F} does.

@@ -52,12 +52,16 @@ public final class Catalog {
 
   /** Gives the archive's catalog, which is built at the first call. */
   public static Supplier<Catalog> onDemand(Toc toc) {
+    return onDemand(() -> toc);
+  }
+
+  public static Supplier<Catalog> onDemand(Supplier<Toc> toc) {
     return new Supplier<>() {
       private @Nullable Catalog built;
 
       @Override
       public synchronized Catalog get() {
-        built = built == null ? new Catalog(toc) : built;
+        built = built == null ? new Catalog(toc.get()) : built;
         return built;
       }
     };
@@ -101,6 +105,7 @@ public final class Catalog {
   public static boolean isNamedAfterItsWhole(TocEntry entry) {
     return switch (entry.kind()) {
       case TABLE_DATA,
+          TRIGGER_SWITCH,
           TABLE_ATTACH,
           INDEX_ATTACH,
           MATERIALIZED_VIEW_DATA,

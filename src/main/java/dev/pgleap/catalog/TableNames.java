@@ -25,6 +25,7 @@ public final class TableNames {
       EnumSet.of(
           EntryKind.TABLE,
           EntryKind.TABLE_DATA,
+          EntryKind.TRIGGER_SWITCH,
           EntryKind.VIEW,
           EntryKind.FOREIGN_TABLE,
           EntryKind.MATERIALIZED_VIEW,
@@ -93,8 +94,9 @@ public final class TableNames {
 
   private static List<TocEntry> onePerRelation(Stream<TocEntry> entries) {
     Map<String, TocEntry> first = new LinkedHashMap<>();
-    entries.forEach(
-        entry -> first.putIfAbsent(Quoting.qualified(entry.schema(), entry.tag()), entry));
+    entries
+        .filter(entry -> entry.kind() != EntryKind.TRIGGER_SWITCH)
+        .forEach(entry -> first.putIfAbsent(Quoting.qualified(entry.schema(), entry.tag()), entry));
     return List.copyOf(first.values());
   }
 }

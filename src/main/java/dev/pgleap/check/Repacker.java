@@ -7,6 +7,7 @@ import dev.pgleap.format.ReadPurpose;
 import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.format.custom.locate.TrailingBytes;
+import dev.pgleap.format.plain.PlainDump;
 import dev.pgleap.io.Counters;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Input;
@@ -55,6 +56,12 @@ public final class Repacker {
 
   public static void repack(Container container, Path target, Observers observers)
       throws IOException {
+    if (container instanceof PlainDump dump) {
+      dump.requireOneDatabase();
+      TocCheck.requireWhole(dump);
+      CustomCopy.write(dump, target, observers);
+      return;
+    }
     Repacker repacker = new Repacker(CustomArchive.require(container, "repack"), observers);
     repacker.requireRepackable();
     // The copy would end where the shortened table of contents does, and so look sound.
@@ -64,6 +71,12 @@ public final class Repacker {
 
   public static void index(Container container, Path target, Observers observers)
       throws IOException {
+    if (container instanceof PlainDump dump) {
+      dump.script().requireIndexable();
+      TocCheck.requireWhole(dump);
+      dump.script().writeIndex(target);
+      return;
+    }
     Repacker repacker = new Repacker(CustomArchive.require(container, "index"), observers);
     repacker.withProgress(
         progress -> {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.pgleap.Archive;
+import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.Entry;
@@ -56,6 +57,7 @@ final class InspectCommand extends ArchiveCommand {
   private int inspectArchive(Console console) throws IOException {
     try (Archive archive = open(console, ReadOptions.builder())) {
       measure(archive);
+      checkPlainEnd(archive);
       jsonReport.print(
           console, json -> writeJson(archive, json), () -> facts(archive) + tableList());
     }
@@ -85,6 +87,17 @@ final class InspectCommand extends ArchiveCommand {
     tables.sort(Comparator.comparingLong(Table::bytes).reversed());
   }
 
+  /** A plain dump that is cut short between two entries has no damaged data to show it. */
+  private void checkPlainEnd(Archive archive) throws IOException {
+    try {
+      if (archive.info().format() == ArchiveFormat.PLAIN) {
+        archive.checkEntries();
+      }
+    } catch (CorruptArchiveException e) {
+      damage = e;
+    }
+  }
+
   /** What is known of a damaged archive is still worth showing, so the error comes last. */
   private long sizeOf(Archive archive, Entry entry) throws IOException {
     try {
@@ -97,12 +110,14 @@ final class InspectCommand extends ArchiveCommand {
 
   private static String facts(Archive archive) {
     ArchiveInfo info = archive.info();
+    String version = info.formatVersion().isEmpty() ? "" : ", version " + info.formatVersion();
     DateTimeFormatter clock = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
     return line("Archive", archive.name())
-        + line("Format", lowerCase(info.format()) + ", version " + info.formatVersion())
+        + line("Format", lowerCase(info.format()) + version)
         + line("Compression", lowerCase(info.compression()))
         + line("Offsets", info.hasOffsets() ? "yes" : "no (pgleap repack adds them)")
         + line("Database", info.database().orElse("unknown"))
+        + (info.databases().isEmpty() ? "" : line("Databases", listed(info.databases())))
         + line("Encoding", info.encoding())
         + line("Created", info.created().map(clock::format).orElse("unknown"))
         + line("Server", info.serverVersion().orElse("unknown"))
@@ -132,6 +147,7 @@ final class InspectCommand extends ArchiveCommand {
     json.writeStringField("compression", lowerCase(info.compression()));
     json.writeBooleanField("offsets", info.hasOffsets());
     json.writeStringField("database", info.database().orElse(null));
+    JsonReport.writeStrings(json, "databases", info.databases());
     json.writeStringField("encoding", info.encoding());
     json.writeStringField(
         "created", info.created().map(DateTimeFormatter.ISO_LOCAL_DATE_TIME::format).orElse(null));

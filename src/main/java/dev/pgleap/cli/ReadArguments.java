@@ -24,6 +24,18 @@ import picocli.CommandLine.Option;
 /** Opens a command's archive with the options that steer how it is read. */
 final class ReadArguments {
   @Option(
+      names = "--from-database",
+      paramLabel = "NAME",
+      description = "Read this database of pg_dumpall's output.")
+  private @Nullable String fromDatabase;
+
+  @Option(
+      names = "--source-encoding",
+      paramLabel = "NAME",
+      description = "Restore an archive, or read a plain dump, in this encoding.")
+  private @Nullable String sourceEncoding;
+
+  @Option(
       names = "--skip",
       paramLabel = "NAME",
       description = "Cross unwanted data by auto, seek, read, hybrid or your own strategy.")
@@ -81,6 +93,8 @@ final class ReadArguments {
     if (stats != null) {
       oneOf("--io-stats", stats, "text", "json");
     }
+    Optional.ofNullable(fromDatabase).ifPresent(options::fromDatabase);
+    sourceEncoding().ifPresent(options::sourceEncoding);
     skipStrategy().ifPresent(options::skip);
     if (locate != null) {
       oneOf("--locate", locate, "auto", "trailer", "walk", "parallel", "tail", "leap");
@@ -137,6 +151,10 @@ final class ReadArguments {
     BackupChain chain = BackupChain.of(backups, options);
     costs = chain::ioStats;
     return chain;
+  }
+
+  Optional<String> sourceEncoding() {
+    return Optional.ofNullable(sourceEncoding);
   }
 
   /** For {@link Action#afterwards}: ends standard error with what {@code --io-stats} asked for. */

@@ -117,12 +117,6 @@ final class RestoreArguments {
   private @Nullable String renamedDatabase;
 
   @Option(
-      names = "--source-encoding",
-      paramLabel = "NAME",
-      description = "Read the archive's text in this encoding, whatever it declares.")
-  private @Nullable String sourceEncoding;
-
-  @Option(
       names = "--rename-table",
       paramLabel = "OLD=NEW",
       description = "Restore a table as a copy beside the live one.")
@@ -208,9 +202,6 @@ final class RestoreArguments {
       throw new UsageException("option --where can be given once; join the conditions with AND");
     }
     conditions.forEach(options::where);
-    if (sourceEncoding != null) {
-      options.sourceEncoding(sourceEncoding);
-    }
     for (String name : sections) {
       options.section(section(name));
     }

@@ -87,6 +87,7 @@ final class RestoreCommand implements Action {
         restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
     String location = Operands.atMostOne(operands);
     checkDestination();
+    read.sourceEncoding().ifPresent(builder::sourceEncoding);
     RestoreOptions options = build(report.applyTo(builder));
     console.setVerbose(options.has(RestoreFlag.VERBOSE));
     ReadOptions.Builder reading =
@@ -187,9 +188,7 @@ final class RestoreCommand implements Action {
       case "c", "custom" -> options.format(ArchiveFormat.CUSTOM);
       case "d", "directory" -> options.format(ArchiveFormat.DIRECTORY);
       case "t", "tar" -> options.format(ArchiveFormat.TAR);
-      case "p", "plain" ->
-          throw new PgleapException(
-              "archive format \"" + format + "\" is not supported; please use psql", null);
+      case "p", "plain" -> options.format(ArchiveFormat.PLAIN);
       default ->
           throw new PgleapException(
               "unrecognized archive format \""

@@ -9,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An open archive of any format. Its data is read in a {@link ReadSession}. */
@@ -43,9 +44,15 @@ public abstract class Container implements Closeable {
     return format;
   }
 
-  public final Toc toc() {
+  public Toc toc() {
     return toc;
   }
+
+  /** Makes sure of the table of contents, which a plain dump in a pipe has only once it is read. */
+  public void readToc() throws IOException {}
+
+  /** Refuses the output of pg_dumpall, unless one of its databases was chosen. */
+  public void requireOneDatabase() throws IOException {}
 
   /** The length of the file; -1 for a pipe, a compressed file or a directory. */
   public long size() {
@@ -63,15 +70,12 @@ public abstract class Container implements Closeable {
    */
   public final synchronized List<CorruptArchiveException> tocDamage() throws IOException {
     if (tocDamage == null) {
+      readToc();
       List<CorruptArchiveException> found =
-          new ArrayList<>(DataEntries.contradictions(toc, name()));
-      if (!tocEnd.isSound()) {
-        String problem =
-            "the table of contents may have lost entries: unknown bytes follow the %s that it counts"
-                .formatted(toc.entries().size());
-        found.add(new CorruptArchiveException(name(), toc.layout().end(), problem));
-      }
-      tocDamage = found.stream().map(file::explain).toList();
+          new ArrayList<>(DataEntries.contradictions(toc(), name()));
+      found.replaceAll(file::explain);
+      Optional.ofNullable(damageAtEnd()).ifPresent(found::add);
+      tocDamage = List.copyOf(found);
     }
     return tocDamage;
   }
@@ -84,6 +88,16 @@ public abstract class Container implements Closeable {
     } finally {
       file.decoders().close();
     }
+  }
+
+  /** What shows that entries are missing behind the last one. */
+  protected @Nullable CorruptArchiveException damageAtEnd() throws IOException {
+    String problem =
+        "the table of contents may have lost entries: unknown bytes follow the %s that it counts"
+            .formatted(toc.entries().size());
+    return tocEnd.isSound()
+        ? null
+        : file.explain(new CorruptArchiveException(name(), toc.layout().end(), problem));
   }
 
   protected void closeInput() throws IOException {

@@ -7,9 +7,12 @@ import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.PhysicalBackupException;
 import dev.pgleap.io.Input;
+import dev.pgleap.sql.Commands;
 import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Tokens;
 import dev.pgleap.store.Store;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -33,9 +36,7 @@ public final class Diagnosis {
       "PG_VERSION|backup_label|backup_manifest|base\\.(tgz|tar(\\.(gz|lz4|zst))?)";
   private static final String NO_TOC =
       ": could not find header for file \"toc.dat\" in tar archive: ";
-  private static final String PLAIN =
-      "input file appears to be a text format dump. Please use psql.";
-  private static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
+  public static final String UTF8_MARK = "\u00ef\u00bb\u00bf";
 
   /** Files that a pattern for their first bytes tells. */
   private static final Map<String, Explanation> SIGNATURES =
@@ -45,6 +46,9 @@ public final class Diagnosis {
           "PK[\\x03\\x05\\x07]", zipped("zip"),
           "7z\\xbc\\xaf", zipped("7-Zip"),
           "Rar!", zipped("RAR"),
+          "(?:--\\s+|/\\*M!.*?--\\s+)(?:MySQL|MariaDB) dump",
+              new Explanation(
+                  "this is a dump of MySQL or MariaDB", "pgleap reads only PostgreSQL's dumps"),
           "Salted__|U2FsdGVkX1", encrypted("openssl enc -d"),
           "age-encryption\\.org/|-----BEGIN AGE ", encrypted("age --decrypt"),
           // An OpenPGP message opens with a session key packet: tag, length, version.
@@ -73,9 +77,6 @@ public final class Diagnosis {
     }
     Diagnosis file = new Diagnosis(head);
     Explanation explanation = file.find();
-    if (explanation == null && isSql(file.text())) {
-      return file.plainSql(name, asCustom);
-    }
     if (explanation == null) {
       explanation = file.anythingElse();
     }
@@ -86,6 +87,20 @@ public final class Diagnosis {
                 ? "input file does not appear to be a valid archive (too short?)"
                 : "input file does not appear to be a valid tar archive";
     return new PgleapException(name + ": " + explanation.what() + "; " + words, explanation.cure());
+  }
+
+  /** Whether a file that starts like this is a plain dump. */
+  public static boolean isScript(String head) {
+    Diagnosis file = new Diagnosis(head);
+    return head.length() >= 5 && file.find() == null && isSql(file.text());
+  }
+
+  /** The byte order of a file that starts like this, if it is UTF-16. */
+  public static @Nullable Charset utf16Of(String head) {
+    Diagnosis file = new Diagnosis(head);
+    return file.starts("\\xff\\xfe|([^\\x00]\\x00){4}")
+        ? UTF_16LE
+        : file.starts("\\xfe\\xff") ? UTF_16BE : null;
   }
 
   /** Fails if -F insists on another format than the one found. */
@@ -99,6 +114,7 @@ public final class Diagnosis {
           case CUSTOM -> "did not find magic string in file header of a custom archive";
           case DIRECTORY -> "could not open input file \"toc.dat\" in it: Not a directory";
           case TAR -> "corrupt tar header found";
+          case PLAIN -> "it is not plain SQL";
         };
     throw new PgleapException(
         "%s is a %s archive; %s".formatted(name, found.name().toLowerCase(Locale.ROOT), words),
@@ -170,7 +186,7 @@ public final class Diagnosis {
       return new Explanation(
           "this is the start of a truncated tar archive", "copy or dump it again");
     }
-    if (isUtf16() && !isSql(text()) && text().matches("(?s)(PGDMP|toc\\.dat).*")) {
+    if (utf16Of(head) != null && !isSql(text()) && text().matches("(?s)(PGDMP|toc\\.dat).*")) {
       return new Explanation(
           "the archive was rewritten as UTF-16 text, as PowerShell's > does, which loses bytes",
           "dump again with pg_dump -f FILE instead of >");
@@ -220,7 +236,7 @@ public final class Diagnosis {
           "the file starts with nothing but zeros",
           "its copy or download did not finish; copy it again");
     }
-    String cure = "pgleap reads what pg_dump writes with -Fc, -Fd or -Ft";
+    String cure = "pgleap reads what pg_dump and pg_dumpall write";
     return text().chars().allMatch(c -> c >= ' ' || Character.isWhitespace(c))
         ? new Explanation("this is text that starts " + excerpt(text()), cure)
         : new Explanation(
@@ -228,34 +244,18 @@ public final class Diagnosis {
             cure + "; if the file is encrypted, decrypt it first");
   }
 
-  private PgleapException plainSql(String name, boolean asCustom) {
-    String words = asCustom ? "did not find magic string in file header; " + PLAIN : PLAIN;
-    String cure =
-        text().contains("PostgreSQL database cluster dump")
-            ? "this is the output of pg_dumpall; run it with psql -X -f FILE postgres"
-            : "this is plain SQL; run it with psql -X -f FILE DATABASE";
-    String conversion = ", once it is converted from UTF-16 (PowerShell's >) to UTF-8 with iconv";
-    return new PgleapException(name + ": " + words, isUtf16() ? cure + conversion : cure);
-  }
-
   private static boolean isSql(String text) {
+    String start = text.stripLeading();
     return text.contains("-- PostgreSQL database ")
-        || Pattern.compile(
-                "(?i)\\s*(--\\s|/\\*|\\\\(connect|restrict)|(SET|CREATE|BEGIN|COPY|INSERT|DROP|ALTER)\\b)")
-            .matcher(text)
-            .lookingAt();
-  }
-
-  private boolean isUtf16() {
-    return starts("\\xff\\xfe|\\xfe\\xff|([^\\x00]\\x00){4}");
+        || Pattern.compile("--(\\s|-|$)|/\\*|\\\\[a-z!]").matcher(start).lookingAt()
+        || (start.contains(";") && Commands.starts(new Tokens(start, Encoding.UTF8, true)));
   }
 
   /** The head without a byte-order mark, and decoded if it is UTF-16. */
   private String text() {
-    if (isUtf16()) {
-      byte[] bytes = head.getBytes(Encoding.RAW);
-      return new String(bytes, head.startsWith("\u00fe\u00ff") ? UTF_16BE : UTF_16LE)
-          .replace("\ufeff", "");
+    Charset utf16 = utf16Of(head);
+    if (utf16 != null) {
+      return new String(head.getBytes(Encoding.RAW), utf16).replace("\ufeff", "");
     }
     return Encoding.UTF8.display(head.startsWith(UTF8_MARK) ? head.substring(3) : head);
   }

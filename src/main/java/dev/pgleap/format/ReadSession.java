@@ -136,7 +136,7 @@ public abstract class ReadSession implements Closeable {
   }
 
   /** As {@link #storedSize}, but a pipe is read through the entry to tell. */
-  public final long measure(TocEntry entry) throws IOException {
+  public long measure(TocEntry entry) throws IOException {
     long size = storedSize(entry);
     // No bytes at a recorded offset means that the file ends before it, which reading reports.
     if (size > 0) {
@@ -167,7 +167,7 @@ public abstract class ReadSession implements Closeable {
    * Reads any compression around the archive to its end, even if the data has checksums of its own:
    * no other checksum covers the table of contents.
    */
-  public final void checkWrapping() throws IOException {
+  public void checkWrapping() throws IOException {
     container.file.checkWrapping();
   }
 

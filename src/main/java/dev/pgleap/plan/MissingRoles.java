@@ -26,20 +26,28 @@ final class MissingRoles {
       throws PgleapException {
     Toc toc = plan.toc();
     List<Step> creations = new ArrayList<>();
-    for (String role : Roles.needed(plan)) {
+    DumpedRoles dumped = new DumpedRoles(toc);
+    List<String> kept = new ArrayList<>();
+    for (String role : dumped.withTheirGroups(Roles.needed(plan))) {
+      String definition = dumped.definition(role);
       ObjectName name = ObjectClass.ROLE.named(role);
       if (Roles.isPredefined(role) || (target != null && target.has(name))) {
+        if (definition != null) {
+          kept.add(toc.encoding().display(role));
+        }
         continue;
       }
       if (target != null) {
-        Cause.ROLE_MISSING.adapted(
-            messages, toc, null, "creating role " + name.display(toc) + ", without login");
+        String how = definition == null ? ", without login" : ", as the dump defines it";
+        Cause.ROLE_MISSING.adapted(messages, toc, null, "creating role " + name.display(toc) + how);
       }
-      String sql =
-          "IF NOT %s THEN\n  CREATE ROLE %s NOLOGIN;\nEND IF;"
-              .formatted(ObjectLookup.exists(toc, name), name.sql());
+      String create = definition == null ? "CREATE ROLE " + name.sql() + " NOLOGIN;\n" : definition;
+      String sql = "IF NOT %s THEN\n  %sEND IF;".formatted(ObjectLookup.exists(toc, name), create);
       creations.add(
           new Step.Change(Step.Verb.CREATE, EntryKind.ROLE, null, role, Snippets.block(sql)));
+    }
+    if (!kept.isEmpty()) {
+      messages.report(DumpedRoles.kept(kept));
     }
     List<Step> steps = plan.steps();
     if (plan.settings().identity().lendsPrivileges()) {

@@ -11,6 +11,7 @@ import dev.pgleap.plan.adapt.Adaptation;
 import dev.pgleap.plan.fit.Fitting;
 import dev.pgleap.plan.forecast.Forecast;
 import dev.pgleap.plan.forecast.ServerRelease;
+import dev.pgleap.plan.select.AddedStatements;
 import dev.pgleap.plan.select.Selection;
 import dev.pgleap.plan.step.MergePlan;
 import dev.pgleap.plan.step.Plan;
@@ -130,6 +131,7 @@ public final class Planner {
     if (options.where().isPresent()) {
       plan = FilteredLoads.of(plan, renaming, options, target);
     }
+    AddedStatements.warnOfSkipped(toc, options, messages);
     if (!options.mappedRoles().isEmpty()) {
       RoleMapping.check(archived, toc, options.mappedRoles().keySet(), messages);
     }
@@ -246,7 +248,9 @@ public final class Planner {
     EntrySettings rewrite = new EntrySettings(effective);
     List<Step> newDrops = drops.stream().map(rewrite).toList();
     List<Step> newSteps =
-        steps.stream().map(rewrite).sorted(Comparator.comparing(Step::pass)).toList();
+        Step.stretches(toc, steps.stream().map(rewrite).toList()).stream()
+            .flatMap(stretch -> stretch.stream().sorted(Comparator.comparing(Step::pass)))
+            .toList();
     return new Plan(
         toc, catalog, OptionSettings.of(effective, target, newDrops, newSteps), newDrops, newSteps);
   }

@@ -99,12 +99,10 @@ final class TocRewrites {
   }
 
   private static Toc withEncoding(Toc toc, String typed) throws PgleapException {
-    String name = EncodingNames.official(typed).orElse(null);
-    if (name == null) {
-      throw new PgleapException(
-          "--source-encoding: \"" + typed + "\" is not an encoding that PostgreSQL knows",
-          "give a name such as LATIN1, WIN1252 or UTF8");
+    if (toc.layout().script() && EncodingNames.isUtf16(typed)) {
+      return toc;
     }
+    String name = EncodingNames.typed(typed);
     if (first(toc, EntryKind.ENCODING) == null) {
       throw new PgleapException(
           "--source-encoding: the archive is too old to record an encoding",

@@ -128,7 +128,7 @@ public final class ArchiveData implements Closeable {
   private ByteRuns uncheckedRows(TocEntry entry) throws IOException {
     byte[] substitute = substitutes.get(entry.dumpId());
     if (substitute != null) {
-      return runOf(ByteBuffer.wrap(substitute));
+      return ByteRuns.of(ByteBuffer.wrap(substitute));
     }
     return salvage != null && entry.kind() == EntryKind.TABLE_DATA
         ? salvage.rows(entry)
@@ -195,18 +195,6 @@ public final class ArchiveData implements Closeable {
       salvage.forEachLoss(this::tellOfDamage);
     }
     session.close();
-  }
-
-  private static ByteRuns runOf(ByteBuffer bytes) {
-    return new ByteRuns() {
-      @Override
-      public @Nullable ByteBuffer next() {
-        return bytes.hasRemaining() ? bytes : null;
-      }
-
-      @Override
-      public void close() {}
-    };
   }
 
   private void tellOfDamage(@Nullable TocEntry entry, String text) {

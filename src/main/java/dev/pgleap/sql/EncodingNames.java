@@ -1,5 +1,6 @@
 package dev.pgleap.sql;
 
+import dev.pgleap.api.PgleapException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,6 +22,21 @@ public final class EncodingNames {
               .split("\\s"));
 
   private EncodingNames() {}
+
+  /** Today's name for what was given to {@code --source-encoding}. */
+  public static String typed(String name) throws PgleapException {
+    return official(name)
+        .orElseThrow(
+            () ->
+                new PgleapException(
+                    "--source-encoding: \"" + name + "\" is not an encoding that PostgreSQL knows",
+                    "give a name such as LATIN1, WIN1252 or UTF8"));
+  }
+
+  /** PostgreSQL has no such encoding, but a plain dump may have been saved in it. */
+  public static boolean isUtf16(String name) {
+    return name.matches("(?i)UTF[-_]?16[-_]?([LB]E)?");
+  }
 
   /** Today's name for an encoding. As in PostgreSQL, case and punctuation do not count. */
   public static Optional<String> official(String name) {

@@ -46,6 +46,7 @@ public enum EntryKind {
   PUBLICATION_TABLE,
   PUBLICATION_TABLES_IN_SCHEMA,
   ROLE,
+  ROLE_MEMBERSHIP,
   ROW_SECURITY,
   RULE,
   SCHEMA,
@@ -56,6 +57,8 @@ public enum EntryKind {
   SEQUENCE_SET,
   SERVER,
   SHELL_TYPE,
+  /** One that someone added to a plain dump. */
+  STATEMENT,
   STATISTICS,
   STATISTICS_DATA,
   STDSTRINGS,
@@ -64,9 +67,12 @@ public enum EntryKind {
   TABLE,
   TABLE_ATTACH,
   TABLE_DATA,
+  TABLESPACE,
   TEXT_SEARCH_CONFIGURATION,
   TEXT_SEARCH_DICTIONARY,
   TRIGGER,
+  /** Turns a table's triggers off or on around its rows, in a plain dump. */
+  TRIGGER_SWITCH,
   TYPE,
   USER_MAPPING,
   VIEW,
@@ -78,6 +84,10 @@ public enum EntryKind {
     for (EntryKind kind : values()) {
       BY_DESCRIPTION.put(kind.name().replace('_', ' '), kind);
     }
+  }
+
+  public boolean isOfRoles() {
+    return this == ROLE || this == ROLE_MEMBERSHIP;
   }
 
   /** The kind that an archive spells as, say, {@code TABLE DATA}. */

@@ -3,6 +3,7 @@ package dev.pgleap.toc;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.sql.Quoting;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,16 @@ public final class Toc {
    *
    * @param start the offset of the entry count
    * @param end the offset of a custom archive's first block
+   * @param script whether the entries were worked out from a plain dump
+   * @param barriers the IDs, ascending, of the entries of a script that wait for all before them
    */
   @SuppressWarnings("ArrayRecordComponent") // Boxed offsets would cost three times the heap.
-  public record Layout(long start, long[] entryEnds, long end) {
+  public record Layout(
+      long start, long[] entryEnds, long end, boolean script, List<Integer> barriers) {
+    public Layout(long start, long[] entryEnds, long end) {
+      this(start, entryEnds, end, false, List.of());
+    }
+
     /** The offset just past an entry, whose last field is its data location. */
     public long entryEnd(int index) {
       return entryEnds[index];
@@ -70,6 +78,16 @@ public final class Toc {
   public @Nullable TocEntry find(int dumpId) {
     int index = indexOf(dumpId);
     return index < 0 ? null : entries.get(index);
+  }
+
+  public boolean isBarrier(TocEntry entry) {
+    return Collections.binarySearch(layout.barriers(), entry.dumpId()) >= 0;
+  }
+
+  /** How many barriers there are up to an entry of the archive. */
+  public int barriersUpTo(TocEntry entry) {
+    int found = Collections.binarySearch(layout.barriers(), entry.dumpId());
+    return found >= 0 ? found + 1 : -found - 1;
   }
 
   public int highestDumpId() {

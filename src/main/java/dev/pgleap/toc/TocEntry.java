@@ -71,7 +71,7 @@ public record TocEntry(
         to.tag,
         description,
         kind,
-        section,
+        to.section,
         to.definition,
         to.dropStatement,
         to.copyStatement,
@@ -88,6 +88,7 @@ public record TocEntry(
   public final class Changes {
     public int dumpId = dumpId();
     public String tag = tag();
+    public Section section = section();
     public String definition = definition();
     public @Nullable String dropStatement = dropStatement();
     public String copyStatement = copyStatement();

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Compares what pgleap does with what the real pg_restore 18 does. */
-final class Judge {
+public final class Judge {
   static final List<String> SCRIPT = List.of("--restrict-key=judge", "-f", "-");
 
   private static final Pattern COMPLETION_TIME = Pattern.compile("(?m)^-- Completed on .*$");
@@ -30,7 +30,7 @@ final class Judge {
   }
 
   /** Shows only the first difference, since scripts are long. */
-  static void assertSameText(String description, String expected, String actual) {
+  public static void assertSameText(String description, String expected, String actual) {
     if (expected.equals(actual)) {
       return;
     }

@@ -38,12 +38,10 @@ class DiagnosisTest {
 
   static Stream<Arguments> notArchives() throws IOException {
     String dump = fixture("small-gzip-piped.dump");
-    String plain = Server.shared().newDatabase().pgDump().run().succeeded().raw();
     return Stream.of(
         arguments("", "too short (read 0, expected 5)", "probably failed"),
         arguments("PGD", "too short (read 3, expected 5)", "probably failed"),
-        arguments(plain, "text format dump", "psql -X -f FILE DATABASE"),
-        arguments("--\n-- PostgreSQL database cluster dump\n--\n\n", "text format", "pg_dumpall"),
+        arguments("-- MySQL dump 10.13\n", "a dump of MySQL", "only PostgreSQL"),
         arguments(utf16(dump), "UTF-16 text, as PowerShell's >", "pg_dump -f"),
         arguments("Password: \n" + dump, "11 bytes of text come before", "tail -c +12 "),
         arguments("Hello\n" + fixture("small.tar"), "(\"Hello\")", "tail -c +7 "),
@@ -76,13 +74,9 @@ class DiagnosisTest {
   }
 
   static Stream<Arguments> mangled() throws IOException {
-    String plain = "--\n-- PostgreSQL database dump\n--\n\n";
     return Stream.of(
         arguments(crlf(fixture("small-gzip-piped.dump")), "CRLF, as docker exec -t", "perl -pe"),
         arguments(crlf(fixture("small.tar")), "CRLF, as docker exec -t", "perl -pe"),
-        arguments(crlf(plain), "text format dump", "psql"),
-        arguments(utf16(plain), "text format dump", "converted from UTF-16"),
-        arguments(new String(Wrappers.wrap("gz", plain.getBytes(RAW)), RAW), "text format", "psql"),
         arguments(fixture("small-gzip.dir/toc.dat"), "toc.dat of a directory archive", "folder"));
   }
 

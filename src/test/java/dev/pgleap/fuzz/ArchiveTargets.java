@@ -78,6 +78,11 @@ final class ArchiveTargets {
     checkFileAndPipe(withTarChecksums(input), folder, Locator.AUTO);
   }
 
+  @FuzzTarget(fixtures = "plain/*.sql")
+  static void plain(byte[] input, Path folder) throws IOException {
+    checkFileAndPipe(input, folder, Locator.AUTO);
+  }
+
   /** The first byte chooses a fixture, and the others are edits close to its framing. */
   @FuzzTarget(examples = {"\0", "\2\1\6\3\0", "\11\2\0\1\3", "\16\4\6\5\61"})
   static void framingEdits(byte[] input, Path folder) throws IOException {

@@ -73,6 +73,25 @@ class ManualTest {
   }
 
   @Test
+  void theCommandsForPlainDumps() throws IOException {
+    String script = String.join("\n", blocks("docs/plain.md", "sh"));
+    try (Server server = Server.builder().start()) {
+      Database shop = server.database("shop");
+      Result result =
+          Pgleap.isolated(Command.bash("PATH=$1:$PATH\n" + script, Postgres.current().bin()))
+              .directory(clone)
+              .env(shop.environment())
+              .run()
+              .succeeded();
+
+      assertThat(result.out()).startsWith("id,name,city\n1,Corner Café,");
+      assertThat(server.database("shop_again").snapshot()).isEqualTo(shop.snapshot());
+      assertThat(Postgres.pgRestore("-l", clone.resolve("shop.dump")).out())
+          .contains("TABLE DATA public orders");
+    }
+  }
+
+  @Test
   void theJavaOfTheReadme() throws IOException {
     assertThat(runJava("README.md").out()).isEmpty();
   }

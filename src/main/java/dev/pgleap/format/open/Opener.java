@@ -2,6 +2,7 @@ package dev.pgleap.format.open;
 
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.codec.Decoders;
@@ -14,6 +15,8 @@ import dev.pgleap.format.StoredFile;
 import dev.pgleap.format.custom.CustomArchive;
 import dev.pgleap.format.directory.DirectoryArchive;
 import dev.pgleap.format.directory.Member;
+import dev.pgleap.format.plain.PlainDump;
+import dev.pgleap.format.plain.PlainScript;
 import dev.pgleap.format.tar.TarFormat;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.Input;
@@ -29,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises an archive by its contents, whatever its name, and reads its table of contents. */
@@ -99,8 +103,12 @@ public final class Opener {
     ArchiveFile file = new ArchiveFile(input, input.cursor(0), new Decoders(context), null);
     Container container = null;
     try {
-      file = unwrapped(file);
-      container = recognise(file, folder);
+      ArchiveFile stored = file;
+      Codec wrapper = wrapperOf(stored);
+      file = wrapper == Codec.NONE ? stored : unwrapped(stored, wrapper);
+      ArchiveFile unwrapped = file;
+      container =
+          recognise(file, folder, () -> new PlainScript(stored, wrapper, unwrapped, options));
       return container;
     } catch (CorruptArchiveException e) {
       throw file.explain(e);
@@ -112,11 +120,13 @@ public final class Opener {
     }
   }
 
-  private static ArchiveFile unwrapped(ArchiveFile file) throws IOException {
-    Codec codec = Codec.ofFile(file.cursor().peek(HEAD_BYTES));
-    if (codec == Codec.NONE || TarFormat.recognises(file.head(HEAD_BYTES))) {
-      return file;
-    }
+  private static Codec wrapperOf(ArchiveFile file) throws IOException {
+    return TarFormat.recognises(file.head(HEAD_BYTES))
+        ? Codec.NONE
+        : Codec.ofFile(file.cursor().peek(HEAD_BYTES));
+  }
+
+  private static ArchiveFile unwrapped(ArchiveFile file, Codec codec) throws IOException {
     StoredFile stored = new StoredFile(file.input(), file.cursor());
     Unwrapped wrapping =
         new Unwrapped(file.input(), file.decoders().decodeAhead(codec, stored, true, 0));
@@ -124,10 +134,17 @@ public final class Opener {
     return new ArchiveFile(inner, inner.cursor(0), file.decoders(), wrapping);
   }
 
-  private Container recognise(ArchiveFile file, @Nullable Store folder) throws IOException {
+  private Container recognise(
+      ArchiveFile file, @Nullable Store folder, IOSupplier<PlainScript> script) throws IOException {
     String name = file.input().name();
     String head = file.head(HEAD_BYTES);
     ArchiveFormat insisted = options.format().orElse(null);
+    if (options.fromDatabase().isPresent()
+        && (head.startsWith(MAGIC) || TarFormat.recognises(head))) {
+      throw new PgleapException(
+          "--from-database: " + name + " is not the output of pg_dumpall",
+          "it is a dump of one database, so leave the option out");
+    }
     if (head.startsWith(MAGIC)) {
       Diagnosis.refuseConvertedLineEnds(name, head);
       Toc toc = TocReader.read(file.cursor().stream(), name, options.messages());
@@ -144,6 +161,10 @@ public final class Opener {
       return TarFormat.open(file, options.messages());
     }
     head = file.head(DIAGNOSIS_BYTES);
+    if (Diagnosis.isScript(head)) {
+      Diagnosis.requireFormat(name, insisted, ArchiveFormat.PLAIN);
+      return new PlainDump(script.get(), options.fromDatabase().orElse(null));
+    }
     throw Objects.requireNonNullElse(
         file.wrappingDamage(), Diagnosis.ofFile(name, head, insisted == ArchiveFormat.CUSTOM));
   }

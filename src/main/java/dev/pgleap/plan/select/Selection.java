@@ -98,11 +98,15 @@ public final class Selection {
   /** What {@code --clean} drops, in order. With {@code -C}, dropping the database does it all. */
   public List<Step> drops() {
     List<Step> drops = new ArrayList<>();
+    boolean dropsDatabase =
+        options.has(CREATE)
+            && (!toc.layout().script()
+                || steps.stream().anyMatch(step -> step.is(EntryKind.DATABASE)));
     for (Step.OfEntry step : options.has(CLEAN) ? steps : List.<Step.OfEntry>of()) {
       TocEntry entry = step.entry();
       if (!isStatistics(entry)
           && entry.dropStatement() != null
-          && (!options.has(CREATE) || EntrySql.isDatabase(entry))) {
+          && (!dropsDatabase || EntrySql.isDatabase(entry))) {
         drops.add(new Step.Drop(entry, options.has(RestoreFlag.IF_EXISTS)));
       }
     }
@@ -149,6 +153,9 @@ public final class Selection {
   private boolean isSwitchedOff(TocEntry entry) {
     return switch (entry.kind()) {
       case ENCODING, STDSTRINGS, SEARCHPATH -> true;
+      case STATEMENT -> AddedStatements.areSkipped(options);
+      // Beside a database, they are only there for --create-roles.
+      case ROLE, ROLE_MEMBERSHIP -> toc.header().database() != null;
       case STATISTICS_DATA, EXTENDED_STATISTICS_DATA ->
           hasAny(NO_STATISTICS, SCHEMA_ONLY, DATA_ONLY);
       case ACL, ACL_LANGUAGE, DEFAULT_ACL -> options.has(NO_PRIVILEGES);
@@ -215,7 +222,7 @@ public final class Selection {
 
   private static boolean isDataAsSql(TocEntry entry) {
     return switch (entry.kind()) {
-      case SEQUENCE_SET, BLOB, BLOB_METADATA -> true;
+      case SEQUENCE_SET, BLOB, BLOB_METADATA, TRIGGER_SWITCH -> true;
       default -> isAttachment(entry) && entry.tag().startsWith("LARGE OBJECT");
     };
   }

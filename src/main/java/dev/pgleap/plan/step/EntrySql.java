@@ -88,7 +88,7 @@ public final class EntrySql {
 
   /** The drop statement with IF EXISTS in it; empty if it has no place for that. */
   public static Optional<String> dropIfExists(TocEntry entry, String drop) {
-    if (drop.startsWith("--")) {
+    if (drop.startsWith("--") || entry.kind() == EntryKind.STATEMENT) {
       return Optional.of(drop);
     }
     if (entry.kind() == EntryKind.BLOB) {

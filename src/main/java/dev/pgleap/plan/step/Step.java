@@ -1,7 +1,10 @@
 package dev.pgleap.plan.step;
 
 import dev.pgleap.toc.EntryKind;
+import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that a restore does. All text is raw. */
@@ -132,6 +135,25 @@ public sealed interface Step {
     public Pass pass() {
       return kind == EntryKind.ACL ? Pass.ACL : Pass.MAIN;
     }
+  }
+
+  /** Cuts steps at a plain dump's barriers. Only steps of one stretch may change places. */
+  static List<List<Step>> stretches(Toc toc, List<Step> steps) {
+    List<List<Step>> stretches = new ArrayList<>();
+    int from = 0;
+    int passed = -1;
+    for (int at = 0; at < steps.size() && !toc.layout().barriers().isEmpty(); at++) {
+      if (steps.get(at) instanceof OfEntry step && toc.find(step.entry().dumpId()) != null) {
+        int barriers = toc.barriersUpTo(step.entry());
+        if (passed >= 0 && barriers != passed) {
+          stretches.add(steps.subList(from, at));
+          from = at;
+        }
+        passed = barriers;
+      }
+    }
+    stretches.add(steps.subList(from, steps.size()));
+    return stretches;
   }
 
   /** Whether the step creates part of the schema from an entry. */

@@ -6,7 +6,6 @@ import dev.pgleap.api.Section;
 import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.restore.StatementSink;
-import dev.pgleap.restore.session.TableOutcomes;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,17 +30,25 @@ final class Batch implements StatementSink, MessageListener {
   }
 
   /** Whether a step is quick, can run in a transaction, and does no harm if it is run again. */
-  static boolean admits(Step step, TableOutcomes tables) {
+  static boolean admits(Step step, RestoreContext context) {
     if (!(step instanceof Step.Define define)) {
       return false;
     }
     TocEntry entry = define.entry();
     return switch (entry.kind()) {
-      case DATABASE, DATABASE_PROPERTIES, EXTENSION, SUBSCRIPTION, MATERIALIZED_VIEW_DATA, OTHER ->
+      case DATABASE,
+          DATABASE_PROPERTIES,
+          EXTENSION,
+          SUBSCRIPTION,
+          MATERIALIZED_VIEW_DATA,
+          STATEMENT,
+          TABLESPACE,
+          OTHER ->
           false;
       case INDEX, CONSTRAINT, CHECK_CONSTRAINT, FK_CONSTRAINT ->
-          entry.section() != Section.POST_DATA || tables.bytesUnder(entry) <= SMALL_TABLE_BYTES;
-      case SEQUENCE_SET -> tables.createdAll();
+          entry.section() != Section.POST_DATA
+              || context.tables().bytesUnder(entry, context.catalog()) <= SMALL_TABLE_BYTES;
+      case SEQUENCE_SET -> context.tables().createdAll();
       default -> true;
     };
   }

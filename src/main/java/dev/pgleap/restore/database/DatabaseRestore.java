@@ -41,6 +41,7 @@ public final class DatabaseRestore {
   private final Observers observers;
   private final MessageListener messages;
   private final ReportBuilder report;
+  private final TableOutcomes tables;
   private final Stop stop;
   private final Sessions sessions;
   private @Nullable Durability durability;
@@ -51,7 +52,9 @@ public final class DatabaseRestore {
       Toc toc,
       Stop stop,
       Observers observers,
-      ReportBuilder report) {
+      ReportBuilder report,
+      TableOutcomes tables) {
+    this.tables = tables;
     this.report = report;
     this.container = container;
     this.observers = observers;
@@ -65,10 +68,11 @@ public final class DatabaseRestore {
       Connector connector,
       Planner planner,
       Observers observers,
-      ReportBuilder report)
+      ReportBuilder report,
+      TableOutcomes tables)
       throws IOException {
     try (Stop stop = new Stop(observers)) {
-      new DatabaseRestore(container, connector, planner.toc(), stop, observers, report)
+      new DatabaseRestore(container, connector, planner.toc(), stop, observers, report, tables)
           .restoreAndCleanUp(
               session ->
                   new Preparation(planner.toc(), planner, session, observers.messages()).plan(),
@@ -91,7 +95,8 @@ public final class DatabaseRestore {
               plan.toc(),
               stop,
               observers,
-              new ReportBuilder(MessageListener.NONE))
+              new ReportBuilder(MessageListener.NONE),
+              new TableOutcomes())
           .restoreAndCleanUp(unused -> plan, rows);
     }
   }
@@ -120,7 +125,6 @@ public final class DatabaseRestore {
     }
     Plan plan = planning.plan(session);
     report.expect(plan);
-    TableOutcomes tables = new TableOutcomes(plan.catalog());
     Errors errors = new Errors(plan, stop, messages);
     CrashWatch crashes = new CrashWatch(plan, sessions, session);
     Resume resume = null;

@@ -74,13 +74,13 @@ final class Job {
       // What the batch creates decides whether later work on those tables is small.
       if (!batch.isEmpty()
           && !(step instanceof Step.OfEntry next
-              && Batch.admits(next, context.tables())
+              && Batch.admits(next, context)
               && weight + Batch.weight(next) <= Batch.MAX_WEIGHT)) {
         runTogether(batch);
         batch.clear();
         weight = 0;
       }
-      if (step instanceof Step.OfEntry next && Batch.admits(next, context.tables())) {
+      if (step instanceof Step.OfEntry next && Batch.admits(next, context)) {
         batch.add(next);
         weight += Batch.weight(next);
       } else {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Takes a plan's steps through the phases of a restore on several connections. */
 final class ParallelRestore {
@@ -20,7 +21,6 @@ final class ParallelRestore {
   private final RestoreContext context;
   private final Job leader;
   private final List<Job> jobs = new ArrayList<>();
-  private volatile boolean ended;
 
   ParallelRestore(RestoreContext context, Job leader) {
     this.context = context;
@@ -29,6 +29,17 @@ final class ParallelRestore {
   }
 
   void restore(List<Step> steps) throws IOException {
+    List<List<Step>> stretches = Step.stretches(context.plan().toc(), steps);
+    for (List<Step> stretch : stretches) {
+      if (stretch.size() == 1 && stretches.size() > 1) {
+        leader.runInOrder(stretch);
+      } else {
+        restoreStretch(stretch);
+      }
+    }
+  }
+
+  private void restoreStretch(List<Step> steps) throws IOException {
     List<Step> first = new ArrayList<>();
     List<Step.OfEntry> main = new ArrayList<>();
     List<Step> afterwards = new ArrayList<>();
@@ -53,8 +64,9 @@ final class ParallelRestore {
     }
     KeyValidation keys = new KeyValidation(context, leader.connection().session().serverVersion());
     Scheduler scheduler = new Scheduler(context, main, keys);
+    AtomicBoolean ended = new AtomicBoolean();
     if (!context.data().session().forwardOnly()) {
-      context.stop().spawn("sizes", () -> measure(scheduler));
+      context.stop().spawn("sizes", () -> measure(scheduler, ended));
     }
     Activity activity = context.activity();
     try {
@@ -68,16 +80,16 @@ final class ParallelRestore {
         activity.phase("analyze", () -> onJobs(analyses.size(), job -> drain(analyses, job)));
       }
     } finally {
-      ended = true;
+      ended.set(true);
       keys.warnOfPending();
     }
   }
 
   /** Runs ahead of the loads, so that the largest can go first. */
-  private void measure(Scheduler scheduler) throws IOException {
+  private void measure(Scheduler scheduler, AtomicBoolean ended) throws IOException {
     long total = 0;
     for (TocEntry entry : context.plan().dataEntries()) {
-      long size = ended ? -1 : context.data().session().sizeIfSound(entry);
+      long size = ended.get() ? -1 : context.data().session().sizeIfSound(entry);
       if (size < 0) {
         return;
       }

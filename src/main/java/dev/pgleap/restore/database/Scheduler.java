@@ -232,7 +232,7 @@ final class Scheduler implements OtherJobs {
       Ready ready = ready(step, Stage.WHOLE, size, context.plan().toc().indexOf(entry.dumpId()));
       loads.add(ready);
       readyLoads.put(entry.dumpId(), ready);
-    } else if (Batch.admits(step, context.tables())) {
+    } else if (Batch.admits(step, context)) {
       small.add(ready(step, Stage.WHOLE, 0, readySoFar++));
     } else {
       enqueueBuild(step, keys.firstStage(step));
@@ -241,7 +241,10 @@ final class Scheduler implements OtherJobs {
 
   /** Adding a key takes a moment, and frees its validation, so it goes first. */
   private void enqueueBuild(Step.OfEntry step, Stage stage) {
-    long size = stage == Stage.ADD_KEY ? Long.MAX_VALUE : context.tables().bytesUnder(step.entry());
+    long size =
+        stage == Stage.ADD_KEY
+            ? Long.MAX_VALUE
+            : context.tables().bytesUnder(step.entry(), context.catalog());
     builds.add(ready(step, stage, size, readySoFar++));
   }
 

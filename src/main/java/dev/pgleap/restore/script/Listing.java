@@ -35,14 +35,20 @@ public final class Listing {
       throws IOException {
     Header header = toc.header();
     Version version = header.version();
-    out.write(";\n; Archive created at " + Comments.time(header.created()) + '\n');
+    boolean script = toc.layout().script();
+    out.write(script ? ";\n" : ";\n; Archive created at " + Comments.time(header.created()) + '\n');
     field(out, "dbname", oneLine(header.database(), ""));
     field(out, "TOC Entries", toc.entries().size());
-    field(out, "Compression", header.compression().name().toLowerCase(Locale.ROOT));
-    field(out, "Dump Version", version.major() + "." + version.minor() + "-" + version.revision());
-    field(out, "Format", format);
-    field(out, "Integer", header.intSize() + " bytes");
-    field(out, "Offset", header.offsetSize() + " bytes");
+    if (script) {
+      field(out, "Format", format);
+    } else {
+      field(out, "Compression", header.compression().name().toLowerCase(Locale.ROOT));
+      field(
+          out, "Dump Version", version.major() + "." + version.minor() + "-" + version.revision());
+      field(out, "Format", format);
+      field(out, "Integer", header.intSize() + " bytes");
+      field(out, "Offset", header.offsetSize() + " bytes");
+    }
     if (header.serverVersion() != null) {
       field(out, "Dumped from database version", oneLine(header.serverVersion(), ""));
     }

@@ -14,6 +14,7 @@ import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.target.Cause;
 import dev.pgleap.plan.target.KnownFailure;
 import dev.pgleap.progress.Stop;
+import dev.pgleap.sql.Passwords;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.EntryView;
 import dev.pgleap.toc.TocEntry;
@@ -72,6 +73,7 @@ public final class Errors {
     String text = display(before) + ": " + error.getMessage() + display(after);
     text = text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
     text = holdsCredentials(entry) ? PASSWORD.matcher(text).replaceAll("$1...") : text;
+    text = plan.toc().layout().script() ? Passwords.hidden(text) : text;
     reportEntry(entry);
     Cause cause = ErrorCauses.of(step, error);
     String fatalCure = fatalCure(entry, error);

@@ -9,11 +9,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Supplier;
 
 /** What this restore has done to each table so far. Safe to share between jobs. */
 public final class TableOutcomes {
-  private final Supplier<Catalog> archive;
   private final Set<Integer> created = ConcurrentHashMap.newKeySet();
   private final Set<Integer> failed = ConcurrentHashMap.newKeySet();
   private final Map<Integer, Long> loadedBytes = new ConcurrentHashMap<>();
@@ -27,10 +25,6 @@ public final class TableOutcomes {
   /** Asks the target whether a table has rows. */
   public interface RowCheck {
     boolean hasRows(TocEntry table) throws IOException;
-  }
-
-  public TableOutcomes(Supplier<Catalog> archive) {
-    this.archive = archive;
   }
 
   /** Takes the outcome of any entry's definition, and keeps those of tables. */
@@ -77,8 +71,7 @@ public final class TableOutcomes {
   }
 
   /** The COPY text in the largest table that an entry works on; huge if that is unknown. */
-  public long bytesUnder(TocEntry entry) {
-    Catalog catalog = archive.get();
+  public long bytesUnder(TocEntry entry, Catalog catalog) {
     long largest = 0;
     for (TocEntry table : catalog.tablesUsedBy(entry)) {
       TocEntry data = catalog.data(table);

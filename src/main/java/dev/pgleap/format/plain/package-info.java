@@ -1,0 +1,2 @@
+/** Plain SQL dumps as archives, from files, pipes and compressed files: see formats/plain.md. */
+package dev.pgleap.format.plain;

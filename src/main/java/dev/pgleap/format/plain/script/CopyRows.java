@@ -1,0 +1,85 @@
+package dev.pgleap.format.plain.script;
+
+import dev.pgleap.io.ByteRuns;
+import dev.pgleap.io.Cursor;
+import dev.pgleap.sql.Encoding;
+import dev.pgleap.sql.Words;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The lines between a COPY statement and its end marker, as they are in the file. */
+public final class CopyRows implements ByteRuns {
+  private final Cursor cursor;
+  private boolean atLineStart = true;
+  private boolean marked;
+
+  CopyRows(Cursor cursor) {
+    this.cursor = cursor;
+  }
+
+  @Override
+  public @Nullable ByteBuffer next() throws IOException {
+    if (marked || (atLineStart && passesEndMarker())) {
+      return null;
+    }
+    ByteBuffer window = cursor.window();
+    ByteBuffer run = cursor.nextRun(nextPossibleMarker(window) - window.position());
+    atLineStart = run != null && run.get(run.limit() - 1) == '\n';
+    return run;
+  }
+
+  /** Whether the end marker has been read; if the rows stop without it, the file is cut short. */
+  public boolean isWhole() {
+    return marked;
+  }
+
+  /** Goes on where an index says that the rows end. False if no end marker is there. */
+  public boolean leapTo(long end) throws IOException {
+    long start = cursor.position();
+    cursor.moveTo(end - 1);
+    if (cursor.read() != '\n' || !passesEndMarker()) {
+      cursor.moveTo(start);
+    }
+    return marked;
+  }
+
+  private boolean passesEndMarker() throws IOException {
+    ByteBuffer window = cursor.window();
+    if (window.hasRemaining() && window.get(window.position()) == '\\') {
+      String line = new String(cursor.peek(4), Encoding.RAW);
+      marked = line.startsWith("\\.\n") || line.equals("\\.\r\n") || line.equals("\\.");
+      cursor.moveTo(cursor.position() + (marked ? 2 : 0));
+    }
+    return marked;
+  }
+
+  /** The start of a later line that may be the end marker, or else the window's limit. */
+  private static int nextPossibleMarker(ByteBuffer window) {
+    int at = window.position();
+    for (int limit = window.limit(); at < limit - 1; at++) {
+      at = nextBackslashAndDot(window, at + 1) - 1;
+      if (window.get(at) == '\n' && window.get(at + 1) == '\\') {
+        return at + 1;
+      }
+    }
+    return window.limit();
+  }
+
+  /** Stops a little early, but never passes such a pair, nor the last byte. */
+  private static int nextBackslashAndDot(ByteBuffer window, int from) {
+    int at = from;
+    for (int last = window.limit() - 2 * Long.BYTES - 1; at < last; at += 2 * Long.BYTES) {
+      long pairs =
+          Words.firstPair(window.getLong(at), window.getLong(at + 1), '\\', '.')
+              | Words.firstPair(window.getLong(at + 8), window.getLong(at + 9), '\\', '.');
+      if (pairs != 0) {
+        break;
+      }
+    }
+    return at;
+  }
+
+  @Override
+  public void close() {}
+}
