@@ -260,6 +260,12 @@ class EditedScriptTest {
   }
 
   @Test
+  void spacesAtTheEndsOfLinesAreNamed() throws IOException {
+    assertThat(Pgleap.run("-f", "-", edited(dump.replace("\n", " \n"))).exited(1).err())
+        .contains("spaces or other text follow the end marker");
+  }
+
+  @Test
   void aMissingTypeIsTheFirstError() throws IOException {
     Path file = edited(dump.replace("    note text", "    note public.missing"));
     String errors =

@@ -1,5 +1,6 @@
 package dev.pgleap.format.plain.script;
 
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.sql.Encoding;
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The lines between a COPY statement and its end marker, as they are in the file. */
 public final class CopyRows implements ByteRuns {
   private final Cursor cursor;
+  private final String file;
   private boolean atLineStart = true;
   private boolean marked;
 
-  CopyRows(Cursor cursor) {
+  CopyRows(Cursor cursor, String file) {
+    this.file = file;
     this.cursor = cursor;
   }
 
@@ -49,6 +52,13 @@ public final class CopyRows implements ByteRuns {
     if (window.hasRemaining() && window.get(window.position()) == '\\') {
       String line = new String(cursor.peek(4), Encoding.RAW);
       marked = line.startsWith("\\.\n") || line.equals("\\.\r\n") || line.equals("\\.");
+      if (!marked && line.startsWith("\\.")) {
+        throw new CorruptArchiveException(
+            file,
+            cursor.position(),
+            "spaces or other text follow the end marker of a table's rows, so the rows may have got"
+                + " them too");
+      }
       cursor.moveTo(cursor.position() + (marked ? 2 : 0));
     }
     return marked;

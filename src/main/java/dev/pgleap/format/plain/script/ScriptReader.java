@@ -72,7 +72,7 @@ public final class ScriptReader {
     if (!rest.isEmpty() && !rest.startsWith("--")) {
       throw damaged("more text follows a COPY statement on its line");
     }
-    return new CopyRows(cursor);
+    return new CopyRows(cursor, name);
   }
 
   private ScriptItem statement() throws IOException {
