@@ -1,5 +1,6 @@
 package dev.pgleap;
 
+import dev.pgleap.plan.select.AddedStatements;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Comparison;
 import dev.pgleap.api.ConnectionOptions;
@@ -510,7 +511,7 @@ public final class Archive implements Closeable {
    * @throws IOException if either archive cannot be read, or a selected name is in neither
    */
   public Comparison diff(Archive other, RestoreOptions selection) throws IOException {
-    return Diff.ofArchives(container, other.container, selection, observers);
+    return Diff.ofArchives(oneDatabase(), other.oneDatabase(), selection, observers);
   }
 
   /**
@@ -523,7 +524,7 @@ public final class Archive implements Closeable {
    * @throws IOException if either side cannot be read, or a selected name is in neither
    */
   public Comparison diff(ConnectionOptions database, RestoreOptions selection) throws IOException {
-    return Diff.ofDatabase(container, database, selection, observers);
+    return Diff.ofDatabase(oneDatabase(), database, selection, observers);
   }
 
   /**
@@ -596,6 +597,14 @@ public final class Archive implements Closeable {
     Container holder = PlainParsing.holding(table, container, observers.messages());
     Supplier<Catalog> tables = holder.equals(container) ? catalog : Catalog.onDemand(holder.toc());
     return new Extraction(holder, tables.get(), table, observers);
+  }
+
+  /** For work that reads a whole database's rows without running any SQL. */
+  private Container oneDatabase() throws IOException {
+    PlainParsing.complete(container, true, observers);
+    container.requireOneDatabase();
+    AddedStatements.warnOfAll(container.toc(), observers.messages());
+    return container;
   }
 
   private Restoration restoration() {

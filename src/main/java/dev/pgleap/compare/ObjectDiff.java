@@ -196,6 +196,8 @@ final class ObjectDiff {
   private static boolean isDefinition(TocEntry entry) {
     return switch (entry.kind()) {
       case SEQUENCE_SET,
+          STATEMENT,
+          TRIGGER_SWITCH,
           BLOB,
           BLOB_METADATA,
           STATISTICS_DATA,

@@ -49,7 +49,7 @@ class DiagnosisTest {
         arguments("version https://git-lfs.github.com/spec/v1\nsize 9\n", "LFS", "git lfs pull"),
         arguments("\n<!DOCTYPE html><title>404 Not Found</title>", "404 Not Found", "download"),
         arguments("<?xml version=\"1.0\"?><Error><Code>NoSuchKey</Code>", "NoSuchKey", "URL"),
-        arguments("{\"error\":\"denied\"}", "text that starts \"{\"error\"", "-Fc"),
+        arguments("{\"error\":\"denied\"}", "text that starts \"{\"error\"", "pg_dump"),
         arguments("Salted__" + dump.substring(9), "encrypted", "openssl enc -d"),
         arguments("age-encryption.org/v1\n-> X25519 x\n", "encrypted", "age --decrypt"),
         arguments("-----BEGIN PGP MESSAGE-----\n\n", "encrypted", "gpg --decrypt"),

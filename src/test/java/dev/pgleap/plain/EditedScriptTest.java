@@ -296,6 +296,20 @@ class EditedScriptTest {
   }
 
   @Test
+  void aTableIsReplacedAndRowsAreMergedBack() throws IOException {
+    Database target = Server.shared().newDatabase();
+    Path file = edited(dump + "COPY public.item (id, note) FROM stdin;\n4\tlater\n\\.\n");
+    Pgleap.run("-d", target.conninfo(), file).succeeded();
+    String whole = target.snapshot();
+    target.execute("DELETE FROM item WHERE id > 1");
+    Pgleap.run("-t", "item", "--merge=missing", "-d", target.conninfo(), file).succeeded();
+    assertThat(target.query("TABLE item")).hasSize(4);
+    target.execute("DELETE FROM item WHERE id > 1");
+    Pgleap.run("-t", "item", "--with-dependents", "--clean", "-d", target.conninfo(), file).succeeded();
+    assertThat(target.snapshot()).isEqualTo(whole);
+  }
+
+  @Test
   void aUrlIsRead() throws IOException {
     for (String level : List.of("-Z0", "-Z1")) {
       try (ObjectServer server =

@@ -82,6 +82,31 @@ class RichScriptTest {
   }
 
   @Test
+  void diffFindsItEqualToTheArchiveAndToTheDatabase() {
+    Pgleap.run("diff", script, archive).succeeded();
+    Pgleap.run("diff", script, "-d", rich.conninfo()).succeeded();
+  }
+
+  @Test
+  void aDryRunAdaptingAndAJournalWorkAsWithAnArchive() {
+    Database target = Server.shared().newDatabase();
+    Pgleap.run("--dry-run", "-d", target.conninfo(), script).succeeded();
+    Pgleap.run("--resume", "--adapt", "-j2", "-d", target.conninfo(), script).succeeded();
+    Judge.assertSameText("psql's and ours", snapshot, target.snapshot());
+  }
+
+  @Tag("slow")
+  @Test
+  void anOlderServerGetsNoSettingThatItLacks() {
+    try (Server old = Server.builder().version("13").start()) {
+      Path small = Server.shared().newDatabase().load("small").dump(folder.resolve("small"), "-Fp");
+      Database target = old.newDatabase();
+      Pgleap.run("-d", target.conninfo(), small).succeeded();
+      assertThat(target.query("TABLE orders")).hasSize(200);
+    }
+  }
+
+  @Test
   void cleanDropsAllThatItCreates() {
     Database target = assertRestores(script, "-j2");
     Path withDrops = rich.dump(folder.resolve("clean.sql"), "-Fp", "--clean");

@@ -1,5 +1,7 @@
 package dev.pgleap.format.open;
 
+import java.util.Optional;
+import java.util.List;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
@@ -109,7 +111,7 @@ public final class Opener {
       ArchiveFile unwrapped = file;
       container =
           recognise(file, folder, () -> new PlainScript(stored, wrapper, unwrapped, options));
-      return container;
+      return checkedForDatabase(container);
     } catch (CorruptArchiveException e) {
       throw file.explain(e);
     } finally {
@@ -118,6 +120,20 @@ public final class Opener {
         file.decoders().close();
       }
     }
+  }
+
+  /** An archive has one database, which may be named, as where it is compared with a cluster's. */
+  private Container checkedForDatabase(Container container) throws IOException {
+    String wanted = options.fromDatabase().orElse(null);
+    if (wanted == null || container instanceof PlainDump) {
+      return container;
+    }
+    Toc toc = container.toc();
+    if (!toc.encoding().raw(wanted).equals(Optional.ofNullable(toc.header().database()))) {
+      container.close();
+      throw PlainDump.noSuchDatabase(container.name(), wanted, List.of());
+    }
+    return container;
   }
 
   private static Codec wrapperOf(ArchiveFile file) throws IOException {
@@ -139,12 +155,6 @@ public final class Opener {
     String name = file.input().name();
     String head = file.head(HEAD_BYTES);
     ArchiveFormat insisted = options.format().orElse(null);
-    if (options.fromDatabase().isPresent()
-        && (head.startsWith(MAGIC) || TarFormat.recognises(head))) {
-      throw new PgleapException(
-          "--from-database: " + name + " is not the output of pg_dumpall",
-          "it is a dump of one database, so leave the option out");
-    }
     if (head.startsWith(MAGIC)) {
       Diagnosis.refuseConvertedLineEnds(name, head);
       Toc toc = TocReader.read(file.cursor().stream(), name, options.messages());

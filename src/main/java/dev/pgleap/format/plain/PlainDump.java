@@ -146,13 +146,13 @@ public final class PlainDump extends Container {
 
   public IOException noSuchDatabase() {
     CorruptArchiveException damage = script.damage();
-    return damage != null
-        ? damage
-        : new PgleapException(
-            "--from-database: %s has no database \"%s\"".formatted(name(), chosen),
-            databases().isEmpty()
-                ? "it is a dump of one database, so leave the option out"
-                : "it has " + listed());
+    return damage != null ? damage : noSuchDatabase(name(), String.valueOf(chosen), databases());
+  }
+
+  public static PgleapException noSuchDatabase(String file, String wanted, List<String> databases) {
+    return new PgleapException(
+        "--from-database: %s has no database \"%s\"".formatted(file, wanted),
+        databases.isEmpty() ? "the option is for the output of pg_dumpall, so leave it out" : "it has " + String.join(", ", databases));
   }
 
   @Override

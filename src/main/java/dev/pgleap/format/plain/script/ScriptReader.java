@@ -99,7 +99,7 @@ public final class ScriptReader {
     if (text.capacity() > 1 << 20) {
       text = new StringBuilder();
     }
-    boolean converted = peek() == '\r' || sql.indexOf('\r') >= 0 && endsItsLineWithCrLf();
+    boolean converted = peek() == '\r' || (sql.indexOf('\r') >= 0 && endsItsLineWithCrLf());
     return new ScriptItem.Statement(
         start, cursor.position(), converted ? sql.replace("\r\n", "\n") : sql, simple);
   }
