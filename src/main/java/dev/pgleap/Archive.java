@@ -1,6 +1,5 @@
 package dev.pgleap;
 
-import dev.pgleap.plan.select.AddedStatements;
 import dev.pgleap.api.ArchiveInfo;
 import dev.pgleap.api.Comparison;
 import dev.pgleap.api.ConnectionOptions;
@@ -33,6 +32,7 @@ import dev.pgleap.format.open.Opener;
 import dev.pgleap.format.plain.PlainDump;
 import dev.pgleap.io.ByteSource;
 import dev.pgleap.io.IoContext;
+import dev.pgleap.plan.select.AddedStatements;
 import dev.pgleap.progress.Observers;
 import dev.pgleap.rows.TocCheck;
 import dev.pgleap.store.Siblings;
@@ -357,10 +357,11 @@ public final class Archive implements Closeable {
    */
   public ExtractedFiles extractAll(Path folder, ExtractOptions options, RestoreOptions selection)
       throws IOException {
+    Container database = oneDatabase();
     if (!options.salvage()) {
-      TocCheck.requireWhole(container);
+      TocCheck.requireWhole(database);
     }
-    return new FolderExtraction(container, catalog.get(), options, selection, observers)
+    return new FolderExtraction(database, catalog.get(), options, selection, observers)
         .writeTo(folder, outputs);
   }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
   private final Toc toc;
   private final Map<ObjectName, TocEntry> byName = new HashMap<>();
+  private final Map<ObjectName, List<TocEntry>> scriptData = new HashMap<>();
   private final EntryMap<TocEntry> wholes;
   private final EntryMap<List<TocEntry>> parts;
   private final TableHierarchy hierarchy;
@@ -36,6 +37,9 @@ public final class Catalog {
     }
     for (TocEntry entry : toc.entries()) {
       namesOf(entry).forEach(name -> byName.put(name, entry));
+      if (toc.layout().script() && entry.kind() == EntryKind.TABLE_DATA) {
+        scriptData.computeIfAbsent(relationName(entry), name -> new ArrayList<>(1)).add(entry);
+      }
     }
     for (TocEntry entry : toc.entries()) {
       if (isNamedAfterItsWhole(entry)) {
@@ -159,6 +163,12 @@ public final class Catalog {
     return table.kind() == EntryKind.TABLE_DATA
         ? table
         : first(parts(table), part -> part.kind() == EntryKind.TABLE_DATA);
+  }
+
+  /** As {@link #data}, but a plain dump may have a table's rows in several entries. */
+  public List<TocEntry> allData(TocEntry table) {
+    TocEntry first = data(table);
+    return first == null ? List.of() : scriptData.getOrDefault(relationName(first), List.of(first));
   }
 
   /** In the order that the server gives them: the inherited ones first. */

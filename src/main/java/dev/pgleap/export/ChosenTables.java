@@ -84,7 +84,10 @@ final class ChosenTables {
   }
 
   private boolean isChosen(TocEntry entry) {
-    boolean loneData = entry.kind() == EntryKind.TABLE_DATA && catalog.whole(entry) == null;
+    boolean loneData =
+        entry.kind() == EntryKind.TABLE_DATA
+            && catalog.whole(entry) == null
+            && catalog.allData(entry).get(0).equals(entry);
     if (!Catalog.isTable(entry) && !loneData) {
       return false;
     }
@@ -100,10 +103,7 @@ final class ChosenTables {
   private boolean isEmptiedByOptions(TocEntry table) {
     List<TocEntry> data = new ArrayList<>();
     for (TocEntry member : catalog.hierarchy().withPartitions(table)) {
-      TocEntry rows = catalog.data(member);
-      if (rows != null) {
-        data.add(rows);
-      }
+      data.addAll(catalog.allData(member));
     }
     return !data.isEmpty() && data.stream().noneMatch(this::isAllowed);
   }

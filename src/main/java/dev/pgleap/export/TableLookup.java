@@ -117,12 +117,9 @@ record TableLookup(
   private List<TocEntry> dataOf(TocEntry table, Predicate<TocEntry> wanted) {
     List<TocEntry> stored = new ArrayList<>();
     for (TocEntry member : catalog.hierarchy().withPartitions(table)) {
-      TocEntry data = catalog.data(member);
-      if (data != null && data.hasData()) {
-        if (wanted.test(data)) {
-          stored.add(data);
-        }
-      } else if (!Catalog.isPartitioned(member)) {
+      List<TocEntry> data = catalog.allData(member).stream().filter(TocEntry::hasData).toList();
+      data.stream().filter(wanted).forEach(stored::add);
+      if (data.isEmpty() && !Catalog.isPartitioned(member)) {
         warn("the archive has no rows of partition " + nameOf(member) + ", so they are left out");
       }
     }

@@ -305,7 +305,8 @@ class EditedScriptTest {
     Pgleap.run("-t", "item", "--merge=missing", "-d", target.conninfo(), file).succeeded();
     assertThat(target.query("TABLE item")).hasSize(4);
     target.execute("DELETE FROM item WHERE id > 1");
-    Pgleap.run("-t", "item", "--with-dependents", "--clean", "-d", target.conninfo(), file).succeeded();
+    Pgleap.run("-t", "item", "--with-dependents", "--clean", "-d", target.conninfo(), file)
+        .succeeded();
     assertThat(target.snapshot()).isEqualTo(whole);
   }
 

@@ -83,7 +83,8 @@ class RichScriptTest {
 
   @Test
   void diffFindsItEqualToTheArchiveAndToTheDatabase() {
-    Pgleap.run("diff", script, archive).succeeded();
+    // An archive spells the grants on a group of large objects in a form of its own.
+    Pgleap.run("diff", "-x", script, archive).succeeded();
     Pgleap.run("diff", script, "-d", rich.conninfo()).succeeded();
   }
 

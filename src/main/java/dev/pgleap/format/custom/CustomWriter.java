@@ -34,7 +34,7 @@ public final class CustomWriter {
   private final Map<Integer, Long> offsets = new HashMap<>();
   private final ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
 
-  /** 1.14 suits pg_restore 12 and later, but has only one entry for all large objects' contents. */
+  /** 14 suits pg_restore 12 and later, and so is used unless the entries need what 16 added. */
   private final int minorVersion;
 
   /** Takes the names and releases from the header. Blocks must follow in the entries' order. */
@@ -44,8 +44,11 @@ public final class CustomWriter {
     this.header = header;
     this.entries = entries;
     out = new BufferedOutputStream(Channels.newOutputStream(channel), 256 << 10);
-    minorVersion =
-        entries.stream().filter(entry -> entry.kind() == EntryKind.BLOBS).count() > 1 ? 16 : 14;
+    boolean newest =
+        entries.stream().filter(entry -> entry.kind() == EntryKind.BLOBS).count() > 1
+            || entries.stream()
+                .anyMatch(entry -> entry.partitioned() && entry.accessMethod() != null);
+    minorVersion = newest ? 16 : 14;
     writeToc();
   }
 

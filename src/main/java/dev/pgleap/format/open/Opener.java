@@ -1,10 +1,7 @@
 package dev.pgleap.format.open;
 
-import java.util.Optional;
-import java.util.List;
 import dev.pgleap.api.ArchiveFormat;
 import dev.pgleap.api.CorruptArchiveException;
-import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.ReadOptions;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.codec.Decoders;
@@ -32,7 +29,9 @@ import dev.pgleap.toc.TocReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;

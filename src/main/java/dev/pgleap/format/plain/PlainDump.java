@@ -152,7 +152,9 @@ public final class PlainDump extends Container {
   public static PgleapException noSuchDatabase(String file, String wanted, List<String> databases) {
     return new PgleapException(
         "--from-database: %s has no database \"%s\"".formatted(file, wanted),
-        databases.isEmpty() ? "the option is for the output of pg_dumpall, so leave it out" : "it has " + String.join(", ", databases));
+        databases.isEmpty()
+            ? "the option is for the output of pg_dumpall, so leave it out"
+            : "it has " + String.join(", ", databases));
   }
 
   @Override

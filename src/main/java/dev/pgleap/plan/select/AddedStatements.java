@@ -20,7 +20,7 @@ public final class AddedStatements {
 
   public static boolean selectsByName(RestoreOptions options) {
     return !options.renamedTables().isEmpty()
- || !options.renamedSchemas().isEmpty()
+        || !options.renamedSchemas().isEmpty()
         || Stream.of(
                 options.tables(),
                 options.schemas(),

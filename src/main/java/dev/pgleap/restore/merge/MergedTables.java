@@ -10,25 +10,25 @@ import dev.pgleap.toc.TocEntry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Pairs the named tables, and those that a cascade can reach from them, with their rows. */
 final class MergedTables {
   private final Catalog catalog;
   private final LiveCatalog target;
-  private final Map<ObjectName, TocEntry> allowedData = new HashMap<>();
+  private final Map<ObjectName, List<TocEntry>> allowedData;
   private final Set<Integer> taken = new HashSet<>();
   private final List<MergedTable> tables = new ArrayList<>();
 
   private MergedTables(MergePlan plan, LiveCatalog target) {
     catalog = plan.allowed().catalog().get();
     this.target = target;
-    plan.allowed().dataEntries().forEach(data -> allowedData.put(Catalog.relationName(data), data));
+    allowedData =
+        plan.allowed().dataEntries().stream().collect(Collectors.groupingBy(Catalog::relationName));
   }
 
   static List<MergedTable> of(MergePlan plan, LiveCatalog target) throws IOException {
@@ -93,8 +93,7 @@ final class MergedTables {
                 .map(Catalog::relationName)
                 .toList();
     return tree.stream()
-        .map(allowedData::get)
-        .filter(Objects::nonNull)
+        .flatMap(member -> allowedData.getOrDefault(member, List.of()).stream())
         .sorted(Comparator.comparing(data -> catalog.toc().indexOf(data.dumpId())))
         .toList();
   }

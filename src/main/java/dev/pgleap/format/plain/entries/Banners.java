@@ -49,7 +49,8 @@ final class Banners {
     boolean announced =
         pending != null
             && (lastWord(pending.type()).equals(lastWord(description))
-                || pending.type().startsWith(description + ' ') && description.matches("BLOB|ACL"));
+                || (pending.type().startsWith(description + ' ')
+                    && description.matches("BLOB|ACL")));
     pending = announced ? null : pending;
     return announced;
   }

@@ -143,7 +143,11 @@ public final class DatabaseEntries {
   }
 
   void extend(Draft draft, Tokens sql) {
-    draft.append(sql.sql());
+    if (draft.partitioned && sql.follows(sql.size() - 2, "set", "access", "method")) {
+      draft.accessMethod = sql.get(sql.size() - 2).value();
+    } else {
+      draft.append(sql.sql());
+    }
     boolean namesOthers =
         switch (draft.kind) {
           case ACL,
