@@ -62,6 +62,8 @@ class TableSplitTest {
     "-Fc -Z0, true",
     "-Fd -Z0, true",
     "-Ft -ELATIN1, true",
+    "-Fp, true",
+    "-Fp --inserts, false",
     "-Fc -Zgzip, false",
     "-Fc -Zlz4, false",
     "-Fd -Zzstd, false",

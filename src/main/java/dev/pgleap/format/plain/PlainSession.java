@@ -3,8 +3,10 @@ package dev.pgleap.format.plain;
 import dev.pgleap.codec.Codec;
 import dev.pgleap.format.Block;
 import dev.pgleap.format.LayoutFindings;
+import dev.pgleap.format.RangeText;
 import dev.pgleap.format.ReadSession;
 import dev.pgleap.format.StoredEntry;
+import dev.pgleap.format.StoredRange;
 import dev.pgleap.io.Input;
 import dev.pgleap.io.Ranges;
 import dev.pgleap.toc.DataLocation.Range;
@@ -41,6 +43,17 @@ final class PlainSession extends ReadSession {
             ? new StatementBlock(source, rangeOf(entry), toc(), entry.kind() != EntryKind.BLOBS)
             : new CopyBlock(source, rangeOf(entry), script.crlf);
     return StoredEntry.inFile(block, script.name(), Codec.NONE);
+  }
+
+  @Override
+  public List<StoredRange> ranges(TocEntry entry, long maxBytes) throws IOException {
+    Range rows = rangeOf(entry);
+    if (script.crlf || !rows.whole() || rows.start() == rows.end()) {
+      return List.of();
+    }
+    StoredRange whole =
+        new StoredRange(null, script.size(), rows.start(), rows.end(), Codec.NONE, false, false);
+    return RangeText.cut(script.file.input(), whole, maxBytes);
   }
 
   /** The rows that a pipe is still delivering may be any number. */

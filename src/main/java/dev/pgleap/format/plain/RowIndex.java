@@ -6,12 +6,13 @@ import dev.pgleap.format.custom.locate.DataArea;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.io.Failures;
 import dev.pgleap.io.Input;
+import dev.pgleap.io.SideFile;
 import dev.pgleap.io.WholeFile;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -40,18 +41,15 @@ final class RowIndex {
 
   /** The index that is named or lies beside the script. One that cannot be trusted is ignored. */
   static Map<Long, Long> read(Input script, ReadOptions options) throws IOException {
-    Path file =
-        options
-            .offsetIndex()
-            .or(() -> script.path().map(DataArea::indexBeside).filter(Files::exists))
-            .orElse(null);
+    Path named = options.offsetIndex().orElse(null);
+    SideFile file = named != null ? SideFile.of(named) : script.beside(DataArea.INDEX_SUFFIX);
     Map<Long, Long> rowEnds = new HashMap<>();
     if (file == null) {
       return rowEnds;
     }
     byte[] header = header(script);
-    try {
-      byte[] bytes = Files.readAllBytes(file);
+    try (InputStream stored = file.contents().get()) {
+      byte[] bytes = stored.readAllBytes();
       int checked = bytes.length - Integer.BYTES;
       ByteBuffer index = ByteBuffer.wrap(bytes);
       if (!Arrays.equals(header, Arrays.copyOf(bytes, HEADER_BYTES))) {
@@ -63,7 +61,7 @@ final class RowIndex {
         rowEnds.put(index.getLong(), index.getLong());
       }
     } catch (IOException e) {
-      String text = "ignoring the index \"" + file + "\": " + Failures.reason(e);
+      String text = "ignoring the index \"" + file.name() + "\": " + Failures.reason(e);
       options.messages().report(Message.warning(text, "run pgleap index again"));
     }
     return rowEnds;
