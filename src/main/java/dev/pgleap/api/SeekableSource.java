@@ -27,7 +27,8 @@ public interface SeekableSource extends Closeable {
   int read(long position, ByteBuffer into) throws IOException;
 
   /**
-   * Opens another file of the same folder, as a directory archive needs.
+   * Opens another file of the same folder, as a directory archive needs. An index is looked for
+   * under the part of {@link #name} behind its last slash.
    *
    * @param name a plain file name
    * @return the file, which the caller closes; empty if there is none

@@ -3,12 +3,17 @@ package dev.pgleap.store;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.api.SeekableSource;
 import dev.pgleap.io.ByteSource;
+import dev.pgleap.io.SideFile;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The folder around a file that a program supplies. It cannot be listed. */
 public record Siblings(SeekableSource file) implements Store {
+  private static final int LARGEST_SIDE_FILE = 64 << 20;
+
   /** Closing the result closes the file. */
   public ByteSource openFile() {
     return new Bytes(file);
@@ -58,6 +63,22 @@ public record Siblings(SeekableSource file) implements Store {
     @Override
     public int read(long position, ByteBuffer into) throws IOException {
       return source.read(position, into);
+    }
+
+    @Override
+    public @Nullable SideFile beside(String suffix) throws IOException {
+      String own = name().substring(name().lastIndexOf('/') + 1);
+      try (SeekableSource other = source.sibling(own + suffix).orElse(null)) {
+        if (other == null || other.size() > LARGEST_SIDE_FILE) {
+          return null;
+        }
+        ByteBuffer all = ByteBuffer.allocate((int) other.size());
+        while (all.hasRemaining() && other.read(all.position(), all) > 0) {
+          // Each read moves the buffer on.
+        }
+        return new SideFile(
+            other.name(), () -> new ByteArrayInputStream(all.array(), 0, all.position()));
+      }
     }
 
     @Override

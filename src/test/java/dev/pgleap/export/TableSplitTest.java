@@ -10,6 +10,7 @@ import dev.pgleap.api.RowReader;
 import dev.pgleap.api.SeekableSource;
 import dev.pgleap.api.TableSplit;
 import dev.pgleap.testing.Database;
+import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Scratch;
 import dev.pgleap.testing.Server;
 import java.io.IOException;
@@ -86,6 +87,16 @@ class TableSplitTest {
     assertThat(splits(file, "childless", 97))
         .singleElement()
         .satisfies(split -> assertThat(split.columns()).containsExactly("n"));
+  }
+
+  @Test
+  void anIndexBesideTheArchiveLocatesTheRows() throws IOException {
+    Path file = database.dumpPiped(FOLDER.resolve("indexed"), "-Z0");
+    Pgleap.run("index", file).succeeded();
+    try (Archive archive = Archive.open(Source.of(file), ReadOptions.defaults())) {
+      assertThat(rows(file, archive.splits("t", 3000))).isEqualTo(expected);
+      assertThat(archive.ioStats().locator()).isEqualTo("index");
+    }
   }
 
   @Test

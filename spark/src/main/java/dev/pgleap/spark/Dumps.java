@@ -18,6 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /** The driver's work: finding the archives, and a table's rows in each. */
 final class Dumps {
+  static final String INDEX_SUFFIX = ".pgleap-index";
+
   private static final Logger LOG = LoggerFactory.getLogger(PgleapSource.class);
 
   private Dumps() {}
@@ -49,7 +51,7 @@ final class Dumps {
                 pattern,
                 path ->
                     path.getName().equals(pattern.getName())
-                        || !path.getName().matches("[._].*|.*\\.pgleap-index"));
+                        || !path.getName().matches("[._].*|.*\\" + INDEX_SUFFIX));
     if (found == null || found.length == 0) {
       throw new FileNotFoundException("there is no archive at " + HadoopFile.nameOf(pattern));
     }

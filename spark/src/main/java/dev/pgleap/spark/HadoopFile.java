@@ -4,6 +4,7 @@ import dev.pgleap.api.SeekableSource;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -80,6 +81,12 @@ final class HadoopFile implements SeekableSource {
           new HadoopFile(system, new Path(folder, new Path(null, null, "./" + name))));
     } catch (FileNotFoundException missing) {
       return Optional.empty();
+    } catch (AccessDeniedException denied) {
+      // A bucket that may not be listed answers so for an index that is not there.
+      if (name.endsWith(Dumps.INDEX_SUFFIX)) {
+        return Optional.empty();
+      }
+      throw denied;
     }
   }
 
