@@ -11,7 +11,8 @@ import picocli.CommandLine.Option;
 /** {@code pgleap index}. */
 @Command(
     name = "index",
-    description = "Saves where each table lies in a custom archive, so that no later run searches.",
+    description =
+        "Saves where each table lies in a custom archive or a plain dump, for later runs.",
     exitCodeList = {"0:The index was written.", "1:It was not, and nothing was changed."})
 final class IndexCommand extends LongCommand {
   @Option(

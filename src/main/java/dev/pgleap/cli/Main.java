@@ -93,6 +93,9 @@ public final class Main {
     }
     if (command.isUsageHelpRequested()) {
       CommandLine shown = subcommand == null && !dropIn ? Commands.tree() : command;
+      if (command.getCommand() instanceof RestoreCommand) {
+        OptionGroups.applyTo(shown);
+      }
       console.print(shown.setCommandName(helpCommand).getUsageMessage(Ansi.OFF));
       return 0;
     }

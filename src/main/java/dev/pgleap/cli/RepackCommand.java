@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 /** {@code pgleap repack}. */
 @Command(
     name = "repack",
-    description = "Copies a custom archive with its offsets filled in, for any pg_restore.",
+    description = "Copies a custom archive or a plain dump as an archive with offsets.",
     exitCodeList = {"0:The copy was written.", "1:It was not, and nothing was changed."})
 final class RepackCommand extends LongCommand {
   @Option(

@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "pgleap",
     abbreviateSynopsis = true,
-    description = "Restores a pg_dump archive into a database or as a script.",
+    description = "Restores a PostgreSQL dump into a database or as a script.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Everything was restored.", "1:Something failed or was lost."})
 final class RestoreCommand implements Action {
@@ -62,8 +62,8 @@ final class RestoreCommand implements Action {
 
   @Option(
       names = {"-F", "--format"},
-      paramLabel = "c|d|t",
-      description = "Insist on the custom, directory or tar format.")
+      paramLabel = "c|d|t|p",
+      description = "Insist on the custom, directory, tar or plain format.")
   private String format = "";
 
   @Option(names = "--dry-run", description = "With -d: show the plan and what would fail.")
