@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Settles what the options leave on {@code auto}, from the chunk sizes met so far, the saved probe
- * and a few timed reads of what lies ahead. docs/tuning.md gives the rules and the measurements
+ * and a few timed reads of what lies ahead. docs/tuning.md gives the rules
  * behind them.
  */
 final class WalkTuner {
