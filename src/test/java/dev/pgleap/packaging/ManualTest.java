@@ -153,7 +153,7 @@ class ManualTest {
     return result;
   }
 
-  private static List<String> blocks(String page, String language) throws IOException {
+  static List<String> blocks(String page, String language) throws IOException {
     return find(
         "(?ms)^```" + language + "\n(.*?)^```", Files.readString(Fixtures.ROOT.resolve(page)));
   }

@@ -86,7 +86,12 @@ public final class S3Server implements AutoCloseable {
 
   /** A process, since the SDK reads the real environment. It can reach only this server. */
   public Command pgleap(Object... arguments) {
-    return isolated(Pgleap.inNewJvm(arguments))
+    return reaching(Pgleap.inNewJvm(arguments));
+  }
+
+  /** Gives a command the environment in which it finds this server, and no other. */
+  public Command reaching(Command command) {
+    return isolated(command)
         .env("AWS_ACCESS_KEY_ID", "first")
         .env("AWS_SECRET_ACCESS_KEY", SECRET)
         .env("AWS_REGION", "eu-west-1")
