@@ -77,13 +77,18 @@ final class PlainRestore {
 
   void restore() throws IOException {
     PlainScript script = dump.script();
-    boolean streams = streams(dump, options);
-    do {
-      if (streams) {
-        script.parseInstalment(instalmentBytes);
+    if (streams(dump, options)) {
+      try {
+        do {
+          script.parseInstalment(instalmentBytes);
+          restoreInstalment(dump.parts());
+        } while (!script.hasEnded());
+      } finally {
+        script.endInstalments();
       }
-      restoreInstalment(streams || dump.isCluster() ? dump.parts() : List.of(dump));
-    } while (!script.hasEnded());
+    } else {
+      restoreInstalment(dump.isCluster() ? dump.parts() : List.of(dump));
+    }
     if (!failures.isEmpty()) {
       Set<String> losses = new LinkedHashSet<>();
       failures.forEach(failure -> losses.addAll(failure.losses()));

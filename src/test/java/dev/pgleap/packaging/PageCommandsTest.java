@@ -43,7 +43,10 @@ class PageCommandsTest {
   @BeforeAll
   static void start() {
     server = Server.builder().set("summarize_wal", "on").start();
-    server.database("postgres").execute("CREATE ROLE admin LOGIN SUPERUSER").execute("CREATE DATABASE shop");
+    server
+        .database("postgres")
+        .execute("CREATE ROLE admin LOGIN SUPERUSER")
+        .execute("CREATE DATABASE shop");
     shop = server.database("shop");
   }
 
@@ -111,8 +114,10 @@ class PageCommandsTest {
 
   @Test
   void tuning() throws IOException {
-    Files.writeString(folder.resolve("Stripes.java"), ManualTest.blocks("docs/tuning.md", "java").get(0));
-    Files.createSymbolicLink(folder.resolve("pgleap.jar"), Fixtures.ROOT.resolve("target/pgleap.jar"));
+    Files.writeString(
+        folder.resolve("Stripes.java"), ManualTest.blocks("docs/tuning.md", "java").get(0));
+    Files.createSymbolicLink(
+        folder.resolve("pgleap.jar"), Fixtures.ROOT.resolve("target/pgleap.jar"));
     run("tuning", "cp shop.dump db.dump");
     assertThat(folder.resolve("pgleap-bench.csv")).content().contains("Stripes");
   }
@@ -129,7 +134,11 @@ class PageCommandsTest {
       Files.copy(Fixtures.archive("small-gzip-piped.dump"), store.bucket().resolve("shop.dump"));
       String link = store.presign("shop.dump", "1h");
       String commands = commands("object-storage").replace("s3://backups", "s3://bucket");
-      run(store.reaching(script(before.formatted(store.bucket(), link, Fixtures.archive("small-gzip.dir")) + commands)));
+      run(
+          store.reaching(
+              script(
+                  before.formatted(store.bucket(), link, Fixtures.archive("small-gzip.dir"))
+                      + commands)));
       assertThat(folder.resolve("orders.csv")).content().hasLineCount(201);
       assertThat(store.bucket().resolve("shop.dump.pgleap-index")).isNotEmptyFile();
     }
@@ -141,12 +150,21 @@ class PageCommandsTest {
 
   private Result run(Command script) throws IOException {
     Files.copy(Fixtures.archive("small-gzip-piped.dump"), folder.resolve("shop.dump"));
-    return script.directory(folder).env(shop.environment()).env("PGDATABASE", "postgres").run().succeeded();
+    return script
+        .directory(folder)
+        .env(shop.environment())
+        .env("PGDATABASE", "postgres")
+        .run()
+        .succeeded();
   }
 
   private static Command script(String commands) {
     return Pgleap.isolated(
-        Command.bash(STAND_INS + commands, Pgleap.LAUNCHER, Postgres.current().bin(), Tools.find("jq").getParent()));
+        Command.bash(
+            STAND_INS + commands,
+            Pgleap.LAUNCHER,
+            Postgres.current().bin(),
+            Tools.find("jq").getParent()));
   }
 
   private static String commands(String page) throws IOException {

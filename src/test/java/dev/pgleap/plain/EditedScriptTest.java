@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pgleap.Archive;
 import dev.pgleap.api.RowReader;
@@ -13,6 +14,7 @@ import dev.pgleap.testing.Pgleap;
 import dev.pgleap.testing.Postgres;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.Server;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -263,6 +265,25 @@ class EditedScriptTest {
   void spacesAtTheEndsOfLinesAreNamed() throws IOException {
     assertThat(Pgleap.run("-f", "-", edited(dump.replace("\n", " \n"))).exited(1).err())
         .contains("spaces or other text follow the end marker");
+  }
+
+  @Test
+  void aStreamServesOneRestore() throws IOException {
+    try (Archive archive = Archive.open(new ByteArrayInputStream(dump.getBytes(UTF_8)))) {
+      archive.restore(Server.shared().newDatabase().conninfo());
+      assertThatThrownBy(() -> archive.rows("item").next()).hasMessageContaining("has gone past");
+    }
+  }
+
+  @Test
+  void aJournalTellsTwoDumpsOfOneDatabaseApart() throws IOException {
+    String target = Server.shared().newDatabase().conninfo();
+    String failing = dump + "SELECT 1 / 0;\n";
+    Pgleap.runWith(Map.of(), failing.getBytes(UTF_8), "--resume", "-e", "-d", target).exited(1);
+    byte[] later = failing.replace("3\t\\N\n", "3\tnewer\n").getBytes(UTF_8);
+    assertThat(Pgleap.runWith(Map.of(), later, "--resume", "-e", "-d", target).exited(1).err())
+        .contains("archive")
+        .doesNotContain("division");
   }
 
   @Test

@@ -55,6 +55,12 @@ final class PipedText implements ScriptText {
     limit = newLimit;
   }
 
+  /** Refuses all data from now on, and gives that refusal. */
+  synchronized PgleapException giveUp() {
+    limit = NOTHING;
+    return gonePast();
+  }
+
   @Override
   public Range take(CopyRows rows) throws IOException {
     long start = size;

@@ -111,6 +111,14 @@ public final class PlainScript implements Closeable {
     }
   }
 
+  /** Says that a pipe has been used up by its instalments, so that nothing reads what is left. */
+  public synchronized void endInstalments() {
+    if (text instanceof PipedText piped) {
+      PgleapException gonePast = piped.giveUp();
+      failure = hasEnded() ? failure : gonePast;
+    }
+  }
+
   /** What shows that the script is not all there. */
   public @Nullable CorruptArchiveException damage() {
     CorruptArchiveException found = parser.damage();

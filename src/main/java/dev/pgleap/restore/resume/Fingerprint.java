@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.RunSettings;
 import dev.pgleap.plan.step.Step;
+import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.Toc;
 import dev.pgleap.toc.TocEntry;
 import dev.pgleap.toc.WallClock;
@@ -46,6 +47,10 @@ record Fingerprint(String archive, long size, String steps, String version1Optio
           .add(entry.description())
           .add(entry.label())
           .add(entry.definition());
+      // A plain dump has no time of creation to tell it from the next night's.
+      if (entry.location() instanceof DataLocation.Range rows && !entry.copyStatement().isEmpty()) {
+        digest.add(rows.end() - rows.start());
+      }
     }
     return digest.hex();
   }

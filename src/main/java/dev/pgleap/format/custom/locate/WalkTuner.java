@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Settles what the options leave on {@code auto}, from the chunk sizes met so far, the saved probe
- * and a few timed reads of what lies ahead. docs/tuning.md gives the rules, and docs/experiments.md the measurements.
+ * and a few timed reads of what lies ahead. docs/tuning.md gives the rules, and docs/experiments.md
+ * the measurements.
  */
 final class WalkTuner {
   /** A request takes about as long as the transfer of this many bytes. */
