@@ -1,5 +1,6 @@
 package dev.pgleap.compare;
 
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Spool;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Sequences of byte strings in one temporary file, which many threads may write at once. */
 final class RecordFile implements Closeable {
   private @Nullable Spool spool;
+  private boolean closed;
 
   /** A stretch of whole records, each behind its length. */
   record Chunk(long position, int size) {}
@@ -27,12 +29,16 @@ final class RecordFile implements Closeable {
 
   @Override
   public synchronized void close() throws IOException {
+    closed = true;
     if (spool != null) {
       spool.close();
     }
   }
 
   private synchronized Spool spool() throws IOException {
+    if (closed) {
+      throw new PgleapException("the comparison is closed", null);
+    }
     spool = spool == null ? new Spool("the rows to compare") : spool;
     return spool;
   }

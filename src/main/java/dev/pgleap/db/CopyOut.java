@@ -1,5 +1,6 @@
 package dev.pgleap.db;
 
+import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.ByteRuns;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,7 +11,8 @@ final class CopyOut implements ByteRuns {
   private final Wire wire;
   private final String statement;
   private final ByteBuffer run = ByteBuffer.allocate(64 << 10);
-  private boolean ended;
+  private volatile boolean ended;
+  private volatile boolean closed;
 
   CopyOut(Wire wire, String statement) {
     this.wire = wire;
@@ -19,6 +21,9 @@ final class CopyOut implements ByteRuns {
 
   @Override
   public @Nullable ByteBuffer next() throws IOException {
+    if (closed) {
+      throw new PgleapException("the session is closed", null);
+    }
     run.clear();
     if (!ended && !wire.receiveCopyData(run)) {
       ended = true;
@@ -29,8 +34,8 @@ final class CopyOut implements ByteRuns {
 
   @Override
   public void close() {
+    closed = true;
     if (!ended) {
-      ended = true;
       wire.abandon();
     }
   }

@@ -16,6 +16,7 @@ final class WireSession implements Session {
 
   private boolean closed;
   private @Nullable Copy lastCopy;
+  private volatile @Nullable CopyOut lastOutput;
 
   WireSession(ServerConnection server, Encoding encoding, MessageListener messages) {
     this.server = server;
@@ -59,8 +60,10 @@ final class WireSession implements Session {
 
   @Override
   public ByteRuns copyOut(String statement) throws IOException {
+    CopyOut output = new CopyOut(wire, statement);
+    lastOutput = output;
     wire.send('Q', statement);
-    return new CopyOut(wire, statement);
+    return output;
   }
 
   @Override
@@ -96,6 +99,10 @@ final class WireSession implements Session {
       closed = true;
     }
     try {
+      // A ROLLBACK would have to wait for all the rows, which another thread may still be reading.
+      if (lastOutput != null) {
+        lastOutput.close();
+      }
       if (lastCopy != null) {
         lastCopy.abort();
       }

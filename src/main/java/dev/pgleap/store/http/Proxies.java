@@ -69,7 +69,7 @@ final class Proxies {
   /** The variable that names the URL's proxy; null if there is none, or the JVM has its own. */
   @Nullable String variableFor(URL url) {
     String scheme = url.getProtocol();
-    if (System.getProperty(scheme + ".proxyHost") != null || isExempt(url)) {
+    if (System.getProperty(scheme + ".proxyHost") != null) {
       return null;
     }
     // Under CGI a request's Proxy header arrives as HTTP_PROXY, so curl ignores that spelling.
@@ -80,6 +80,7 @@ final class Proxies {
             "ALL_PROXY")
         .filter(name -> !valueOf(name).isEmpty())
         .findFirst()
+        .filter(name -> !isExempt(url))
         .orElse(null);
   }
 

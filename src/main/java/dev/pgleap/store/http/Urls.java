@@ -18,6 +18,8 @@ final class Urls {
   private static final Pattern NEEDS_ESCAPE =
       Pattern.compile("[^\\w.~:/?#\\[\\]@!$&'()*+,;=%-]|%(?!\\p{XDigit}{2})");
 
+  private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^]]+]|[^:]+)(:\\d{0,5})?");
+
   private Urls() {}
 
   /** Escapes what a browser would, and leaves all else alone, since a signature covers it. */
@@ -41,7 +43,7 @@ final class Urls {
           "make a presigned https URL for the object, or download it");
     }
     // A password with a bare slash or question mark ends up here, as a port.
-    if (!hostAndPort(url).matches("(\\[[^]]+]|[^:]+)(:\\d{0,5})?")) {
+    if (!HOST_AND_PORT.matcher(hostAndPort(url)).matches()) {
       throw invalid("no host name, or a bad port");
     }
     try {
