@@ -55,6 +55,9 @@ final class PlainBackup extends Backup {
     if (files.containsKey(Names.TABLESPACE_MAP)) {
       requireMappedTablespaces();
     }
+    if (localRoot().isEmpty()) {
+      nameRemoteTablespaces();
+    }
     for (String path : files.keySet().stream().sorted().toList()) {
       if (!run.attempt(() -> audit.admit(path, requireNonNull(files.get(path)).size()))) {
         files.remove(path);
@@ -122,7 +125,6 @@ final class PlainBackup extends Backup {
     walk(root, "");
   }
 
-  /** A bucket has no links, so a tablespace is named after the place of its files. */
   private void listRemote() throws IOException {
     for (Store.File file : folder.walk()) {
       boolean isFolder = file.path().endsWith("/");
@@ -136,13 +138,19 @@ final class PlainBackup extends Backup {
         directories.add(whole.substring(0, slash));
       }
       if (!isFolder && !path.equals(Names.MANIFEST)) {
-        files.put(path, new Stored(file.size(), file.source()));
+        files.put(path.intern(), new Stored(file.size(), file.source()));
       }
     }
+  }
+
+  /**
+   * A bucket has no links, so a tablespace that no map names is named after the place of its files.
+   */
+  private void nameRemoteTablespaces() {
     for (String directory : directories) {
       String oid = Names.tablespace(directory);
       if (oid != null) {
-        tablespaces.put(oid, '/' + directory);
+        tablespaces.putIfAbsent(oid, '/' + directory);
       }
     }
   }
@@ -179,16 +187,28 @@ final class PlainBackup extends Backup {
     } else if (!found.isRegularFile()) {
       audit.stray(path, "it is a link or a special file");
     } else if (!path.equals(Names.MANIFEST)) {
-      files.put(path, new Stored(found.size(), () -> ByteSource.open(file)));
+      addLocalFile(path.intern(), found.size());
     }
+  }
+
+  /** Keeps no more of a file than its name, since there may be very many. */
+  private void addLocalFile(String path, long size) {
+    files.put(
+        path,
+        new Stored(size, () -> ByteSource.open(Names.resolve(localRoot().orElseThrow(), path))));
   }
 
   /** Tars that were unpacked by hand have a map, and may lack the links that it calls for. */
   private void requireMappedTablespaces() throws IOException {
     byte[] map = readSmall(Names.TABLESPACE_MAP, TablespaceMap.LARGEST);
-    for (String oid : parse(Names.TABLESPACE_MAP, () -> TablespaceMap.parse(map)).keySet()) {
+    Map<String, String> mapped = parse(Names.TABLESPACE_MAP, () -> TablespaceMap.parse(map));
+    for (Map.Entry<String, String> tablespace : mapped.entrySet()) {
+      String oid = tablespace.getKey();
       String path = Names.TABLESPACES + '/' + oid;
-      if (!directories.contains(path) && !audit.ignores(path)) {
+      if (directories.contains(path)) {
+        // Unpacked into the place of its link, it is still no in-place tablespace.
+        tablespaces.putIfAbsent(oid, tablespace.getValue());
+      } else if (!audit.ignores(path)) {
         run.found(
             unfit(
                 "tablespace_map names tablespace " + oid + ", but there is no " + path,

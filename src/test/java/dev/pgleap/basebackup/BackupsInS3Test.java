@@ -6,11 +6,9 @@ import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Result;
 import dev.pgleap.testing.S3Server;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,18 +30,11 @@ class BackupsInS3Test {
         names.add("s3://bucket/" + backup.getFileName());
       }
       List<String> mappings = new ArrayList<>();
+      String outside = cluster.tablespace.toString().replace("=", "\\=");
+      mappings.add("-T" + outside + '=' + output.resolve("space"));
       if (forms.endsWith("plain")) {
-        try (Stream<Path> spaces = Files.list(s3.bucket().resolve("incr2/pg_tblspc"))) {
-          for (String oid : spaces.map(space -> space.getFileName().toString()).toList()) {
-            mappings.add("-T/pg_tblspc/" + oid + '=' + output.resolve(oid));
-          }
-        }
-      } else {
-        mappings.add(
-            "-T"
-                + cluster.tablespace.toString().replace("=", "\\=")
-                + '='
-                + output.resolve("space"));
+        // No map names the in-place tablespace, and a bucket cannot show that it is one.
+        mappings.add("-T/pg_tblspc/16385=" + output.resolve("inplace"));
       }
       s3.pgleap("combine", "-N", "-o", output.resolve("data"), mappings, names).run().succeeded();
       Result differences =

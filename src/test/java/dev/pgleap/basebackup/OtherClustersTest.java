@@ -195,6 +195,32 @@ class OtherClustersTest {
   }
 
   @Test
+  void aStandbysBackupNeedsNoRecordOfItsEnd() {
+    try (Cluster cluster = new Cluster(Server.builder())) {
+      cluster.server.stop();
+      Command.of("touch", cluster.server.socketFolder().resolve("data/standby.signal"))
+          .run()
+          .succeeded();
+      cluster.server.start();
+      cluster.backUp("full", null);
+      assertThat(cluster.backup("plain", "full").resolve(Names.LABEL))
+          .content()
+          .contains("FROM: standby");
+      assertThat(Pgleap.run("verify", cluster.backup("tar", "full")).succeeded().out())
+          .doesNotContain(" 0 WAL");
+    }
+  }
+
+  @Test
+  void aTablespaceUnpackedIntoThePlaceOfItsLinkIsStillRelocated() {
+    Cluster cluster = Cluster.shared();
+    Path copy = output.resolve("copy");
+    Command.of("cp", "-rL", cluster.backup("plain", "full"), copy).run().succeeded();
+    assertThat(Pgleap.run("combine", "-o", output.resolve("data"), copy).exited(1).err())
+        .contains("tablespace at \"" + cluster.tablespace + "\" has no tablespace mapping");
+  }
+
+  @Test
   void groupAccessIsKept() {
     Cluster cluster = Cluster.shared();
     Path backup = Tampering.ofCopy(cluster.backup("plain", "full"), output.resolve("in")).backup();
