@@ -296,8 +296,7 @@ public final class Archive implements Closeable {
    *
    * @param table the name as the archive has it, or {@code schema.table} with SQL quoting
    * @return the rows, which the caller closes
-   * @throws IOException if the name fits no table or several, or the rows are not stored as COPY
-   *     text
+   * @throws IOException if the name fits no table or several, or the archive lacks its rows
    */
   public RowReader rows(String table) throws IOException {
     return extraction(table, false).rows();
