@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
@@ -46,7 +47,7 @@ public final class S3Server implements AutoCloseable {
             .start();
     // The client retries until the server is up.
     rclone("lsf", "store:bucket").run().succeeded();
-    proxy = HttpServer.create(new InetSocketAddress(Server.HOST, 0), 100);
+    proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
     proxy.createContext("/", this::serve);
     proxy.setExecutor(threads);
     proxy.start();
