@@ -1,5 +1,6 @@
 package dev.pgleap.rows;
 
+import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.EntryData;
 import dev.pgleap.io.FilteredData;
@@ -28,6 +29,7 @@ public final class InsertRows extends FilteredData {
   private final StringBuilder text = new StringBuilder();
   private @Nullable Shape shape;
   private boolean ended;
+  private @Nullable CorruptArchiveException damage;
 
   /** Which columns a row gives; all rows must agree. */
   private record Shape(List<String> listed, int values, BitSet defaults) {}
@@ -60,8 +62,18 @@ public final class InsertRows extends FilteredData {
 
   @Override
   public @Nullable ByteBuffer next() throws IOException {
-    while (!ended && text.length() < RUN_BYTES) {
-      convertNext();
+    while (!ended && damage == null && text.length() < RUN_BYTES) {
+      int sound = text.length();
+      try {
+        convertNext();
+      } catch (CorruptArchiveException e) {
+        // The rows before it go out first, for salvage.
+        text.setLength(sound);
+        damage = e;
+      }
+    }
+    if (damage != null && text.isEmpty()) {
+      throw damage;
     }
     byte[] run = text.toString().getBytes(Encoding.RAW);
     text.setLength(0);

@@ -35,6 +35,13 @@ class InsertRowsTest {
   }
 
   @Test
+  void theRowsBeforeDamageComeFirst() throws IOException {
+    InsertRows rows = rows("INSERT INTO t VALUES (1);\nINSERT INTO t VALUES ('cut");
+    assertThat(Encoding.RAW.decode(rows.next()).toString()).isEqualTo("1\n");
+    assertThatThrownBy(rows::next).isInstanceOf(CorruptArchiveException.class);
+  }
+
+  @Test
   void whatOnlyAServerCanWorkOutIsRefused() {
     assertThatThrownBy(() -> text(rows("INSERT INTO t VALUES (now());\n")))
         .hasMessageContaining("not a constant");
