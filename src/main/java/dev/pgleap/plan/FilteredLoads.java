@@ -6,16 +6,19 @@ import dev.pgleap.api.RestoreOptions;
 import dev.pgleap.catalog.Catalog;
 import dev.pgleap.catalog.Column;
 import dev.pgleap.catalog.TableNames;
+import dev.pgleap.plan.step.EntrySql;
 import dev.pgleap.plan.step.Plan;
 import dev.pgleap.plan.step.RowCondition;
 import dev.pgleap.plan.step.Step;
 import dev.pgleap.plan.table.SchemaRenaming;
 import dev.pgleap.plan.target.Target;
+import dev.pgleap.sql.Quoting;
 import dev.pgleap.toc.TocEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Applies {@code --where} to a restore that is no merge, by adding it to each COPY. */
@@ -78,10 +81,10 @@ final class FilteredLoads {
   private static TocEntry filtered(Plan plan, TocEntry data, TocEntry table, RowCondition condition)
       throws PgleapException {
     String problem = "cannot apply --where to " + TableNames.typeable(plan.toc(), table) + ": ";
-    String copy = data.copyStatement().stripTrailing();
-    if (!copy.endsWith(";")) {
-      throw new PgleapException(problem + "its rows are INSERT statements", BY_MERGING);
-    }
+    String copy =
+        data.copyStatement().isEmpty()
+            ? copyForInserts(plan, data, problem)
+            : data.copyStatement().stripTrailing();
     // COPY tests the condition before it computes them, and some releases take them for NULL.
     for (Column column :
         Catalog.isTable(table) ? plan.catalog().get().columns(table) : List.<Column>of()) {
@@ -94,5 +97,21 @@ final class FilteredLoads {
     }
     String where = " WHERE " + condition.withoutQualifier(table.tag()) + ";\n";
     return data.with(to -> to.copyStatement = copy.substring(0, copy.length() - 1) + where);
+  }
+
+  /** A load that has a COPY statement gets its stored INSERT statements as COPY text. */
+  private static String copyForInserts(Plan plan, TocEntry data, String problem)
+      throws PgleapException {
+    Catalog catalog = plan.catalog().get();
+    TocEntry table = catalog.whole(data);
+    if (table == null || EntrySql.loadsViaRoot(data) || plan.settings().loading().salvage()) {
+      throw new PgleapException(problem + "its rows are INSERT statements", BY_MERGING);
+    }
+    String columns =
+        catalog.columns(table).stream()
+            .filter(column -> !column.generated())
+            .map(column -> Quoting.identifier(column.name()))
+            .collect(Collectors.joining(", "));
+    return "COPY %s (%s) FROM stdin;".formatted(Catalog.relationName(data).sql(), columns);
   }
 }

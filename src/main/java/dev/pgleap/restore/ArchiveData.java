@@ -20,6 +20,7 @@ import dev.pgleap.plan.target.Cause;
 import dev.pgleap.progress.Stop;
 import dev.pgleap.rows.DataCheck;
 import dev.pgleap.rows.FoundDamage;
+import dev.pgleap.rows.InsertRows;
 import dev.pgleap.sql.Encoding;
 import dev.pgleap.toc.EntryKind;
 import dev.pgleap.toc.TocEntry;
@@ -97,7 +98,7 @@ public final class ArchiveData implements Closeable {
   }
 
   /** Whether the stored rows name their table, and the plan has put that into another schema. */
-  public boolean redirects(TocEntry entry) {
+  private boolean redirects(TocEntry entry) {
     TocEntry archived = session.toc().find(entry.dumpId());
     return entry.copyStatement().isEmpty()
         && archived != null
@@ -105,7 +106,7 @@ public final class ArchiveData implements Closeable {
   }
 
   public ByteRuns rows(TocEntry entry) throws IOException {
-    ByteRuns rows = uncheckedRows(entry);
+    ByteRuns rows = plan.isConverted(entry) ? convertedRows(entry) : uncheckedRows(entry);
     if (redirects(entry)) {
       TocEntry archived = Objects.requireNonNull(session.toc().find(entry.dumpId()));
       rows = new RedirectedInserts(rows, plan.toc(), archived, SchemaNames.of(entry));
@@ -123,6 +124,10 @@ public final class ArchiveData implements Closeable {
         plan.toc(),
         entry,
         text.formatted(plan.toc().displayName(entry), storedAs.name()));
+  }
+
+  private ByteRuns convertedRows(TocEntry entry) throws IOException {
+    return new InsertRows(session.openRowsAhead(Plan.asInserts(entry), 0), plan.toc());
   }
 
   private ByteRuns uncheckedRows(TocEntry entry) throws IOException {

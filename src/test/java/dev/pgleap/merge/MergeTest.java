@@ -210,6 +210,7 @@ class MergeTest {
             "-torders_id_seq", "it is a sequence",
             "-ttags", "cannot keep rule stubborn",
             "--undo-cascade", "cannot merge public.items",
+            "--rename-schema=public=old", "cannot be used together",
             "--clean", "cannot be used together",
             "--exclude-table-data=orders", "no rows of public.orders")
         .forEach(
@@ -375,9 +376,9 @@ class MergeTest {
                 "UPDATE orders SET customer_id = (SELECT min(id) FROM customers)");
         live.execute(accidents.get(random.nextInt(accidents.size())) + some + "; DELETE FROM log");
       }
-      assertThat(Shop.rows(live)).isNotEqualTo(Shop.DUMPED_ROWS);
+      Pgleap.run("diff", Shop.ARCHIVE, "-d", live.conninfo()).exited(1);
       merge(live, UNDO, "-torders").succeeded();
-      assertThat(Shop.rows(live)).isEqualTo(Shop.DUMPED_ROWS);
+      Pgleap.run("diff", Shop.ARCHIVE, "-d", live.conninfo()).succeeded();
     }
     assertThat(live.snapshot()).isEqualTo(Shop.AS_DUMPED);
   }

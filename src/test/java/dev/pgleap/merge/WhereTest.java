@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.testing.Database;
 import dev.pgleap.testing.Pgleap;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +27,19 @@ class WhereTest {
     merge(live, options).succeeded();
     live.psql().stdin(Pgleap.run("-af-", options, Shop.ARCHIVE).bytes()).run().succeeded();
     assertThat(live.query("SELECT body FROM notes")).containsExactly("two", "two");
+  }
+
+  @Test
+  void insertStatementsAreFilteredToo() {
+    Path archive = Shop.dump("--inserts");
+    Database live = after("DROP TABLE items, visits, customers, orders");
+    List<String> options = List.of("-tcustomers", "--where=id IN (3, 4)");
+    Pgleap.run("-d", live.conninfo(), options, "--dry-run", archive).succeeded();
+    live.psql().stdin(Pgleap.run("-f-", options, archive).bytes()).run().succeeded();
+    assertThat(live.value("SELECT count(*) FROM customers")).isEqualTo("2");
+    Pgleap.run("-d", live.conninfo(), options, "--clean", archive).succeeded();
+    assertThat(live.query("SELECT name, profile FROM customers"))
+        .containsExactly("Zoë 3|{\"n\":  3}", "Zoë 4|{\"n\":  4}");
   }
 
   @Test

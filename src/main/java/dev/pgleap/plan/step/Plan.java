@@ -37,7 +37,20 @@ public record Plan(
   public List<TocEntry> dataEntries() {
     return entrySteps().stream()
         .filter(Step.Load.class::isInstance)
-        .map(Step.OfEntry::entry)
+        .map(step -> isConverted(step.entry()) ? asInserts(step.entry()) : step.entry())
         .toList();
+  }
+
+  /** Whether a load sends with COPY what the archive has as INSERT statements. */
+  public boolean isConverted(TocEntry data) {
+    TocEntry archived = toc.find(data.dumpId());
+    return archived != null
+        && archived.copyStatement().isEmpty()
+        && !data.copyStatement().isEmpty();
+  }
+
+  /** A converted entry as it is stored. */
+  public static TocEntry asInserts(TocEntry data) {
+    return data.with(stored -> stored.copyStatement = "");
   }
 }

@@ -96,11 +96,7 @@ final class ArchivedRows {
       int width = entry.getValue().size();
       int[] places = sender.columns.stream().mapToInt(entry.getValue()::indexOf).toArray();
       RowCursor row = new RowCursor(width);
-      // A thread that decodes ahead may outlast an early close, so it is for whole passes only.
-      EntryData text =
-          sender.selective
-              ? archive.openRows(entry.getKey())
-              : archive.openRowsAhead(entry.getKey(), 0);
+      EntryData text = archive.openRowsAhead(entry.getKey(), 0);
       boolean inserts = entry.getKey().copyStatement().isEmpty();
       try (WholeRows rows =
           new WholeRows(

@@ -40,7 +40,7 @@ final class UpcomingTables implements Closeable {
     if (reachable && compressed && !verbose && !plan.settings().loading().salvage()) {
       plan.dataEntries().stream()
           .filter(entry -> entry.kind() == EntryKind.TABLE_DATA)
-          .filter(entry -> !data.redirects(entry))
+          .filter(entry -> !entry.copyStatement().isEmpty()) // INSERTs may have to be rewritten.
           .forEach(unopened::add);
     }
     mostWaiting = Math.min(Runtime.getRuntime().availableProcessors() - 1, MAX_WAITING);
