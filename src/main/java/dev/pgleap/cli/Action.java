@@ -2,15 +2,17 @@ package dev.pgleap.cli;
 
 import dev.pgleap.api.Message;
 import java.io.IOException;
-import picocli.CommandLine.Model.CommandSpec;
+import java.util.List;
 
-/** A command whose options picocli has filled in. {@link Main} reports what it throws. */
+/** A command whose options have been filled in. {@link Main} reports what it throws. */
 interface Action {
   /** Returns the exit code. */
   int run(Console console) throws IOException;
 
-  /** Adds the options that no annotation declares. */
-  default void addOptionsTo(CommandSpec command) {}
+  /** The options that no annotation declares. */
+  default List<OptionSyntax> moreOptions() {
+    return List.of();
+  }
 
   /** The exit code for a failure, a mistake in the arguments, or a signal. */
   default int failureCode() {

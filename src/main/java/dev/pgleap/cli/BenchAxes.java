@@ -7,10 +7,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 
 /** The options of {@code pgleap bench} that take a list of values to compare. */
 final class BenchAxes {
@@ -24,49 +20,48 @@ final class BenchAxes {
       List.of(
           Map.of(), Map.of("prefetch", "off"), Map.of("prefetch", "on"), Map.of("skip", "read"));
 
-  private BenchAxes() {}
+  /** By the option's name without its dashes. */
+  private final Map<String, List<String>> given = new HashMap<>();
 
-  static boolean comparesJobs(CommandSpec given) {
-    return !values(given, BenchSetting.JOBS).isEmpty();
+  boolean comparesJobs() {
+    return !values(BenchSetting.JOBS).isEmpty();
   }
 
-  /** For a command to mix in, and to pass to {@link #settings} once picocli has filled it. */
-  static CommandSpec options() {
-    return CommandSpec.create()
-        .addOption(list("NAME", "Locators.", "--locate"))
-        .addOption(list("NAME", "Skip strategies.", "--skip"))
-        .addOption(list("SIZE", "Distances for hybrid.", "--skip-distance"))
-        .addOption(list("MODE", "Prefetch modes: auto, on or off.", "--prefetch"))
-        .addOption(list("MODE", "Direct I/O modes: auto, on or off.", "--direct-io"))
-        .addOption(list("N", "Reads in flight.", "--io-concurrency"))
-        .addOption(list("SIZE", "Read sizes.", "--io-combine-limit"))
-        .addOption(list("N", "Numbers of jobs; for an archive it needs -d.", "-j", "--jobs"))
-        .addOption(list("STATE", "Page cache states: cold, the default, or warm.", "--cache"));
+  List<OptionSyntax> options() {
+    return List.of(
+        list("NAME", "Locators.", "--locate"),
+        list("NAME", "Skip strategies.", "--skip"),
+        list("SIZE", "Distances for hybrid.", "--skip-distance"),
+        list("MODE", "Prefetch modes: auto, on or off.", "--prefetch"),
+        list("MODE", "Direct I/O modes: auto, on or off.", "--direct-io"),
+        list("N", "Reads in flight.", "--io-concurrency"),
+        list("SIZE", "Read sizes.", "--io-combine-limit"),
+        list("N", "Numbers of jobs; for an archive it needs -d.", "-j", "--jobs"),
+        list("STATE", "Page cache states: cold, the default, or warm.", "--cache"));
   }
 
-  private static OptionSpec list(String label, String help, String... names) {
-    return OptionSpec.builder(names)
-        .type(List.class)
-        .auxiliaryTypes(String.class)
-        .splitRegex(",")
-        .paramLabel(label)
-        .description(help)
-        .build();
+  private OptionSyntax list(String label, String help, String... names) {
+    List<String> values = values(names[names.length - 1].substring("--".length()));
+    return new OptionSyntax(
+        List.of(names),
+        label + "[," + label + "...]",
+        null,
+        help,
+        value -> values.addAll(List.of(value.split(",", -1))));
   }
 
-  private static List<String> values(CommandSpec given, String axis) {
-    return Objects.requireNonNullElse(given.findOption("--" + axis).getValue(), List.of());
+  private List<String> values(String axis) {
+    return given.computeIfAbsent(axis, unused -> new ArrayList<>());
   }
 
   /** Every combination, each checked now rather than minutes into the benchmark. */
-  static List<BenchSetting> settings(
-      CommandSpec given, List<Map<String, String>> usual, Map<String, String> environment)
+  List<BenchSetting> settings(List<Map<String, String>> usual, Map<String, String> environment)
       throws IOException {
-    List<String> jobs = values(given, BenchSetting.JOBS);
-    List<String> caches = values(given, "cache");
+    List<String> jobs = values(BenchSetting.JOBS);
+    List<String> caches = values("cache");
     requireAll("-j/--jobs", jobs, "[1-9]\\d{0,3}");
     requireAll("--cache", caches, "cold|warm");
-    List<Map<String, String>> combinations = BenchSetting.combinations(axis -> values(given, axis));
+    List<Map<String, String>> combinations = BenchSetting.combinations(this::values);
     if (combinations.equals(List.of(Map.<String, String>of()))) {
       combinations = usual;
     }
@@ -84,9 +79,9 @@ final class BenchAxes {
       throws IOException {
     Map<String, String> reading = new HashMap<>(options);
     reading.remove(BenchSetting.JOBS);
-    String[] arguments = BenchSetting.arguments(reading).toArray(String[]::new);
-    CommandLine.populateCommand(new ReadArguments(), arguments)
-        .applyTo(ReadOptions.builder(), environment);
+    ReadArguments read = new ReadArguments();
+    Getopt.parse(new AnnotatedOptions(read).options(), List.of(), BenchSetting.arguments(reading));
+    read.applyTo(ReadOptions.builder(), environment);
   }
 
   private static void requireAll(String option, List<String> values, String pattern)

@@ -23,7 +23,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,7 +38,7 @@ import picocli.CommandLine.Parameters;
 final class BenchCommand implements Action {
   private static final int TABLES_IN_TITLE = 3;
 
-  @Mixin private CommandSpec axes = BenchAxes.options();
+  private final BenchAxes axes = new BenchAxes();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
 
   @Parameters(paramLabel = "ARCHIVE", description = "A file, a directory, an http(s) or s3 URL.")
@@ -82,6 +81,11 @@ final class BenchCommand implements Action {
   private Path chart = Path.of("pgleap-bench.svg");
 
   @Override
+  public List<OptionSyntax> moreOptions() {
+    return axes.options();
+  }
+
+  @Override
   public int run(Console console) throws IOException {
     if (operands.isEmpty()) {
       throw new UsageException("bench needs one ARCHIVE");
@@ -105,8 +109,7 @@ final class BenchCommand implements Action {
   private BenchReport benchArchive(String archive, Console console) throws IOException {
     Operands.refuseConnectionString(archive);
     Path files = Archive.isUrl(archive) ? null : Path.of(archive);
-    List<BenchSetting> settings =
-        BenchAxes.settings(axes, BenchAxes.FOR_ARCHIVE, console.environment());
+    List<BenchSetting> settings = axes.settings(BenchAxes.FOR_ARCHIVE, console.environment());
     if (files != null
         && Files.exists(files)
         && !Files.isRegularFile(files)
@@ -117,7 +120,7 @@ final class BenchCommand implements Action {
     listing.toFile().deleteOnExit();
     String title;
     try (Archive opened = Archive.open(archive, ReadOptions.builder().messages(console).build())) {
-      if (database == null && BenchAxes.comparesJobs(axes)) {
+      if (database == null && axes.comparesJobs()) {
         throw new UsageException("option -j/--jobs requires option -d/--dbname");
       }
       opened.checkOutput(csv);
@@ -151,8 +154,7 @@ final class BenchCommand implements Action {
     if (!tables.isEmpty() || database != null || offsetIndex != null) {
       throw new UsageException("options -t, -d and --offset-index need one ARCHIVE of pg_dump's");
     }
-    List<BenchSetting> settings =
-        BenchAxes.settings(axes, BenchAxes.FOR_CHAIN, console.environment());
+    List<BenchSetting> settings = axes.settings(BenchAxes.FOR_CHAIN, console.environment());
     BackupChain chain = new ReadArguments().openBackups(operands, console, ReadOptions.builder());
     List<BackupInfo> backups = chain.inspect();
     chain.checkOrder();

@@ -84,13 +84,6 @@ final class CombineCommand implements Action {
   @Option(names = "--no-parse-wal", description = "Do not check the WAL.")
   private boolean noParseWal;
 
-  @Option(
-      names = {"-V", "--version"},
-      versionHelp = true,
-      description = "Show the version and exit.")
-  @SuppressWarnings("UnusedVariable") // Main asks picocli.
-  private boolean version;
-
   /** The last one given counts. */
   private CopyMethod copyMethod = CopyMethod.AUTO;
 

@@ -1,12 +1,15 @@
 package dev.pgleap.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** Builds picocli's models, one command at a time: each costs start-up time. */
+/** The commands, and picocli's models of them for help, manual pages and completion. */
 final class Commands {
   private static final List<String> SUBCOMMANDS =
       List.of(
@@ -17,71 +20,68 @@ final class Commands {
 
   private Commands() {}
 
-  static CommandLine restore() {
-    CommandLine command = configure(new RestoreCommand());
-    CommandSpec spec = command.getCommandSpec();
-    Flags.addTo(spec);
-    spec.addOption(
-        OptionSpec.builder("-V", "--version")
-            .versionHelp(true)
-            .description("Show the version and exit.")
-            .build());
-    return command;
+  static @Nullable Action subcommand(String name) {
+    return switch (name) {
+      case "inspect" -> new InspectCommand();
+      case "extract" -> new ExtractCommand();
+      case "verify" -> new VerifyCommand();
+      case "diff" -> new DiffCommand();
+      case "combine" -> new CombineCommand();
+      case "repack" -> new RepackCommand();
+      case "index" -> new IndexCommand();
+      case "probe" -> new ProbeCommand();
+      case "bench" -> new BenchCommand();
+      default -> null;
+    };
   }
 
-  static CommandLine combine() {
-    return configure(new CombineCommand());
-  }
-
-  static @Nullable CommandLine subcommand(String name) {
-    Action action =
-        switch (name) {
-          case "inspect" -> new InspectCommand();
-          case "extract" -> new ExtractCommand();
-          case "verify" -> new VerifyCommand();
-          case "diff" -> new DiffCommand();
-          case "combine" -> new CombineCommand();
-          case "repack" -> new RepackCommand();
-          case "index" -> new IndexCommand();
-          case "probe" -> new ProbeCommand();
-          case "bench" -> new BenchCommand();
-          default -> null;
-        };
-    return action == null ? null : configure(action);
-  }
-
-  /** The restore command with all subcommands, for help, manual pages and completion. */
+  /** The restore command with all subcommands. */
   static CommandLine tree() {
-    CommandLine tree = restore();
-    SUBCOMMANDS.forEach(name -> tree.addSubcommand(name, subcommand(name)));
+    CommandLine tree = model(new RestoreCommand());
+    for (String name : SUBCOMMANDS) {
+      tree.addSubcommand(name, model(requireNonNull(subcommand(name))));
+    }
     return tree;
   }
 
-  /** Spells out a command's arguments for picocli. */
-  static List<String> normalize(CommandLine command, List<String> arguments) throws UsageException {
-    return Getopt.normalize(
-        command.getCommandSpec(), ReleasedOptions.ranks(command.getCommandName()), arguments);
+  /** The text of {@code --help}, for a command that the user calls {@code shownAs}. */
+  static String help(String name, boolean withSubcommands, String shownAs) {
+    Action subcommand = subcommand(name);
+    CommandLine model =
+        subcommand != null
+            ? model(subcommand)
+            : withSubcommands ? tree() : model(new RestoreCommand());
+    if (subcommand == null) {
+      OptionGroups.applyTo(model);
+    }
+    return model.setCommandName(shownAs).getUsageMessage(CommandLine.Help.Ansi.OFF);
   }
 
-  private static CommandLine configure(Action action) {
+  /** The options that every command has, and those that no annotation declares. */
+  static List<OptionSyntax> addedOptions(Action action, Runnable help, Runnable version) {
+    List<OptionSyntax> options = new ArrayList<>(action.moreOptions());
+    options.add(OptionSyntax.flag(List.of("-?", "--help"), "Show this help and exit.", help));
+    if (action instanceof RestoreCommand || action instanceof CombineCommand) {
+      options.add(
+          OptionSyntax.flag(List.of("-V", "--version"), "Show the version and exit.", version));
+    }
+    return options;
+  }
+
+  private static CommandLine model(Action action) {
     CommandLine command =
-        new CommandLine(action)
-            .setExpandAtFiles(false)
-            .setEndOfOptionsDelimiter(Getopt.END_OF_OPTIONS)
-            .setOverwrittenOptionsAllowed(true)
-            .setAllowOptionsAsOptionParameters(true)
-            .setUsageHelpWidth(HELP_WIDTH)
-            .setUsageHelpLongOptionsMaxWidth(32);
+        new CommandLine(action).setUsageHelpWidth(HELP_WIDTH).setUsageHelpLongOptionsMaxWidth(32);
     CommandSpec spec = command.getCommandSpec();
-    action.addOptionsTo(spec);
     spec.usageMessage().abbreviateSynopsis(true).exitCodeListHeading("%nExit codes:%n");
-    // Else picocli would expand ${...} in what users type.
     spec.interpolateVariables(false);
-    spec.addOption(
-        OptionSpec.builder("-?", "--help")
-            .usageHelp(true)
-            .description("Show this help and exit.")
-            .build());
+    for (OptionSyntax option : addedOptions(action, () -> {}, () -> {})) {
+      OptionSpec.Builder described =
+          OptionSpec.builder(option.names().toArray(String[]::new)).description(option.help());
+      if (option.takesValue()) {
+        described.type(String.class).paramLabel(option.label());
+      }
+      spec.addOption(described.build());
+    }
     return command;
   }
 }

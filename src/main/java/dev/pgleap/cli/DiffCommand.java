@@ -14,7 +14,6 @@ import org.apache.commons.io.output.CloseShieldWriter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -50,8 +49,8 @@ final class DiffCommand implements Action {
   @Mixin private JsonReport jsonReport = new JsonReport();
 
   @Override
-  public void addOptionsTo(CommandSpec command) {
-    selection.addFlagsTo(command);
+  public List<OptionSyntax> moreOptions() {
+    return selection.flagOptions();
   }
 
   @Override

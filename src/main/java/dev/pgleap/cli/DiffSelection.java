@@ -7,8 +7,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** The options that say what {@code diff} compares. */
@@ -99,17 +97,14 @@ final class DiffSelection {
       description = "Read include and exclude lines from this file.")
   private List<String> filterFiles = new ArrayList<>();
 
-  private final Map<RestoreFlag, OptionSpec> flags = new EnumMap<>(RestoreFlag.class);
+  private final List<RestoreFlag> flags = new ArrayList<>();
 
-  void addFlagsTo(CommandSpec command) {
+  List<OptionSyntax> flagOptions() {
+    List<OptionSyntax> options = new ArrayList<>();
     FLAGS.forEach(
         (flag, help) ->
-            flags.put(
-                flag,
-                OptionSpec.builder(flag.options().toArray(String[]::new))
-                    .description(help)
-                    .build()));
-    flags.values().forEach(command::addOption);
+            options.add(OptionSyntax.flag(flag.options(), help, () -> flags.add(flag))));
+    return options;
   }
 
   RestoreOptions.Builder builder(Console console) throws IOException {
@@ -130,12 +125,7 @@ final class DiffSelection {
     for (String file : filterFiles) {
       FilterFile.apply(file, console, options);
     }
-    flags.forEach(
-        (flag, option) -> {
-          if (Boolean.TRUE.equals(option.getValue())) {
-            options.with(flag);
-          }
-        });
+    flags.forEach(options::with);
     return options;
   }
 }

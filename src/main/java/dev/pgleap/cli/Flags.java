@@ -2,31 +2,24 @@ package dev.pgleap.cli;
 
 import dev.pgleap.api.RestoreFlag;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.ParseResult;
+import java.util.Set;
 
 /** Gives each {@link RestoreFlag} its option. */
 final class Flags {
   private Flags() {}
 
-  static void addTo(CommandSpec command) {
+  /** Each adds its flag to the set when it is given. */
+  static List<OptionSyntax> options(Set<RestoreFlag> given) {
+    List<OptionSyntax> options = new ArrayList<>();
     for (RestoreFlag flag : RestoreFlag.values()) {
       List<String> names = new ArrayList<>(flag.options());
       if (flag == RestoreFlag.NO_PRIVILEGES) {
         names.add("--no-acl");
       }
-      command.addOption(
-          OptionSpec.builder(names.toArray(String[]::new)).description(help(flag)).build());
+      options.add(OptionSyntax.flag(names, help(flag), () -> given.add(flag)));
     }
-  }
-
-  static RestoreFlag[] given(ParseResult parsed) {
-    return Arrays.stream(RestoreFlag.values())
-        .filter(flag -> parsed.hasMatchedOption(flag.options().get(0)))
-        .toArray(RestoreFlag[]::new);
+    return options;
   }
 
   private static String help(RestoreFlag flag) {

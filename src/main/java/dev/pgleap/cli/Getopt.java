@@ -2,43 +2,37 @@ package dev.pgleap.cli;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 
-/**
- * Rewrites arguments with GNU getopt's habits into the one form that picocli reads the same way:
- * {@code --full-name=value} for each option, then the operands.
- */
+/** Reads arguments with GNU getopt's habits, and sets each option as it comes. */
 final class Getopt {
-  /** No argument can hold a NUL; picocli would take a value of "--" for the end of the options. */
-  static final String END_OF_OPTIONS = "\0";
-
-  private final CommandSpec command;
+  private final List<OptionSyntax> options;
   private final List<Set<String>> ranks;
   private final Deque<String> rest;
-  private final List<String> options = new ArrayList<>();
 
-  private Getopt(CommandSpec command, List<Set<String>> ranks, List<String> arguments) {
-    this.command = command;
+  private Getopt(List<OptionSyntax> options, List<Set<String>> ranks, List<String> arguments) {
+    this.options = options;
     this.ranks = ranks;
     rest = new ArrayDeque<>(arguments);
   }
 
-  /** A prefix means a name of the first rank that it fits; names of no rank come last. */
-  static List<String> normalize(
-      CommandSpec command, List<Set<String>> ranks, List<String> arguments) throws UsageException {
-    return new Getopt(command, ranks, arguments).normalize();
+  /**
+   * Returns the operands. A prefix means a name of the first rank that it fits; names of no rank
+   * come last.
+   */
+  static List<String> parse(
+      List<OptionSyntax> options, List<Set<String>> ranks, List<String> arguments)
+      throws UsageException {
+    return new Getopt(options, ranks, arguments).parse();
   }
 
-  private List<String> normalize() throws UsageException {
-    List<String> operands = new ArrayList<>(List.of(END_OF_OPTIONS));
+  private List<String> parse() throws UsageException {
+    List<String> operands = new ArrayList<>();
     for (String argument; (argument = rest.poll()) != null; ) {
       if (argument.equals("--")) {
         operands.addAll(rest);
@@ -51,16 +45,15 @@ final class Getopt {
         operands.add(argument);
       }
     }
-    options.addAll(operands);
-    return options;
+    return operands;
   }
 
   private void longOption(String argument) throws UsageException {
     String[] parts = argument.split("=", 2);
-    OptionSpec option = resolve(parts[0]);
+    OptionSyntax option = resolve(parts[0]);
     String value = parts.length == 2 ? parts[1] : null;
     String quoted = "option '" + option.longestName() + "' ";
-    if (value != null && option.arity().max() == 0) {
+    if (value != null && !option.takesValue()) {
       throw new UsageException(quoted + "doesn't allow an argument", true);
     }
     add(option, value, quoted + "requires an argument");
@@ -69,11 +62,11 @@ final class Getopt {
   private void shortOptions(String bundle) throws UsageException {
     for (int at = 1; at < bundle.length(); at++) {
       char letter = bundle.charAt(at);
-      OptionSpec option = command.posixOptionsMap().get(letter);
+      OptionSyntax option = find("-" + letter);
       if (option == null) {
         throw new UsageException("invalid option -- '" + letter + "'", true);
       }
-      boolean takesRest = option.arity().max() > 0 && at + 1 < bundle.length();
+      boolean takesRest = option.takesValue() && at + 1 < bundle.length();
       add(
           option,
           takesRest ? bundle.substring(at + 1) : null,
@@ -84,28 +77,28 @@ final class Getopt {
     }
   }
 
-  private void add(OptionSpec option, @Nullable String attached, String ifMissing)
+  private void add(OptionSyntax option, @Nullable String attached, String ifMissing)
       throws UsageException {
-    if (option.arity().max() == 0) {
-      options.add(option.longestName());
+    if (!option.takesValue()) {
+      option.setter().set("");
       return;
     }
     String value = attached;
     if (value == null) {
-      value = option.arity().min() == 0 ? option.fallbackValue() : rest.poll();
+      value = option.fallback() != null ? option.fallback() : rest.poll();
     }
     if (value == null) {
       throw new UsageException(ifMissing, true);
     }
-    options.add(option.longestName() + '=' + value);
+    option.setter().set(value);
   }
 
-  private OptionSpec resolve(String prefix) throws UsageException {
-    OptionSpec exact = command.optionsMap().get(prefix);
+  private OptionSyntax resolve(String prefix) throws UsageException {
+    OptionSyntax exact = find(prefix);
     if (exact != null) {
       return exact;
     }
-    List<OptionSpec> candidates =
+    List<OptionSyntax> candidates =
         ranks.stream()
             .map(rank -> named(name -> name.startsWith(prefix) && rank.contains(name)))
             .filter(matches -> !matches.isEmpty())
@@ -123,9 +116,16 @@ final class Getopt {
     return candidates.get(0);
   }
 
-  private List<OptionSpec> named(Predicate<String> test) {
-    return command.options().stream()
-        .filter(option -> Arrays.stream(option.names()).anyMatch(test))
-        .toList();
+  private @Nullable OptionSyntax find(String name) {
+    for (OptionSyntax option : options) {
+      if (option.names().contains(name)) {
+        return option;
+      }
+    }
+    return null;
+  }
+
+  private List<OptionSyntax> named(Predicate<String> test) {
+    return options.stream().filter(option -> option.names().stream().anyMatch(test)).toList();
   }
 }

@@ -6,11 +6,11 @@ import dev.pgleap.api.PgleapException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Help.Ansi;
 
 /** The command line's entry: picks the command, and turns failures into messages and exit codes. */
 public final class Main {
@@ -25,6 +25,8 @@ public final class Main {
   private String helpCommand;
   private @Nullable Action action;
   private int failureCode = FAILED;
+  private boolean wantsHelp;
+  private boolean wantsVersion;
 
   private Main(String program, Console console) {
     this.console = console;
@@ -34,7 +36,18 @@ public final class Main {
 
   public static void main(String[] args) {
     String program = System.getProperty("pgleap.program", "pgleap");
-    System.exit(run(program, List.of(args), Console.ofProcess()));
+    int exitCode = run(program, List.of(args), Console.ofProcess());
+    // From Java 21, exit() searches every jar for a logger.
+    if (exitCode != 0 || anotherThreadKeepsTheJvm()) {
+      System.exit(exitCode);
+    }
+  }
+
+  private static boolean anotherThreadKeepsTheJvm() {
+    Thread[] threads = new Thread[Thread.activeCount() + 1];
+    int count = Thread.enumerate(threads);
+    return count == threads.length
+        || Arrays.stream(threads, 0, count).filter(thread -> !thread.isDaemon()).count() > 1;
   }
 
   /** Runs one command line and returns its exit code. */
@@ -76,30 +89,21 @@ public final class Main {
   private int dispatch(List<String> args) throws IOException {
     boolean combining = console.program().equals(PG_COMBINEBACKUP);
     boolean dropIn = combining || console.program().equals(PG_RESTORE);
-    CommandLine subcommand = dropIn || args.isEmpty() ? null : Commands.subcommand(args.get(0));
-    CommandLine command =
-        combining ? Commands.combine() : subcommand == null ? Commands.restore() : subcommand;
+    Action subcommand = dropIn || args.isEmpty() ? null : Commands.subcommand(args.get(0));
+    Action chosen =
+        combining ? new CombineCommand() : subcommand == null ? new RestoreCommand() : subcommand;
+    String name = combining ? "combine" : subcommand == null ? "pgleap" : args.get(0);
     if (subcommand != null) {
-      helpCommand += " " + args.get(0);
-      failureCode = subcommand.<Action>getCommand().failureCode();
+      helpCommand += " " + name;
+      failureCode = subcommand.failureCode();
       console.interruption().setFailureCode(failureCode);
     }
-    List<String> normalized =
-        Commands.normalize(command, args.subList(subcommand == null ? 0 : 1, args.size()));
-    try {
-      command.parseArgs(normalized.toArray(String[]::new));
-    } catch (CommandLine.ParameterException e) {
-      throw new UsageException(String.valueOf(e.getMessage()));
-    }
-    if (command.isUsageHelpRequested()) {
-      CommandLine shown = subcommand == null && !dropIn ? Commands.tree() : command;
-      if (command.getCommand() instanceof RestoreCommand) {
-        OptionGroups.applyTo(shown);
-      }
-      console.print(shown.setCommandName(helpCommand).getUsageMessage(Ansi.OFF));
+    parse(chosen, name, args.subList(subcommand == null ? 0 : 1, args.size()));
+    if (wantsHelp) {
+      console.print(Commands.help(name, !dropIn, helpCommand));
       return 0;
     }
-    if (command.isVersionHelpRequested()) {
+    if (wantsVersion) {
       String version =
           "pgleap "
               + Objects.requireNonNullElse(
@@ -109,9 +113,16 @@ public final class Main {
           (dropIn ? console.program() + " (PostgreSQL) 18.6 (" + version + ")" : version) + '\n');
       return 0;
     }
-    Action chosen = command.getCommand();
     action = chosen;
     return chosen.run(console);
+  }
+
+  private void parse(Action command, String name, List<String> arguments) throws UsageException {
+    AnnotatedOptions declared = new AnnotatedOptions(command);
+    List<OptionSyntax> options = new ArrayList<>(declared.options());
+    options.addAll(
+        Commands.addedOptions(command, () -> wantsHelp = true, () -> wantsVersion = true));
+    declared.operands().addAll(Getopt.parse(options, ReleasedOptions.ranks(name), arguments));
   }
 
   private int report(Throwable failure) {

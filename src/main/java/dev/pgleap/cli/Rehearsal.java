@@ -14,7 +14,7 @@ import java.util.jar.JarFile;
 
 /**
  * Goes through the usual jobs on sample archives, so that bin/pgleap learns which classes to save
- * for a quick start. It writes nothing and reaches no server.
+ * for a quick start. It writes nothing and reaches no server, and is built into a jar of its own.
  */
 final class Rehearsal {
   private static final List<String> JOBS =

@@ -13,17 +13,17 @@ import dev.pgleap.api.RestoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** The main command, which stands in for pg_restore: a listing, a script or a database. */
 @Command(
@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Everything was restored.", "1:Something failed or was lost."})
 final class RestoreCommand implements Action {
-  @Spec private CommandSpec spec = CommandSpec.create();
+  private final Set<RestoreFlag> flags = EnumSet.noneOf(RestoreFlag.class);
   @Mixin private RestoreArguments restore = new RestoreArguments();
   @Mixin private ConnectionArguments connection = new ConnectionArguments();
   @Mixin private ReadArguments read = new ReadArguments();
@@ -78,13 +78,18 @@ final class RestoreCommand implements Action {
   boolean obsoleteAndIgnored;
 
   @Override
+  public List<OptionSyntax> moreOptions() {
+    return Flags.options(flags);
+  }
+
+  @Override
   public int run(Console console) throws IOException {
     if (report.wanted() && (list || dryRun)) {
       throw new UsageException("option --report cannot be used with -l/--list or --dry-run");
     }
     report.begin(operands, file);
     RestoreOptions.Builder builder =
-        restore.builder(console).with(Flags.given(spec.commandLine().getParseResult()));
+        restore.builder(console).with(flags.toArray(RestoreFlag[]::new));
     String location = Operands.atMostOne(operands);
     checkDestination();
     read.sourceEncoding().ifPresent(builder::sourceEncoding);

@@ -3,6 +3,7 @@ package dev.pgleap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pgleap.testing.Pgleap;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -10,6 +11,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
 
 class HelpTest {
   static Stream<List<String>> commands() {
@@ -26,6 +29,25 @@ class HelpTest {
     assertThat(Pattern.compile("--[\\w-]+").matcher(others).results().map(MatchResult::group))
         .containsExactlyInAnyOrder(
             "--help", "--version", "--verbose", "--progress", "--restrict-key");
+  }
+
+  /** picocli takes more kinds of declaration than {@link AnnotatedOptions} can fill in. */
+  @ParameterizedTest
+  @MethodSource("commands")
+  void showsOnlyOptionsThatCanBeSet(List<String> command) {
+    CommandLine tree = Commands.tree();
+    CommandLine model = command.isEmpty() ? tree : tree.getSubcommands().get(command.get(0));
+    assertThat(model.getCommandSpec().positionalParameters()).hasSize(1);
+    for (ArgSpec argument : model.getCommandSpec().args()) {
+      assertThat(argument.required() || argument.defaultValue() != null).isFalse();
+      assertThat(argument.splitRegex()).isEmpty();
+      assertThat(argument.auxiliaryTypes()[0])
+          .as("%s", argument)
+          .isIn(
+              argument.type() == List.class
+                  ? List.of(String.class)
+                  : List.of(boolean.class, int.class, Integer.class, String.class, Path.class));
+    }
   }
 
   @ParameterizedTest

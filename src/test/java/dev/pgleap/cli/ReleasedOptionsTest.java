@@ -10,47 +10,33 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.OptionSpec;
 
 /** Each released option and unique prefix means what it did, unless it is now a full name. */
 class ReleasedOptionsTest {
   @Test
   void everyOptionAndUniquePrefixKeepsItsMeaning() throws IOException {
-    assertMeaningsKept(Commands.tree());
+    assertMeaningsKept(false);
   }
 
   @Test
   void aNewOptionGetsOnlyThePrefixesThatAreLeft() throws IOException {
-    CommandLine tree = Commands.tree();
-    List<CommandLine> commands = new ArrayList<>(tree.getSubcommands().values());
-    commands.add(tree);
-    for (CommandLine command : commands) {
-      for (String name : List.copyOf(command.getCommandSpec().optionsMap().keySet())) {
-        if (name.startsWith("--")) {
-          command.getCommandSpec().addOption(OptionSpec.builder(name + "-too").build());
-        }
-      }
-    }
-    assertMeaningsKept(tree);
-    assertThat(meaning(tree, "--resume-")).isEqualTo("--resume-too");
+    assertMeaningsKept(true);
+    assertThat(meaning("pgleap", options("pgleap", true), "--resume-")).isEqualTo("--resume-too");
   }
 
-  private static void assertMeaningsKept(CommandLine tree) throws IOException {
+  private static void assertMeaningsKept(boolean withNewOptions) throws IOException {
     List<String> lines =
         Files.readAllLines(Fixtures.ROOT.resolve("fixtures/stored/options-0.1.0.txt"));
     Set<String> broken = new HashSet<>();
     for (String line : lines.subList(1, lines.size())) {
       String[] fields = line.split(" ", -1);
-      CommandLine command =
-          fields[0].equals("pgleap") ? tree : tree.getSubcommands().get(fields[0]);
-      assertThat(command).as(fields[0]).isNotNull();
+      List<OptionSyntax> options = options(fields[0], withNewOptions);
       String name = fields[1];
       for (int length = fields[2].length(); length <= name.length(); length++) {
         String typed = name.substring(0, length);
         boolean anotherOption =
-            !typed.equals(name) && command.getCommandSpec().optionsMap().containsKey(typed);
-        String meaning = meaning(command, typed);
+            !typed.equals(name) && options.stream().anyMatch(each -> each.names().contains(typed));
+        String meaning = meaning(fields[0], options, typed);
         if (!anotherOption && !meaning.equals(fields[3])) {
           broken.add("%s %s meant %s, now: %s".formatted(fields[0], typed, fields[3], meaning));
         }
@@ -60,10 +46,31 @@ class ReleasedOptionsTest {
     assertThat(broken).isEmpty();
   }
 
+  private static List<OptionSyntax> options(String command, boolean withNewOptions) {
+    Action action = command.equals("pgleap") ? new RestoreCommand() : Commands.subcommand(command);
+    List<OptionSyntax> options = new ArrayList<>(new AnnotatedOptions(action).options());
+    options.addAll(Commands.addedOptions(action, () -> {}, () -> {}));
+    for (OptionSyntax option : withNewOptions ? List.copyOf(options) : List.<OptionSyntax>of()) {
+      option.names().stream()
+          .filter(name -> name.startsWith("--"))
+          .forEach(name -> options.add(OptionSyntax.flag(List.of(name + "-too"), "", () -> {})));
+    }
+    return options;
+  }
+
   /** The option's full name, and whether it takes the next word for its value. */
-  private static String meaning(CommandLine command, String typed) {
+  private static String meaning(String command, List<OptionSyntax> options, String typed) {
+    List<String> given = new ArrayList<>();
+    List<OptionSyntax> recording = new ArrayList<>();
+    for (OptionSyntax option : options) {
+      OptionSyntax.Setter record =
+          value -> given.add(option.longestName() + (option.takesValue() ? "=" + value : ""));
+      recording.add(
+          new OptionSyntax(option.names(), option.label(), option.fallback(), "", record));
+    }
     try {
-      return Commands.normalize(command, List.of(typed, "NEXT")).get(0);
+      Getopt.parse(recording, ReleasedOptions.ranks(command), List.of(typed, "NEXT"));
+      return given.get(0);
     } catch (UsageException e) {
       return e.getMessage();
     }

@@ -3,10 +3,13 @@ package dev.pgleap.restore.script;
 import dev.pgleap.io.LocalClock;
 import dev.pgleap.toc.WallClock;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +34,16 @@ final class Comments {
     if (clock == null) {
       return "[unknown]";
     }
-    ZoneId zone = ZoneId.systemDefault();
-    // Servers mostly run in UTC, where loading native code would be a third of the run time.
-    if (Set.of("UTC", "Etc/UTC").contains(zone.getId())) {
-      return CLOCK.format(clock.in(zone)) + "UTC";
+    // Servers mostly run in UTC, where loading native code would be a third of the run time. A
+    // ZoneId with a name would search every jar for providers of rules.
+    if (Set.of("UTC", "Etc/UTC").contains(TimeZone.getDefault().getID())) {
+      return CLOCK.format(clock.in(ZoneOffset.UTC)) + "UTC";
     }
     return LocalClock.format(clock.time(), clock.daylightSaving())
-        .orElseGet(() -> CLOCK.format(clock.in(zone)) + clock.in(zone).getOffset());
+        .orElseGet(
+            () -> {
+              ZonedDateTime local = clock.in(ZoneId.systemDefault());
+              return CLOCK.format(local) + local.getOffset();
+            });
   }
 }
