@@ -325,6 +325,26 @@
           <execution>
             <id>default-jar</id>
             <phase>process-classes</phase>
+            <configuration>
+              <excludes>
+                <exclude>**/Rehearsal*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Only the making of start-up data runs this. -->
+          <execution>
+            <id>rehearsal</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>rehearsal</classifier>
+              <attach>false</attach>
+              <includes>
+                <include>**/Rehearsal*</include>
+              </includes>
+            </configuration>
           </execution>
         </executions>
         <configuration>
@@ -386,6 +406,9 @@
         </executions>
         <configuration>
           <excludeResources>true</excludeResources>
+          <excludes>
+            <exclude>**/Rehearsal.java</exclude>
+          </excludes>
         </configuration>
       </plugin>
       <plugin>

@@ -20,6 +20,11 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>${project.build.directory}/pgleap-rehearsal.jar</source>
+      <outputDirectory>lib/pgleap</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>${project.build.directory}/manual/completion.bash</source>
       <outputDirectory>share/bash-completion/completions</outputDirectory>
       <destName>pgleap</destName>

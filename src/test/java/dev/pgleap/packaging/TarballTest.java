@@ -81,6 +81,7 @@ class TarballTest {
         .map(Object::toString)
         .containsExactlyInAnyOrder("dev.pgleap", "dev.pgleap.api");
     assertThat(module.packages()).allMatch(name -> name.startsWith("dev.pgleap"));
+    assertThat(contents("pgleap.jar") + contents("pgleap-sources.jar")).doesNotContain("Rehearsal");
   }
 
   @Test
