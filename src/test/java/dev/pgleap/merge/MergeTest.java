@@ -278,6 +278,8 @@ class MergeTest {
         "--inserts",
         "--column-inserts -Ft",
         "-a --rows-per-insert=7 -Znone",
+        "-Fp",
+        "-Fp --inserts",
         "--load-via-partition-root -Zzstd"
       })
   void otherKindsOfArchiveMergeFromAPipe(String options) throws IOException {
