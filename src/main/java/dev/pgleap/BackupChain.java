@@ -30,8 +30,9 @@ import java.util.List;
  * <p>It holds nothing open: each operation reads the backups anew. Thread-safe.
  */
 public final class BackupChain {
-  /** Most files are small, so the jobs wait for storage more than for a core. */
-  private static final int USUAL_JOBS = 8;
+  /** More than the cores, since jobs wait for storage; many more would starve the JIT compiler. */
+  private static final int USUAL_JOBS =
+      Math.max(4, Math.min(8, 2 * Runtime.getRuntime().availableProcessors()));
 
   private static final int MOST_JOBS = 32;
 
@@ -72,7 +73,7 @@ public final class BackupChain {
   /**
    * {@return the same chain, of which so many files, or tars, are read at once}
    *
-   * @param jobs 8 unless set; more than 32 count as 32
+   * @param jobs 4 to 8, by the cores, unless set; more than 32 count as 32
    * @throws IllegalArgumentException if it is below 1
    */
   public BackupChain withJobs(int jobs) {

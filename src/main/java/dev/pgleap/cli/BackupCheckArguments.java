@@ -13,7 +13,7 @@ final class BackupCheckArguments {
   @Option(
       names = {"-j", "--jobs"},
       paramLabel = "N",
-      description = "Read so many files of a physical backup at once; 8 by default.")
+      description = "Read so many files of a physical backup at once; 4 to 8 by default.")
   private @Nullable Integer jobs;
 
   @Option(
