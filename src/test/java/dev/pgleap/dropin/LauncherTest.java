@@ -2,6 +2,7 @@ package dev.pgleap.dropin;
 
 import static dev.pgleap.dropin.Judge.SCRIPT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.pgleap.testing.Command;
 import dev.pgleap.testing.Database;
@@ -108,6 +109,7 @@ class LauncherTest {
 
   @Test
   void theMainClassComesFromTheClassDataArchive() {
+    assumeFalse(Pgleap.LAUNCHER.toString().contains(" "), "JDK 17 saves no class from such a path");
     Result result = Pgleap.command("--version").env("JAVA_OPTS", "-Xlog:class+load:stderr").run();
     assertThat(result.err()).contains("dev.pgleap.cli.Main source: shared objects file");
   }
