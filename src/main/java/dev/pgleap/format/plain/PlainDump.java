@@ -200,7 +200,7 @@ public final class PlainDump extends Container {
     }
     entries.addAll(script.hasEnded() ? database.otherDrops() : List.of());
     entries.addAll(database.entries());
-    return tocOf(database, entries, database.barriers().toList());
+    return tocOf(database, entries, database.barriers());
   }
 
   private static Toc tocOf(

@@ -34,6 +34,9 @@ final class Banners {
   }
 
   static @Nullable Banner parse(String comment) {
+    if (!comment.contains(" Type: ")) {
+      return null;
+    }
     Matcher parts = BANNER.matcher(comment);
     return parts.matches() ? new Banner(parts.group(1), parts.group(2), parts.group(3)) : null;
   }

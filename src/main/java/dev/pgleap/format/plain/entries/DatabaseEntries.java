@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of one database of a script, or of a cluster's roles and tablespaces. */
@@ -31,7 +30,9 @@ public final class DatabaseEntries {
   private final IntSupplier ids;
   private final List<Draft> drafts = new ArrayList<>();
   private final List<Draft> drops = new ArrayList<>();
-  private final Set<List<String>> tablesWithData = new HashSet<>();
+  private final Set<ObjectRef.Key> tablesWithData = new HashSet<>();
+  private final List<Integer> barriers = new ArrayList<>();
+  private @Nullable List<TocEntry> finished;
   private Section reached = Section.PRE_DATA;
   private boolean barrierDue;
 
@@ -41,7 +42,7 @@ public final class DatabaseEntries {
   private boolean lastTableUndefined;
 
   final Set<Trait> traits = EnumSet.noneOf(Trait.class);
-  final References references = new References();
+  References references = new References();
   final ScriptSettings settings = new ScriptSettings();
   @Nullable String name;
   @Nullable String serverVersion;
@@ -92,20 +93,27 @@ public final class DatabaseEntries {
 
   /** The entries so far, in the file's order. */
   public List<TocEntry> entries() {
-    return drafts.stream().map(Draft::toEntry).toList();
+    return finished != null ? finished : drafts.stream().map(Draft::toEntry).toList();
   }
 
-  /** The script's drops of what it does not create. The others go with their entries. */
+  /** Once the script has ended: its drops of what it does not create. */
   public List<TocEntry> otherDrops() {
-    return drops.stream()
-        .filter(drop -> references.find(drop.subject) == null)
-        .map(Draft::toEntry)
-        .toList();
+    return drops.stream().map(Draft::toEntry).toList();
   }
 
   /** The IDs of the entries that must wait for all before them, ascending. */
-  public Stream<Integer> barriers() {
-    return drafts.stream().filter(draft -> draft.barrier).map(draft -> draft.id);
+  public List<Integer> barriers() {
+    return List.copyOf(barriers);
+  }
+
+  /** Turns the drafts into entries, and frees all else, which takes more heap than they do. */
+  void finish() {
+    drops.removeIf(drop -> references.find(drop.subject) != null);
+    references = new References();
+    tablesWithData.clear();
+    finished = entries();
+    drafts.clear();
+    current = null;
   }
 
   boolean isEmpty() {
@@ -134,10 +142,16 @@ public final class DatabaseEntries {
     references.register(draft, sql);
     applySettings(draft);
     order(draft, sql);
+    if (draft.barrier) {
+      barriers.add(draft.id);
+    }
     if (draft.kind == EntryKind.SEQUENCE_OWNED_BY && draft.whole != null) {
       ownSequence(draft.whole, draft.dependencies);
     }
     hasContents |= draft.kind != EntryKind.DATABASE && draft.kind != EntryKind.DATABASE_PROPERTIES;
+    if (current != null) {
+      current.complete();
+    }
     drafts.add(draft);
     current = draft;
   }

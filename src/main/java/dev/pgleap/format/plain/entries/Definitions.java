@@ -6,12 +6,15 @@ import dev.pgleap.sql.Passwords;
 import dev.pgleap.sql.Tokens;
 import dev.pgleap.toc.EntryKind;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Places a statement that is neither a setting nor data: in a new entry, or in an earlier one. */
 final class Definitions {
   private static final int TAG_CHARS = 60;
+  private static final Set<String> NO_NAMES =
+      Set.of("current_user", "current_role", "session_user");
 
   private final Banners banners;
   private final Function<String, DatabaseEntries> databaseNamed;
@@ -172,8 +175,7 @@ final class Definitions {
       Tokens sql, Recogniser recogniser, DatabaseEntries here, boolean global) {
     boolean setsOwner = sql.is(0, "alter") && sql.is(sql.size() - 4, "owner", "to");
     ObjectRef object = setsOwner ? recogniser.objectAt(sql.is(1, "procedural") ? 2 : 1) : null;
-    if (object == null
-        || sql.get(sql.size() - 2).value().matches("current_user|current_role|session_user")) {
+    if (object == null || NO_NAMES.contains(sql.get(sql.size() - 2).value())) {
       return false;
     }
     boolean elsewhere = global && object.type().equals("DATABASE");
@@ -189,9 +191,9 @@ final class Definitions {
     if (draft == null || draft.id <= settledId || draft.owner != null) {
       return false;
     }
-    boolean identity = draft.kind == EntryKind.SEQUENCE && draft.subject != null;
+    boolean identity = draft.kind == EntryKind.SEQUENCE && draft.isPart;
     if (draft.takesOwner()) {
-      draft.owner = sql.get(sql.size() - 2).value();
+      draft.owner = sql.get(sql.size() - 2).value().intern();
     }
     return draft.takesOwner() || identity;
   }

@@ -15,14 +15,15 @@ final class Draft {
   final @Nullable String schema;
   final String tag;
 
-  /** What it creates. */
+  /** What it creates. Like the next field, it is given up once the entry is complete. */
   @Nullable ObjectRef object;
 
   /** What it is a part of, or else acts on. */
   @Nullable ObjectRef subject;
 
-  int id;
-  long offset;
+  /** Boxed once, for all the entries that depend on it. */
+  Integer id = 0;
+
   Section section;
   String definition = "";
   @Nullable String drop;
@@ -37,12 +38,21 @@ final class Draft {
   /** The entry of {@link #subject}, if the file has it. */
   @Nullable Draft whole;
 
+  /** Whether it has or had a subject. */
+  boolean isPart;
+
+  /** The last entry before it that creates something of the same schema and name. */
+  @Nullable Draft namesake;
+
+  /** Of a table: its unique indexes and what attaches them, and its partitions. */
+  List<Draft> keys = List.of();
+
   /** Whether it must wait for all entries before it. */
   boolean barrier;
 
   Draft(String description, @Nullable String schema, String tag) {
-    this.description = description;
-    this.schema = schema;
+    this.description = description.intern();
+    this.schema = schema == null ? null : schema.intern();
     this.tag = tag;
     kind = EntryKind.of(description);
     section = sectionOf(kind);
@@ -55,6 +65,7 @@ final class Draft {
 
   Draft about(@Nullable ObjectRef subject) {
     this.subject = subject;
+    isPart = subject != null;
     return this;
   }
 
@@ -64,6 +75,17 @@ final class Draft {
     return this;
   }
 
+  /** Frees what only the statements of the entry itself need. */
+  void complete() {
+    object = kind == EntryKind.VIEW ? object : null;
+    subject = null;
+  }
+
+  void addKey(Draft key) {
+    keys = keys.isEmpty() ? new ArrayList<>(1) : keys;
+    keys.add(key);
+  }
+
   void append(String sql) {
     definition += sql + '\n';
   }
@@ -71,7 +93,7 @@ final class Draft {
   /** Whether its object has an owner of its own, which only ALTER ... OWNER TO can name. */
   boolean takesOwner() {
     return drop != null
-        && subject == null
+        && !isPart
         && switch (kind) {
           case EXTENSION, CAST, ACCESS_METHOD, USER_MAPPING, ROLE, TABLESPACE, OTHER -> false;
           default -> true;
@@ -100,7 +122,7 @@ final class Draft {
         accessMethod,
         partitioned,
         kind == EntryKind.STATISTICS_DATA ? null : owned.owner,
-        dependencies.stream().map(dependency -> dependency.id).distinct().toList(),
+        List.copyOf(dependencies.stream().map(dependency -> dependency.id).distinct().toList()),
         location);
   }
 

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a script from its start, and sorts its items into the entries of its databases. */
@@ -69,6 +70,10 @@ public final class DumpParser {
       damage = e;
       ended = true;
       data.end(false);
+    }
+    if (ended) {
+      Stream.concat(Stream.ofNullable(globals), databases.stream())
+          .forEach(DatabaseEntries::finish);
     }
   }
 

@@ -1,12 +1,10 @@
 package dev.pgleap.format.plain.entries;
 
 import dev.pgleap.sql.Quoting;
-import dev.pgleap.sql.Token;
 import dev.pgleap.sql.Tokens;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +42,13 @@ record ObjectRef(
       Stream.of((IN_SCHEMAS + ',' + OUTSIDE_SCHEMAS).toLowerCase(Locale.ROOT).split(","))
           .map(type -> type.split(" "))
           .collect(Collectors.groupingBy(words -> words[0]));
+
+  /** A script may have a million of these, so they share their strings. */
+  record Key(String namespace, String schema, String name) {
+    static Key of(String namespace, @Nullable String schema, String name) {
+      return new Key(namespace.intern(), schema == null ? "" : schema.intern(), name);
+    }
+  }
 
   /** Reads the type and the name from a position on; null if no object is named there. */
   static @Nullable ObjectRef at(Tokens sql, int position, @Nullable String searchedSchema) {
@@ -88,8 +93,7 @@ record ObjectRef(
       default -> {}
     }
     List<String> parts = sql.name(at);
-    boolean nameless =
-        sql.get(at).kind() == Token.Kind.WORD && sql.get(at).value().matches("on|concurrently");
+    boolean nameless = sql.is(at, "on") || sql.is(at, "concurrently");
     if (parts.isEmpty() || nameless) {
       return null;
     }
@@ -127,7 +131,7 @@ record ObjectRef(
   }
 
   /** Equal for all the ways to name one object. A column counts as its table. */
-  List<String> key() {
+  Key key() {
     String namespace =
         switch (type) {
           case "FOREIGN TABLE", "VIEW", "MATERIALIZED VIEW", "SEQUENCE", "INDEX" -> "TABLE";
@@ -138,10 +142,7 @@ record ObjectRef(
         };
     return type.equals("COLUMN") && table != null
         ? table.key()
-        : List.of(
-            namespace,
-            Objects.requireNonNullElse(schema, ""),
-            type.startsWith("OPERATOR") ? tag + arguments : tag);
+        : Key.of(namespace, schema, type.startsWith("OPERATOR") ? tag + arguments : tag);
   }
 
   String qualifiedName() {

@@ -5,6 +5,7 @@ import dev.pgleap.sql.Token;
 import dev.pgleap.sql.Tokens;
 import dev.pgleap.toc.EntryKind;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +38,16 @@ final class References {
           "index",
           "partition");
 
+  private static final Set<EntryKind> RELATIONS =
+      EnumSet.of(
+          EntryKind.TABLE,
+          EntryKind.FOREIGN_TABLE,
+          EntryKind.VIEW,
+          EntryKind.MATERIALIZED_VIEW,
+          EntryKind.SEQUENCE,
+          EntryKind.INDEX,
+          EntryKind.CONSTRAINT);
+
   private static final Map<String, String> GLOBAL_TYPES_BY_WORD =
       Map.of(
           "server", "SERVER",
@@ -49,17 +60,14 @@ final class References {
           "extension", "EXTENSION");
 
   /** The keys of the objects that the script drops with CASCADE. */
-  final Set<List<String>> cascading = new HashSet<>();
+  final Set<ObjectRef.Key> cascading = new HashSet<>();
 
-  private final Map<List<String>, Draft> byKey = new HashMap<>();
+  private final Map<ObjectRef.Key, Draft> byKey = new HashMap<>();
 
   /** By schema and name, whatever their type and arguments. */
-  private final Map<List<String>, List<Draft>> byName = new HashMap<>();
+  private final Map<ObjectRef.Key, Draft> byName = new HashMap<>();
 
   private final Map<String, List<Draft>> extensionsBySchema = new HashMap<>();
-
-  /** By table: its unique indexes and what attaches them, and its partitions. */
-  private final Map<Draft, List<Draft>> keysAndPartitions = new HashMap<>();
 
   @Nullable Draft find(@Nullable ObjectRef object) {
     return object == null ? null : byKey.get(object.key());
@@ -84,27 +92,29 @@ final class References {
   /** Lets later entries find the draft, which has this as its first statement. */
   void register(Draft draft, Tokens sql) {
     ObjectRef object = draft.object;
-    if (object != null) {
+    if (object != null && draft.kind != EntryKind.DEFAULT) {
       byKey.put(object.key(), draft);
       if (object.table() == null || draft.kind == EntryKind.INDEX) {
-        namesakes(object).add(draft);
+        addName(object.schema(), object.name(), draft);
       }
     }
     if (object != null && draft.kind == EntryKind.CONSTRAINT) {
       ObjectRef index = ObjectRef.of("INDEX", object.schema(), object.name());
       byKey.putIfAbsent(index.key(), draft);
-      namesakes(index).add(draft);
+      addName(index.schema(), index.name(), draft);
     }
     if (draft.kind == EntryKind.EXTENSION) {
       String schema = sql.get(sql.after("schema")).value();
       extensionsBySchema.computeIfAbsent(schema, any -> new ArrayList<>()).add(draft);
-    } else if (draft.kind == EntryKind.CONSTRAINT || sql.is(1, "unique", "index")) {
-      keysOf(draft.whole).add(draft);
+    } else if (draft.whole != null
+        && (draft.kind == EntryKind.CONSTRAINT || sql.is(1, "unique", "index"))) {
+      draft.whole.addKey(draft);
     } else if (draft.kind == EntryKind.INDEX_ATTACH && draft.whole != null) {
       Draft partition = draft.whole.whole;
       for (Draft index : draft.dependencies) {
         if (index != draft.whole && index.whole != null && partition != null) {
-          keysOf(index.whole).addAll(List.of(draft, partition));
+          index.whole.addKey(draft);
+          index.whole.addKey(partition);
         }
       }
     }
@@ -123,7 +133,7 @@ final class References {
         List<String> name = new Tokens(token.value(), encoding, true).name(0);
         addNamed(draft, name, !allQualified, true);
       } else if (sql.follows(at, "multirange_type_name", "=") && sql.name(at).size() == 2) {
-        byName.put(sql.name(at), new ArrayList<>(List.of(draft)));
+        byName.put(ObjectRef.Key.of("", sql.name(at).get(0), sql.name(at).get(1)), draft);
       } else if (sql.startsName(at)) {
         String word = sql.get(at - 1).value();
         String globalType = GLOBAL_TYPES_BY_WORD.get(word);
@@ -146,25 +156,24 @@ final class References {
 
   private void addNamed(
       Draft draft, List<String> name, boolean unqualified, boolean mayBeRelation) {
-    if (name.size() > 1) {
-      List<Draft> found = byName.get(name.subList(0, 2));
-      if (found == null && !name.get(0).equals("pg_catalog") && !isOwnName(draft, name)) {
-        found = extensionsBySchema.get(name.get(0));
-      }
-      Objects.requireNonNullElse(found, List.<Draft>of()).forEach(each -> depend(draft, each));
+    boolean qualified = name.size() > 1;
+    if (name.isEmpty() || (qualified ? name.get(0).equals("pg_catalog") : !unqualified)) {
+      return;
     }
-    if (unqualified && name.size() == 1) {
-      List<String> key = List.of(Objects.requireNonNullElse(draft.schema, ""), name.get(0));
-      for (Draft found : byName.getOrDefault(key, List.of())) {
-        if (mayBeRelation || !Objects.requireNonNull(found.object).key().get(0).equals("TABLE")) {
-          depend(draft, found);
-        }
+    String schema = qualified ? name.get(0) : Objects.requireNonNullElse(draft.schema, "");
+    Draft found = byName.get(new ObjectRef.Key("", schema, name.get(qualified ? 1 : 0)));
+    if (found == null && qualified && !isOwnName(draft, name)) {
+      extensionsBySchema.getOrDefault(schema, List.of()).forEach(each -> depend(draft, each));
+    }
+    for (; found != null; found = found.namesake) {
+      if (qualified || mayBeRelation || !RELATIONS.contains(found.kind)) {
+        depend(draft, found);
       }
     }
   }
 
   private void addKeys(Draft draft, Draft table, int depth) {
-    for (Draft found : keysAndPartitions.getOrDefault(table, List.of())) {
+    for (Draft found : table.keys) {
       if (found.kind != EntryKind.TABLE) {
         depend(draft, found);
       } else if (depth < 32) { // A damaged file may attach in a ring.
@@ -173,15 +182,10 @@ final class References {
     }
   }
 
-  private List<Draft> keysOf(@Nullable Draft table) {
-    return table == null
-        ? new ArrayList<>()
-        : keysAndPartitions.computeIfAbsent(table, any -> new ArrayList<>(1));
-  }
-
-  private List<Draft> namesakes(ObjectRef object) {
-    List<String> key = List.of(Objects.requireNonNullElse(object.schema(), ""), object.name());
-    return byName.computeIfAbsent(key, any -> new ArrayList<>(1));
+  private void addName(@Nullable String schema, String name, Draft draft) {
+    Draft earlier = byName.put(ObjectRef.Key.of("", schema, name), draft);
+    // A range may give its multirange its own name, which the server refuses.
+    draft.namesake = earlier == draft ? null : earlier;
   }
 
   private static boolean isOwnName(Draft draft, List<String> name) {
