@@ -6,7 +6,7 @@
 
   <groupId>dev.pgleap</groupId>
   <artifactId>pgleap</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>pgleap</name>
   <description>Reads and restores PostgreSQL pg_dump archives.</description>
 

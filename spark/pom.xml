@@ -6,7 +6,7 @@
 
   <groupId>dev.pgleap</groupId>
   <artifactId>pgleap-spark</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>pgleap for Spark</name>
   <description>A Spark data source for PostgreSQL pg_dump archives.</description>
 
