@@ -98,7 +98,7 @@ public final class BackupChain {
   /**
    * Checks that the backups form a chain, without reading their data.
    *
-   * @throws CorruptBackupException if they do not
+   * @throws dev.pgleap.api.CorruptBackupException if they do not
    * @throws IOException if one cannot be read
    */
   public void checkOrder() throws IOException {
@@ -125,7 +125,7 @@ public final class BackupChain {
    *
    * @param output a folder that is absent or empty
    * @param how the tablespaces' new places, and other choices
-   * @throws CorruptBackupException at the first damage
+   * @throws dev.pgleap.api.CorruptBackupException at the first damage
    * @throws IOException if reading or writing fails, or the work is cancelled
    */
   public void combine(Path output, CombineOptions how) throws IOException {

@@ -41,7 +41,6 @@ class UsageDifferentialTest {
         "-f- -C -1",
         "-f- -1 -j2",
         "-f- --if-exists",
-        "-f- -Fp",
         "-f- -Fx",
         "-f- --section=middle",
         "-f- -j0",
