@@ -55,6 +55,12 @@ class RichScriptTest {
   }
 
   @Test
+  void theFormatOptionTakesAScriptAndNothingElse() {
+    assertThat(Pgleap.run("-l", "-Fp", script).succeeded().out()).contains("TABLE DATA");
+    assertThat(Pgleap.run("-l", "-Fp", archive).exited(1).err()).contains("it is not plain SQL");
+  }
+
+  @Test
   void hasTheEntriesOfTheArchiveWithOrWithoutComments() throws IOException {
     Judge.assertSameText("the entries", entries(archive), entries(script));
     Path bare = folder.resolve("bare.sql");
