@@ -212,7 +212,7 @@ final class CombinedFile {
         if (last
             && sinceWriteback >= WRITEBACK_BYTES
             && tree.options.syncMethod() != SyncMethod.NONE) {
-          out.startWriteback();
+          out.startWriteback(bufferStart + count, tree.run.io.background());
           sinceWriteback = 0;
         }
       }

@@ -12,7 +12,7 @@ import java.util.BitSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses how to read a file of a backup: by the settings, else by a saved probe. */
+/** Chooses how to read a file of a backup: by the settings, else by a saved probe or a few timed reads. */
 final class Reading {
   /** For the cursors of all jobs together. */
   private static final int BUFFER_BYTES = 64 << 20;
@@ -43,11 +43,9 @@ final class Reading {
   }
 
   /** The ranges of these blocks, joined across the gaps that are cheaper to read than to skip. */
-  static Ranges plan(Input input, BitSet blocks, Optional<SkipStrategy> chosen) {
-    SkipStrategy skip =
-        chosen
-            .or(() -> input.probe().map(probe -> SkipStrategy.hybrid(probe.skipDistance())))
-            .orElse(SkipStrategy.HYBRID);
+  static Ranges plan(Input input, BitSet blocks, Optional<SkipStrategy> chosen)
+      throws IOException {
+    SkipStrategy skip = chosen.isPresent() ? chosen.get() : suiting(input);
     Ranges plan = input.newPlan();
     int end = 0;
     for (int start; (start = blocks.nextSetBit(end)) >= 0; ) {
@@ -58,5 +56,14 @@ final class Reading {
       plan.add(from, (long) end * Pages.BYTES);
     }
     return plan;
+  }
+
+  private static SkipStrategy suiting(Input input) throws IOException {
+    if (input.probe().isPresent()) {
+      return SkipStrategy.hybrid(input.probe().get().skipDistance());
+    }
+    return input.path().isPresent() && input.size() >= Input.WORTH_TUNING
+        ? SkipStrategy.hybrid(input.timeReads(0, input.size()).crossover())
+        : SkipStrategy.HYBRID;
   }
 }

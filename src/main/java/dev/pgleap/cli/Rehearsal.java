@@ -1,8 +1,10 @@
 package dev.pgleap.cli;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -11,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.input.ObservableInputStream;
 
 /**
  * Goes through the usual jobs on sample archives, so that bin/pgleap learns which classes to save
@@ -33,22 +37,32 @@ final class Rehearsal {
 
   public static void main(String[] archives)
       throws IOException, URISyntaxException, ClassNotFoundException {
-    OutputStream nowhere = OutputStream.nullOutputStream();
     for (String archive : archives) {
       for (String job : JOBS) {
         List<String> arguments = new ArrayList<>(List.of(job.split(" ")));
         arguments.add(archive);
-        Main.run(
-            "pgleap",
-            arguments,
-            new Console(InputStream.nullInputStream(), nowhere, nowhere, Map.of()));
+        run(arguments, new byte[0]);
       }
+      run(List.of("-l"), run(List.of("-f", "-", archive), new byte[0]));
     }
-    // What only a server or a large archive calls for cannot be rehearsed, only loaded.
+    // What only a server, a large archive or a physical backup calls for cannot be rehearsed, only loaded.
     loadFromJarOf(Main.class, "dev/pgleap/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.client.ScramClient"), "com/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.common.ScramFunctions"), "com/.*");
+    loadFromJarOf(JsonFactory.class, "com/.*");
+    loadFromJarOf(ObservableInputStream.class, "org/apache/commons/io/input/Observable.*");
+    DigestUtils.getSha256Digest();
     Main.main(new String[] {"--version"});
+  }
+
+  private static byte[] run(List<String> arguments, byte[] input) {
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    OutputStream nowhere = OutputStream.nullOutputStream();
+    Main.run(
+        "pgleap",
+        arguments,
+        new Console(new ByteArrayInputStream(input), output, nowhere, Map.of()));
+    return output.toByteArray();
   }
 
   private static void loadFromJarOf(Class<?> member, String pattern)

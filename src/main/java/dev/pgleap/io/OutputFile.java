@@ -8,6 +8,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ public final class OutputFile implements Closeable {
   private final FileChannel channel;
   private @Nullable NativeFile nativeFile;
   private boolean triedNative;
+  private Future<?> writeback = CompletableFuture.completedFuture(null);
 
   private OutputFile(Path path, FileChannel channel) {
     this.path = path;
@@ -81,9 +85,16 @@ public final class OutputFile implements Closeable {
     hint(descriptor -> Libc.Writing.fallocate(descriptor, Libc.FALLOC_FL_KEEP_SIZE, 0, length));
   }
 
-  /** Sets the disk to work on what has been written, so that a later sync waits less. */
-  public void startWriteback() {
-    hint(descriptor -> Libc.Writing.sync_file_range(descriptor, 0, 0, Libc.SYNC_FILE_RANGE_WRITE));
+  /**
+   * Sets the disk to work on what has been written before a position, so that a later sync waits
+   * less. A busy disk makes that call block, so another thread makes it, unless one still does.
+   */
+  public void startWriteback(long end, Executor background) {
+    if (writeback.isDone() && nativeFile() != null) {
+      IntUnaryOperator call =
+          descriptor -> Libc.Writing.sync_file_range(descriptor, 0, end, Libc.SYNC_FILE_RANGE_WRITE);
+      writeback = CompletableFuture.runAsync(() -> hint(call), background);
+    }
   }
 
   @Override
