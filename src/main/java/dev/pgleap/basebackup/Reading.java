@@ -12,7 +12,10 @@ import java.util.BitSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses how to read a file of a backup: by the settings, else by a saved probe or a few timed reads. */
+/**
+ * Chooses how to read a file of a backup: by the settings, else by a saved probe or a few timed
+ * reads.
+ */
 final class Reading {
   /** For the cursors of all jobs together. */
   private static final int BUFFER_BYTES = 64 << 20;
@@ -43,8 +46,7 @@ final class Reading {
   }
 
   /** The ranges of these blocks, joined across the gaps that are cheaper to read than to skip. */
-  static Ranges plan(Input input, BitSet blocks, Optional<SkipStrategy> chosen)
-      throws IOException {
+  static Ranges plan(Input input, BitSet blocks, Optional<SkipStrategy> chosen) throws IOException {
     SkipStrategy skip = chosen.isPresent() ? chosen.get() : suiting(input);
     Ranges plan = input.newPlan();
     int end = 0;

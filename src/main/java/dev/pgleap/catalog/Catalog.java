@@ -325,6 +325,11 @@ public final class Catalog {
   }
 
   private static @Nullable TocEntry first(List<TocEntry> entries, Predicate<TocEntry> test) {
-    return entries.stream().filter(test).findFirst().orElse(null);
+    for (TocEntry entry : entries) {
+      if (test.test(entry)) {
+        return entry;
+      }
+    }
+    return null;
   }
 }

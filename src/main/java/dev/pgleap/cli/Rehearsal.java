@@ -45,7 +45,8 @@ final class Rehearsal {
       }
       run(List.of("-l"), run(List.of("-f", "-", archive), new byte[0]));
     }
-    // What only a server, a large archive or a physical backup calls for cannot be rehearsed, only loaded.
+    // What only a server, a large archive or a physical backup calls for cannot be rehearsed, only
+    // loaded.
     loadFromJarOf(Main.class, "dev/pgleap/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.client.ScramClient"), "com/.*");
     loadFromJarOf(Class.forName("com.ongres.scram.common.ScramFunctions"), "com/.*");

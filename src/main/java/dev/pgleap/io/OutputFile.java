@@ -92,7 +92,8 @@ public final class OutputFile implements Closeable {
   public void startWriteback(long end, Executor background) {
     if (writeback.isDone() && nativeFile() != null) {
       IntUnaryOperator call =
-          descriptor -> Libc.Writing.sync_file_range(descriptor, 0, end, Libc.SYNC_FILE_RANGE_WRITE);
+          descriptor ->
+              Libc.Writing.sync_file_range(descriptor, 0, end, Libc.SYNC_FILE_RANGE_WRITE);
       writeback = CompletableFuture.runAsync(() -> hint(call), background);
     }
   }

@@ -36,15 +36,15 @@ public final class Lexer {
     char first = sql.charAt(at);
     if (first <= ' ') {
       at++;
-    } else if (sql.startsWith("--", at)) {
+    } else if (first == '-' && peek(at + 1) == '-') {
       skipLineComment();
-    } else if (sql.startsWith("/*", at)) {
+    } else if (first == '/' && peek(at + 1) == '*') {
       skipBlockComment();
     } else if (first == '"') {
       add(Kind.QUOTED_NAME, start, quoted(false));
     } else if (first == '\'') {
       add(Kind.STRING, start, quoted(!standardStrings));
-    } else if (sql.regionMatches(true, at, "e'", 0, 2)) {
+    } else if ((first | 0x20) == 'e' && peek(at + 1) == '\'') {
       at++;
       add(Kind.STRING, start, quoted(true));
     } else if (startsWord(first)) {
@@ -92,7 +92,7 @@ public final class Lexer {
     StringBuilder value = new StringBuilder();
     for (char c = peek(at); startsWord(c) || isDigit(c) || c == '$'; c = peek(at)) {
       if (c < 0x80) {
-        value.append(Character.toLowerCase(c));
+        value.append(c >= 'A' && c <= 'Z' ? (char) (c | 0x20) : c);
         at++;
       } else {
         takeCharacter(value);
@@ -149,7 +149,7 @@ public final class Lexer {
   }
 
   private static boolean startsWord(char c) {
-    return c >= 0x80 || c == '_' || Character.isLetter(c);
+    return c >= 0x80 || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
   }
 
   private static boolean isDigit(char c) {

@@ -2,7 +2,6 @@ package dev.pgleap.sql;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Raw SQL, read by tokens. Positions count tokens and may lie out of range. */
 public class Tokens {
@@ -48,7 +47,12 @@ public class Tokens {
   }
 
   public boolean contains(String... syntax) {
-    return IntStream.range(0, size()).anyMatch(at -> is(at, syntax));
+    for (int at = 0; at < size(); at++) {
+      if (is(at, syntax)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the name occurs anywhere, in quotes or not. */

@@ -43,14 +43,6 @@ public final class Words {
     return (((word ^ (ONES * one)) - ONES) | ((word ^ (ONES * other)) - ONES)) & ~(word | LOW_BITS);
   }
 
-  /**
-   * Not 0 if one ASCII character is followed by the other. The second word starts one byte later.
-   */
-  public static long firstPair(long word, long shifted, char one, char other) {
-    long difference = (word ^ (ONES * one)) | (shifted ^ (ONES * other));
-    return (difference - ONES) & ~(difference | LOW_BITS);
-  }
-
   /** A mask for the bytes below an ASCII character, of which only the first match is true. */
   public static long firstBelow(long word, int limit) {
     return (word - ONES * limit) & ~(word | LOW_BITS);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Banners {
   private static final Pattern BANNER =
       Pattern.compile(
-          "(?:Data for |Statistics for )?Name: (.*?);? Type: ([A-Z][A-Z ]*?);?(?: Schema: (.*?);?)? Owner:.*");
+          "(?:Data for |Statistics for )?Name: (.*?);? Type: ([A-Z][A-Z ]*?);?(?: Schema: (.*?);?)? Owner:");
 
   /** Raw; a line break in a name has become a space. */
   record Banner(String name, String type, @Nullable String schema) {}
@@ -38,7 +38,7 @@ final class Banners {
       return null;
     }
     Matcher parts = BANNER.matcher(comment);
-    return parts.matches() ? new Banner(parts.group(1), parts.group(2), parts.group(3)) : null;
+    return parts.lookingAt() ? new Banner(parts.group(1), parts.group(2), parts.group(3)) : null;
   }
 
   void announce(@Nullable Banner banner) {

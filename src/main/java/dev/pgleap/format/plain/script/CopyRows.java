@@ -4,7 +4,6 @@ import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.io.ByteRuns;
 import dev.pgleap.io.Cursor;
 import dev.pgleap.sql.Encoding;
-import dev.pgleap.sql.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class CopyRows implements ByteRuns {
   private final Cursor cursor;
   private final String file;
+  private final EndMarkerSearch search;
   private boolean atLineStart = true;
   private boolean marked;
 
-  CopyRows(Cursor cursor, String file) {
+  CopyRows(Cursor cursor, String file, EndMarkerSearch search) {
+    this.search = search;
     this.file = file;
     this.cursor = cursor;
   }
@@ -27,7 +28,7 @@ public final class CopyRows implements ByteRuns {
       return null;
     }
     ByteBuffer window = cursor.window();
-    ByteBuffer run = cursor.nextRun(nextPossibleMarker(window) - window.position());
+    ByteBuffer run = cursor.nextRun(search.nextCandidate(window) - window.position());
     atLineStart = run != null && run.get(run.limit() - 1) == '\n';
     return run;
   }
@@ -62,32 +63,6 @@ public final class CopyRows implements ByteRuns {
       cursor.moveTo(cursor.position() + (marked ? 2 : 0));
     }
     return marked;
-  }
-
-  /** The start of a later line that may be the end marker, or else the window's limit. */
-  private static int nextPossibleMarker(ByteBuffer window) {
-    int at = window.position();
-    for (int limit = window.limit(); at < limit - 1; at++) {
-      at = nextBackslashAndDot(window, at + 1) - 1;
-      if (window.get(at) == '\n' && window.get(at + 1) == '\\') {
-        return at + 1;
-      }
-    }
-    return window.limit();
-  }
-
-  /** Stops a little early, but never passes such a pair, nor the last byte. */
-  private static int nextBackslashAndDot(ByteBuffer window, int from) {
-    int at = from;
-    for (int last = window.limit() - 2 * Long.BYTES - 1; at < last; at += 2 * Long.BYTES) {
-      long pairs =
-          Words.firstPair(window.getLong(at), window.getLong(at + 1), '\\', '.')
-              | Words.firstPair(window.getLong(at + 8), window.getLong(at + 9), '\\', '.');
-      if (pairs != 0) {
-        break;
-      }
-    }
-    return at;
   }
 
   @Override

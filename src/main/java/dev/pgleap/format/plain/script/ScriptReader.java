@@ -21,6 +21,7 @@ public final class ScriptReader {
 
   private final Cursor cursor;
   private final String name;
+  private final EndMarkerSearch markerSearch = new EndMarkerSearch();
   private Encoding encoding = Encoding.UTF8;
   private boolean standardStrings = true;
 
@@ -72,7 +73,7 @@ public final class ScriptReader {
     if (!rest.isEmpty() && !rest.startsWith("--")) {
       throw damaged("more text follows a COPY statement on its line");
     }
-    return new CopyRows(cursor, name);
+    return new CopyRows(cursor, name, markerSearch);
   }
 
   private ScriptItem statement() throws IOException {
