@@ -223,13 +223,7 @@ public final class Diff implements Comparison {
           threads.add(stop.spawn("diff " + line, readInTurn));
         }
       }
-      for (Thread thread : threads) {
-        do {
-          stop.join(thread);
-          stop.check();
-        } while (thread.isAlive());
-      }
-      stop.check();
+      stop.joinUnlessStopped(threads);
       for (Side side : sides) {
         side.finish();
       }

@@ -2,6 +2,7 @@ package dev.pgleap.progress;
 
 import dev.pgleap.io.Failures;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,17 @@ public final class Stop implements AutoCloseable {
     } catch (InterruptedException e) {
       noteInterrupt();
     }
+  }
+
+  /** Waits for the threads to end, but throws as soon as there is a reason to stop. */
+  public void joinUnlessStopped(List<Thread> threads) throws IOException {
+    for (Thread thread : threads) {
+      do {
+        join(thread);
+        check();
+      } while (thread.isAlive());
+    }
+    check();
   }
 
   /** Runs work on a thread that cannot keep the JVM alive, since a read of a pipe may never end. */

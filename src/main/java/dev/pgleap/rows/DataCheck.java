@@ -64,13 +64,7 @@ public final class DataCheck {
           };
       threads.add(stop.spawn("check " + job, checkInTurn));
     }
-    for (Thread thread : threads) {
-      do {
-        stop.join(thread);
-        stop.check();
-      } while (thread.isAlive());
-    }
-    stop.check();
+    stop.joinUnlessStopped(threads);
     return checks;
   }
 

@@ -47,7 +47,7 @@ class ConsoleTest {
 
   @Test
   void aTerminalGetsABarThatIsErasedAtTheEnd() {
-    String terminal = "script -qec \"bin/pgleap -j2 -d '$1' $2\" /dev/null";
+    String terminal = "script -qec \"bin/pgleap -j2 -d '$1' '$2'\" /dev/null";
     String target = Server.shared().newDatabase().conninfo().replace("'", "");
     Result result = Command.bash(terminal, target, SMALL).env("TERM", "xterm").run().succeeded();
     assertThat(result.out())

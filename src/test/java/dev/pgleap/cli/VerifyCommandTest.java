@@ -54,7 +54,7 @@ class VerifyCommandTest {
     Result result =
         Pgleap.isolated(
                 Command.bash(
-                    "JAVA_OPTS=-Xmx32m $1 verify <(gzip < $2)",
+                    "JAVA_OPTS=-Xmx32m \"$1\" verify <(gzip < \"$2\")",
                     Pgleap.LAUNCHER,
                     Fixtures.archive("rich-9.5.tar")))
             .run();

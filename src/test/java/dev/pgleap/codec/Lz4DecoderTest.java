@@ -98,7 +98,7 @@ class Lz4DecoderTest {
   private byte[] compress(String options, byte[] text) throws IOException {
     Path plain = Files.write(folder.resolve("plain"), text);
     Path packed = folder.resolve("packed");
-    Command.bash("$1 -f $2 $3 $4", LZ4, options, plain, packed).run().succeeded();
+    Command.bash("\"$1\" -f $2 \"$3\" \"$4\"", LZ4, options, plain, packed).run().succeeded();
     return Files.readAllBytes(packed);
   }
 }

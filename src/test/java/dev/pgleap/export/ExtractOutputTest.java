@@ -87,7 +87,7 @@ class ExtractOutputTest {
             .execute(
                 "CREATE TABLE t AS SELECT 1 AS id, repeat(repeat('a', 999) || E'\\t', 60000) || ',' AS v");
     Path archive = database.dump(folder.resolve("dump"), "--compress=lz4");
-    String extract = "JAVA_OPTS=-Xmx48m $1 extract $2 -t t";
+    String extract = "JAVA_OPTS=-Xmx48m \"$1\" extract \"$2\" -t t";
     assertThat(shell(extract + " | tr -s 'a\\t' x", archive).succeeded().out())
         .isEqualTo("id,v\n1,\"x,\"\n");
     assertThat(shell(extract + " --format=jsonl | wc -c", archive).succeeded().out().strip())

@@ -30,16 +30,16 @@ class RepackedArchiveTest {
 
   @ParameterizedTest
   @CsvSource({
-    "zstd, zstd, $1 --long=31",
+    "zstd, zstd, \"$1\" --long=31",
     // A skippable frame comes first, as from pzstd.
-    "zstd, zstd, printf 'P*M\\x18\\1\\0\\0\\0!'; $1",
-    "lz4-c, lz4, $1 -l"
+    "zstd, zstd, printf 'P*M\\x18\\1\\0\\0\\0!'; \"$1\"",
+    "lz4-c, lz4, \"$1\" -l"
   })
   void opensWhatTheseCompressorsWrite(String from, String program, String command)
       throws IOException {
     Path wrapped = folder.resolve("wrapped");
     Command.bash(
-            "cat $2 | (" + command + ") > $3",
+            "cat \"$2\" | (" + command + ") > \"$3\"",
             Tools.find(from, program),
             TinyArchives.get("none.piped"),
             wrapped)
@@ -52,7 +52,7 @@ class RepackedArchiveTest {
   void namesTheCureForWhatNeedsTooMuchMemory() throws IOException {
     Path wrapped = folder.resolve("wrapped");
     Command.bash(
-            "$1 --lzma2=dict=128MiB,mf=hc3 < $2 > $3",
+            "\"$1\" --lzma2=dict=128MiB,mf=hc3 < \"$2\" > \"$3\"",
             Tools.find("xz"),
             TinyArchives.get("none.piped"),
             wrapped)
@@ -65,7 +65,7 @@ class RepackedArchiveTest {
 
     Path archive = TinyArchives.copy("none.dir", folder);
     Command.bash(
-            "for f in $2/[0-9]*.dat; do cat $f | $1 --long=31 > $f.zst && rm $f; done",
+            "for f in \"$2\"/[0-9]*.dat; do cat $f | \"$1\" --long=31 > $f.zst && rm $f; done",
             Tools.find("zstd"),
             archive)
         .run()
@@ -84,10 +84,10 @@ class RepackedArchiveTest {
         "tar --format=ustar",
         "tar --format=v7",
         "tar --format=v7 --transform=s,^,./,",
-        "$bsdtar",
-        "$bsdtar --format=pax",
-        "$bsdtar --format=gnutar",
-        "$bsdtar --format=v7",
+        "\"$bsdtar\"",
+        "\"$bsdtar\" --format=pax",
+        "\"$bsdtar\" --format=gnutar",
+        "\"$bsdtar\" --format=v7",
         "sed -i 's/.*/._&\\n&/' ../order; for f in *; do echo attributes > ._$f; done; tar --posix"
       })
   void readsEveryFormatOfTar(String tar) throws IOException {
@@ -124,7 +124,7 @@ class RepackedArchiveTest {
   @ValueSource(strings = {"[0-9]*.gz", "*.gz"})
   void readsPlainDataUnderAGzipName(String files) throws IOException {
     Path archive = TinyArchives.copy("gzip.dir", folder);
-    Command.bash("cd $1; " + GUNZIP_IN_PLACE, archive, files).run().succeeded();
+    Command.bash("cd \"$1\"; " + GUNZIP_IN_PLACE, archive, files).run().succeeded();
     assertThat(Contents.readAll(Contents.open(archive))).isEqualTo(original("gzip.dir"));
     try (Container container = Contents.open(archive)) {
       assertThat(Verifier.verifyAll(container, Observers.NONE).checksummed()).isFalse();
@@ -154,7 +154,7 @@ class RepackedArchiveTest {
 
   private Path repack(String tar) {
     String script =
-        "set -e; bsdtar=$3; cd $1; tar -tf $2 > order; mkdir files; cd files; tar -xf $2; "
+        "bsdtar=$3; cd \"$1\"; tar -tf \"$2\" > order; mkdir files; cd files; tar -xf \"$2\"; "
             + tar
             + " -cf ../repacked -T ../order";
     Command.bash(script, folder, TinyArchives.get("none.tar"), Tools.find("libarchive", "bsdtar"))

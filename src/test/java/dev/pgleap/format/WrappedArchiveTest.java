@@ -75,7 +75,8 @@ class WrappedArchiveTest {
   void opensANamedPipe() throws IOException {
     Path fifo = folder.resolve("fifo");
     Command.of("mkfifo", fifo).run().succeeded();
-    Running writer = Command.bash("gzip < $1 > $2", TinyArchives.get("lz4.piped"), fifo).start();
+    Running writer =
+        Command.bash("gzip < \"$1\" > \"$2\"", TinyArchives.get("lz4.piped"), fifo).start();
     assertThat(Contents.readAll(Contents.open(fifo))).isEqualTo(original("lz4.piped"));
     writer.await().succeeded();
   }

@@ -128,7 +128,7 @@ class PageCommandsTest {
       String before =
           """
           bucket=%s link='%s'
-          cp -r shop.dump %s $bucket; mv $bucket/small-gzip.dir $bucket/shop.dir
+          cp -r shop.dump '%s' $bucket; mv $bucket/small-gzip.dir $bucket/shop.dir
           aws() { if [[ $2 == presign ]]; then echo "$link"; else cp $3 $bucket/${4##*/}; fi; }
           """;
       Files.copy(Fixtures.archive("small-gzip-piped.dump"), store.bucket().resolve("shop.dump"));
