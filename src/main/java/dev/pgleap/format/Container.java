@@ -51,6 +51,11 @@ public abstract class Container implements Closeable {
   /** Makes sure of the table of contents, which a plain dump in a pipe has only once it is read. */
   public void readToc() throws IOException {}
 
+  /** False for an instalment of a plain dump in a pipe, if more follow. */
+  public boolean hasAllEntries() {
+    return true;
+  }
+
   /** Refuses the output of pg_dumpall, unless one of its databases was chosen. */
   public void requireOneDatabase() throws IOException {}
 

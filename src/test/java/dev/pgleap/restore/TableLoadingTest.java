@@ -59,6 +59,16 @@ class TableLoadingTest {
   }
 
   @Test
+  void aPipedScriptsTableIsNotSplitBeforeItsIndexesAreKnown() throws IOException {
+    source.execute(WIDE.replace("40000", "300000") + "CREATE INDEX ON wide USING brin (line)");
+    byte[] script = Files.readAllBytes(source.dump(folder.resolve("a"), "-Fp"));
+    Pgleap.runWith(Map.of(), script, "-j4", "-d", target.conninfo()).succeeded();
+    assertThat(target.value(TRANSACTIONS)).isEqualTo("1");
+    assertThat(frozenPages()).isPositive();
+    assertThat(target.value(CONTENTS)).isEqualTo(source.value(CONTENTS));
+  }
+
+  @Test
   void rowsLongerThanASliceStayWhole() {
     source.execute(
         "CREATE TABLE wide AS SELECT repeat(n::text || E'\\\\\\n', n * n * 300) AS line FROM generate_series(1, 30) n");

@@ -74,6 +74,11 @@ public final class PlainDump extends Container {
     }
   }
 
+  @Override
+  public boolean hasAllEntries() {
+    return script.hasEnded();
+  }
+
   /** Callers that can report a failure call {@link #readToc} first. */
   @Override
   public synchronized Toc toc() {

@@ -138,6 +138,8 @@ final class TableLoader {
     return !connection.inTransaction()
         && !context.sessions().arePooled()
         && !context.plan().settings().loading().salvage()
+        // An index that is still to come may depend on the order, and gains from frozen rows.
+        && context.data().session().container().hasAllEntries()
         && context.catalog().parts(context.catalog().outermost(data)).stream()
             .noneMatch(TableLoader::dependsOnRowOrder)
         && otherJobs.wouldStraggle(data);
