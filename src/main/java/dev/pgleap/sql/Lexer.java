@@ -148,7 +148,8 @@ public final class Lexer {
     return index < sql.length() ? sql.charAt(index) : 0;
   }
 
-  private static boolean startsWord(char c) {
+  /** Whether a name or keyword can begin with this byte of raw SQL. */
+  public static boolean startsWord(int c) {
     return c >= 0x80 || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
   }
 

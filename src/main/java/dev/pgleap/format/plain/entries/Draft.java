@@ -1,5 +1,7 @@
 package dev.pgleap.format.plain.entries;
 
+import static java.util.stream.Collectors.toUnmodifiableList;
+
 import dev.pgleap.api.Section;
 import dev.pgleap.toc.DataLocation;
 import dev.pgleap.toc.EntryKind;
@@ -122,7 +124,7 @@ final class Draft {
         accessMethod,
         partitioned,
         kind == EntryKind.STATISTICS_DATA ? null : owned.owner,
-        List.copyOf(dependencies.stream().map(dependency -> dependency.id).distinct().toList()),
+        dependencies.stream().map(each -> each.id).distinct().collect(toUnmodifiableList()),
         location);
   }
 

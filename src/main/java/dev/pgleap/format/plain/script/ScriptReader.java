@@ -1,5 +1,7 @@
 package dev.pgleap.format.plain.script;
 
+import static dev.pgleap.sql.Lexer.startsWord;
+
 import dev.pgleap.api.CorruptArchiveException;
 import dev.pgleap.api.PgleapException;
 import dev.pgleap.io.Cursor;
@@ -85,7 +87,7 @@ public final class ScriptReader {
         start = cursor.position();
         text.setLength(0);
         throw PsqlCommand.refusal(name, new ScriptItem.Command(start, restOfLine().strip()));
-      } else if (isLetter(current)) {
+      } else if (startsWord(current)) {
         int wordStart = takeWord(true);
         blocks += parentheses == 0 ? blockChange(text.substring(wordStart), blocks) : 0;
         takePrefixedString(wordStart);
@@ -140,7 +142,7 @@ public final class ScriptReader {
     } else if (opener == '/' && peek() == '*') {
       simple = false;
       takeBlockComment();
-    } else if (opener == '$' && (peek() == '$' || isLetter(peek()))) {
+    } else if (opener == '$' && (peek() == '$' || startsWord(peek()))) {
       int tagStart = takeWord(false) - 1;
       if (peek() == '$') {
         simple = false;
@@ -153,7 +155,7 @@ public final class ScriptReader {
   /** Gives the word's start in the text. */
   private int takeWord(boolean withDollars) throws IOException {
     int wordStart = text.length();
-    for (int c = peek(); isLetter(c) || (c >= '0' && c <= '9') || (c == '$' && withDollars); ) {
+    for (int c = peek(); startsWord(c) || (c >= '0' && c <= '9') || (c == '$' && withDollars); ) {
       takeCharacter();
       c = peek();
     }
@@ -241,9 +243,5 @@ public final class ScriptReader {
 
   private CorruptArchiveException damaged(String problem) {
     return new CorruptArchiveException(name, start, problem);
-  }
-
-  private static boolean isLetter(int c) {
-    return c >= 0x80 || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
   }
 }
